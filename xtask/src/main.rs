@@ -1,0 +1,3 @@
+//! Tests, conformance runs and benchmarks.
+
+fn main() {}
