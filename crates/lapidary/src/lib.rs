@@ -1,1 +1,3 @@
 //! An optimizing middle end.
+
+pub mod cli;

@@ -1,0 +1,66 @@
+//! Finds LLVM's executables, for the command line, the tests and the benchmarks alike.
+//!
+//! The version matters: a plain `llvm-dis` on the path is often years older than the `clang-22`
+//! beside it, and each major version writes slightly different IR.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// The major version of LLVM whose IR Lapidary writes.
+pub const LLVM_VERSION: u32 = 22;
+
+/// Names the only directory to search, when set.
+const DIRECTORY_VARIABLE: &str = "LAPIDARY_LLVM_BIN";
+
+/// A tool is not installed. The message gives the remedy.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "cannot find `{tool}` of LLVM {LLVM_VERSION}; install it, or set {DIRECTORY_VARIABLE} to the \
+     directory that holds it"
+)]
+pub struct ToolNotFound {
+    tool: String,
+}
+
+/// Returns the path of a tool such as `clang++` or `llvm-dis`.
+///
+/// Only `$LAPIDARY_LLVM_BIN` is searched when it is set. Otherwise the candidates are `TOOL-22` on
+/// the path, the directories that packages install to, and a `TOOL` on the path that reports the
+/// right version.
+pub fn find_llvm_tool(tool: &str) -> Result<PathBuf, ToolNotFound> {
+    let found = match env::var_os(DIRECTORY_VARIABLE).filter(|directory| !directory.is_empty()) {
+        Some(directory) => which::which(Path::new(&directory).join(tool)).ok(),
+        None => on_path(&format!("{tool}-{LLVM_VERSION}"))
+            .next()
+            .or_else(|| in_package_directory(tool))
+            .or_else(|| on_path(tool).find(|path| reports_supported_version(path))),
+    };
+    found.ok_or_else(|| ToolNotFound { tool: tool.to_owned() })
+}
+
+fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    which::which_all(name).into_iter().flatten().filter(|path| !is_link_to_lapidary(path))
+}
+
+/// A link from `clang` to our own driver would have it call itself without end.
+fn is_link_to_lapidary(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|target| {
+        target.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"lapidary"))
+    })
+}
+
+fn in_package_directory(tool: &str) -> Option<PathBuf> {
+    ["/usr/lib/llvm-", "/usr/lib64/llvm", "/opt/homebrew/opt/llvm@", "/usr/local/opt/llvm@"]
+        .iter()
+        .find_map(|prefix| which::which(format!("{prefix}{LLVM_VERSION}/bin/{tool}")).ok())
+}
+
+fn reports_supported_version(tool: &Path) -> bool {
+    let expected = format!("version {LLVM_VERSION}.");
+    Command::new(tool)
+        .arg("--version")
+        .stdin(Stdio::null())
+        .output()
+        .is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains(&expected))
+}

@@ -1,0 +1,60 @@
+//! Why a command failed, and the exit status that says so.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// Whose mistake a failure is. The discriminant is the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blame {
+    /// An input is malformed, or a file or tool is out of reach.
+    Input = 1,
+    /// The command line is wrong.
+    Usage = 2,
+    /// Lapidary has a bug.
+    Lapidary = 70,
+}
+
+impl From<Blame> for ExitCode {
+    fn from(blame: Blame) -> ExitCode {
+        ExitCode::from(blame as u8)
+    }
+}
+
+/// The end of a command that did not succeed.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    blame: Blame,
+    /// Printed as it is. Empty when a child process has said it all.
+    text: String,
+}
+
+impl Failure {
+    /// A failure with no place in a source file.
+    pub(crate) fn new(blame: Blame, message: impl Display) -> Failure {
+        Failure::rendered(blame, format!("lapidary: error: {message}"))
+    }
+
+    /// A failure whose diagnostic is already laid out.
+    pub(crate) fn rendered(blame: Blame, text: String) -> Failure {
+        Failure { blame, text }
+    }
+
+    /// An operation such as "read a.ll" that the system refused.
+    pub(crate) fn io(operation: impl Display, error: io::Error) -> Failure {
+        Failure::new(Blame::Input, format_args!("cannot {operation}: {error}"))
+    }
+
+    /// Prints the diagnostic and returns the exit status.
+    pub(crate) fn report(self) -> ExitCode {
+        if !self.text.is_empty() {
+            write_to_stderr(format!("{}\n", self.text.trim_end()));
+        }
+        self.blame.into()
+    }
+}
+
+/// Unlike `eprint!`, does not panic when nobody is listening.
+pub(crate) fn write_to_stderr(text: impl AsRef<[u8]>) {
+    let _ = io::stderr().write_all(text.as_ref());
+}

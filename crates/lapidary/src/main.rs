@@ -1,0 +1,5 @@
+//! The `lapidary` executable.
+
+fn main() -> std::process::ExitCode {
+    lapidary::cli::main()
+}
