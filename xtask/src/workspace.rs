@@ -1,0 +1,59 @@
+//! The repository, and the executable built from it.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process::Run;
+
+pub fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+pub fn target_directory() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(root());
+    cargo
+}
+
+/// How to build Lapidary.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Profile {
+    /// Use a release build of Lapidary, which runs faster but checks no debug assertions
+    #[arg(long)]
+    pub release: bool,
+}
+
+/// The `lapidary` executable.
+pub struct Lapidary(pub PathBuf);
+
+impl Lapidary {
+    pub fn build(profile: Profile) -> Result<Lapidary> {
+        // `--workspace` selects the same features as `cargo test`, so nothing is built twice.
+        cargo()
+            .args(["build", "--quiet", "--workspace", "--bin", "lapidary"])
+            .args(profile.release.then_some("--release"))
+            .show()?;
+        let directory = if profile.release { "release" } else { "debug" };
+        Ok(Lapidary(target_directory().join(directory).join("lapidary")))
+    }
+
+    pub fn command(&self, subcommand: &str) -> Command {
+        let mut command = Command::new(&self.0);
+        command.arg(subcommand);
+        command
+    }
+
+    pub fn opt(&self, input: &Path, output: &Path, flags: &[&str]) -> Command {
+        let mut command = self.command("opt");
+        command.arg(input).arg("-o").arg(output).args(flags);
+        command
+    }
+}
