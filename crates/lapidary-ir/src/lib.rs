@@ -1,0 +1,64 @@
+//! Lapidary's IR: SSA with block arguments, nested regions and an open set of ops.
+//!
+//! A [`Module`] holds a shared [`Context`] of interned data, a table of [`Symbols`] and a [`Body`]
+//! for each function. This crate knows no pass, no file format and no particular target.
+
+mod attr;
+mod body;
+mod builtin;
+mod constant;
+mod context;
+mod data_layout;
+mod diagnostic;
+mod dominance;
+mod effects;
+mod flags;
+mod global;
+mod handle;
+mod int;
+mod intern;
+mod intrinsic;
+mod metadata;
+mod module;
+mod name;
+mod props;
+mod registry;
+mod symbols;
+mod types;
+mod value;
+mod verify;
+
+pub use attr::{Attr, AttrList, Dict, NamedAttr, SignatureAttrs};
+pub use body::{
+    ArgInfo, Block, Body, DebugKind, DebugRecord, DebugRecordData, Def, Edge, NewOp, Op, Point,
+    Region, Spelling, Stamp, Use,
+};
+pub use constant::{ConstExpr, Constant, InlineAsm};
+pub use context::Context;
+pub use data_layout::{DataLayout, Layout, PointerLayout};
+pub use diagnostic::Diagnostic;
+pub use dominance::DomTree;
+pub use effects::{Effects, MemoryEffects, MemoryKind};
+pub use flags::{Flags, FloatPredicate, IntPredicate, Tail};
+pub use global::{Function, Global, GlobalKind, Linkage, UnnamedAddr, Variable, Visibility};
+pub use handle::{Handle, Table, Worklist};
+pub use int::Int;
+pub use intrinsic::Intrinsic;
+pub use metadata::{Md, MdKind, MdNode, MdOperand, SourceLocation};
+pub use module::{Module, ModuleHeader};
+pub use name::Name;
+pub use props::{AtomicOrdering, AtomicProps, CallProps, Props, PropsData};
+pub use registry::{
+    EffectsFn, FoldFn, Interface, OpInfo, Opcode, Registry, TakenEdgeFn, Traits, VerifyFn,
+};
+pub use symbols::{Symbol, Symbols};
+pub use types::{FloatKind, FunctionType, StructType, Type, TypeData};
+pub use value::Value;
+pub use verify::{verify_body, verify_module};
+
+/// How deeply types, constants, attributes and regions may nest. Readers refuse deeper input, so
+/// code that recurses over them is bounded; it needs a stack of [`STACK_SIZE`].
+pub const MAX_NESTING: usize = 1024;
+
+/// The stack that a thread needs to work on input nested [`MAX_NESTING`] deep.
+pub const STACK_SIZE: usize = 32 << 20;

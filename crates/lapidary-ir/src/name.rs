@@ -1,0 +1,106 @@
+//! Interned byte strings, and the ones that passes know by heart.
+
+use std::borrow::Cow;
+
+use crate::handle::handle;
+use crate::{Context, Handle};
+
+handle! {
+    /// An interned string. It need not be UTF-8.
+    pub Name
+}
+
+macro_rules! known_names {
+    ($($constant:ident = $text:literal,)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Known { $($constant,)* }
+
+        impl Name {
+            $(#[doc = concat!("The string \"", $text, "\".")]
+            pub const $constant: Name = Name::at(Known::$constant as u32);)*
+        }
+
+        pub(crate) const KNOWN_NAMES: &[&str] = &[$($text,)*];
+    };
+}
+
+known_names! {
+    EMPTY = "",
+    // Attributes of functions and calls.
+    ALWAYSINLINE = "alwaysinline",
+    ARGMEMONLY = "argmemonly",
+    COLD = "cold",
+    CONVERGENT = "convergent",
+    INLINEHINT = "inlinehint",
+    MEMORY = "memory",
+    MINSIZE = "minsize",
+    MUSTPROGRESS = "mustprogress",
+    NAKED = "naked",
+    NOBUILTIN = "nobuiltin",
+    NODUPLICATE = "noduplicate",
+    NOINLINE = "noinline",
+    NOMERGE = "nomerge",
+    NORETURN = "noreturn",
+    NOUNWIND = "nounwind",
+    NULL_POINTER_IS_VALID = "null_pointer_is_valid",
+    OPTNONE = "optnone",
+    OPTSIZE = "optsize",
+    PRESPLITCOROUTINE = "presplitcoroutine",
+    READNONE = "readnone",
+    READONLY = "readonly",
+    RETURNS_TWICE = "returns_twice",
+    SPECULATABLE = "speculatable",
+    STRICTFP = "strictfp",
+    WILLRETURN = "willreturn",
+    WRITEONLY = "writeonly",
+    // Attributes of parameters and results.
+    ALIGN = "align",
+    BYREF = "byref",
+    BYVAL = "byval",
+    CAPTURES = "captures",
+    DEREFERENCEABLE = "dereferenceable",
+    IMMARG = "immarg",
+    INALLOCA = "inalloca",
+    NOALIAS = "noalias",
+    NOCAPTURE = "nocapture",
+    NONNULL = "nonnull",
+    NOUNDEF = "noundef",
+    PREALLOCATED = "preallocated",
+    RANGE = "range",
+    RETURNED = "returned",
+    SRET = "sret",
+    SWIFTERROR = "swifterror",
+    // Kinds of metadata attachment.
+    ACCESS_GROUP = "llvm.access.group",
+    ALIAS_SCOPE = "alias.scope",
+    ASSIGN_ID = "DIAssignID",
+    DBG = "dbg",
+    INVARIANT_LOAD = "invariant.load",
+    LOOP = "llvm.loop",
+    PROF = "prof",
+    TBAA = "tbaa",
+    UNPREDICTABLE = "unpredictable",
+    // Parts of metadata.
+    BRANCH_WEIGHTS = "branch_weights",
+    FRAGMENT = "DW_OP_LLVM_fragment",
+    SCOPE = "scope",
+}
+
+impl Context {
+    /// Interns a string.
+    #[inline]
+    pub fn name(&self, text: impl AsRef<[u8]>) -> Name {
+        Name::at(self.names.intern_slice(text.as_ref()))
+    }
+
+    /// The bytes of a name.
+    #[inline]
+    pub fn bytes(&self, name: Name) -> &[u8] {
+        self.names.get(name.index())
+    }
+
+    /// A name as text for a message. Bytes that are not UTF-8 are replaced.
+    pub fn text(&self, name: Name) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes(name))
+    }
+}
