@@ -23,6 +23,7 @@ mod module;
 mod name;
 mod props;
 mod registry;
+pub mod semantics;
 mod symbols;
 mod types;
 mod value;
@@ -51,6 +52,7 @@ pub use props::{AtomicOrdering, AtomicProps, CallProps, Props, PropsData};
 pub use registry::{
     EffectsFn, FoldFn, Interface, OpInfo, Opcode, Registry, TakenEdgeFn, Traits, VerifyFn,
 };
+pub use semantics::compare_ints;
 pub use symbols::{Symbol, Symbols};
 pub use types::{FloatKind, FunctionType, StructType, Type, TypeData};
 pub use value::Value;
