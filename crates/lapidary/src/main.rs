@@ -1,5 +1,5 @@
 //! The `lapidary` executable.
 
-fn main() -> std::process::ExitCode {
+pub(crate) fn main() -> std::process::ExitCode {
     lapidary::cli::main()
 }

@@ -25,7 +25,7 @@ impl From<Blame> for ExitCode {
 #[derive(Debug)]
 pub(crate) struct Failure {
     blame: Blame,
-    /// Printed as it is. Empty when a child process has said it all.
+    /// Printed as it is. Empty when all has been said.
     text: String,
 }
 
@@ -45,12 +45,23 @@ impl Failure {
         Failure::new(Blame::Input, format_args!("cannot {operation}: {error}"))
     }
 
-    /// Prints the diagnostic and returns the exit status.
-    pub(crate) fn report(self) -> ExitCode {
+    /// Prints the diagnostic now, for a command that carries on, and keeps the exit status.
+    pub(crate) fn printed(self) -> Failure {
         if !self.text.is_empty() {
             write_to_stderr(format!("{}\n", self.text.trim_end()));
         }
-        self.blame.into()
+        Failure::rendered(self.blame, String::new())
+    }
+
+    /// Prints the diagnostic and returns the exit status.
+    pub(crate) fn report(self) -> ExitCode {
+        self.printed().blame.into()
+    }
+}
+
+impl From<lapidary_toolchain::ToolNotFound> for Failure {
+    fn from(error: lapidary_toolchain::ToolNotFound) -> Failure {
+        Failure::new(Blame::Input, error)
     }
 }
 

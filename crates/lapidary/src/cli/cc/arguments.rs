@@ -1,0 +1,93 @@
+//! Separates our flags from clang's, looking inside response files.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::{env, fs};
+
+use super::words;
+use crate::cli::failure::{Blame, Failure};
+
+/// Far more than any build uses, so reaching it means that a file names itself.
+const MAX_RESPONSE_FILE_DEPTH: usize = 64;
+
+/// What the user asked for.
+pub(super) struct Invocation {
+    pub(super) for_clang: Vec<OsString>,
+    /// The word after each `-Xlapidary`.
+    pub(super) for_optimizer: Vec<OsString>,
+}
+
+impl Invocation {
+    pub(super) fn parse(arguments: Vec<OsString>) -> Result<Invocation, Failure> {
+        let mut expanded = Vec::new();
+        if arguments.iter().any(|argument| argument == "--rsp-quoting=windows") {
+            expanded = arguments;
+        } else {
+            expand_response_files(arguments, 0, &mut expanded)?;
+        }
+        let mut invocation = Invocation { for_clang: Vec::new(), for_optimizer: Vec::new() };
+        let mut expanded = expanded.into_iter();
+        while let Some(argument) = expanded.next() {
+            if argument == "-Xlapidary" {
+                let missing = || Failure::new(Blame::Usage, "-Xlapidary needs a flag after it");
+                invocation.for_optimizer.push(expanded.next().ok_or_else(missing)?);
+            } else {
+                invocation.for_clang.push(argument);
+            }
+        }
+        Ok(invocation)
+    }
+
+    pub(super) fn is_verbose(&self) -> bool {
+        self.for_clang.iter().any(|argument| argument == "-v" || argument == "--verbose")
+    }
+
+    /// Clang discards the names of values to save time, but our reports read badly without them.
+    pub(super) fn wants_value_names(&self) -> bool {
+        !self.for_optimizer.is_empty() && !self.mentions("-fdiscard-value-names")
+    }
+
+    /// Whether clang would choose colour by itself, could it see the terminal behind our pipe.
+    pub(super) fn wants_color(&self) -> bool {
+        let has_chosen =
+            ["-fno-color-diagnostics", "-fno-diagnostics-color", "-fdiagnostics-color=n"]
+                .iter()
+                .any(|flag| self.mentions(flag));
+        !has_chosen
+            && io::stderr().is_terminal()
+            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            && env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
+    }
+
+    fn mentions(&self, prefix: &str) -> bool {
+        self.for_clang.iter().any(|word| word.as_encoded_bytes().starts_with(prefix.as_bytes()))
+    }
+}
+
+fn expand_response_files(
+    arguments: impl IntoIterator<Item = OsString>,
+    depth: usize,
+    expanded: &mut Vec<OsString>,
+) -> Result<(), Failure> {
+    for argument in arguments {
+        let Some(text) = read_response_file(&argument) else {
+            expanded.push(argument);
+            continue;
+        };
+        if depth == MAX_RESPONSE_FILE_DEPTH {
+            let message = format!("response file {} includes itself", argument.display());
+            return Err(Failure::new(Blame::Input, message));
+        }
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+        expand_response_files(words::split(text).concat(), depth + 1, expanded)?;
+    }
+    Ok(())
+}
+
+/// A file that is unreadable or in UTF-16 is left for clang to deal with.
+fn read_response_file(argument: &OsStr) -> Option<Vec<u8>> {
+    let name = argument.as_encoded_bytes().strip_prefix(b"@")?;
+    let text = fs::read(PathBuf::from(words::from_bytes(name.to_vec()))).ok()?;
+    (!text.contains(&0)).then_some(text)
+}
