@@ -36,6 +36,12 @@ impl Reading {
         Ok(derived)
     }
 
+    pub fn instruction_count(&self) -> usize {
+        // Debug records and an instruction's further lines are indented deeper, but for a `]`.
+        let indented = self.normal_form.lines().filter_map(|line| line.strip_prefix("  "));
+        indented.filter(|line| !line.starts_with([' ', ']'])).count()
+    }
+
     /// A unified diff from this module to `other`, unless they are the same.
     pub fn difference(&self, other: &Reading) -> Option<String> {
         (self.normal_form != other.normal_form).then(|| diff(&self.normal_form, &other.normal_form))
@@ -140,6 +146,13 @@ mod tests {
             normal_form("%x = phi i8 [ 1, %a ], [ 2, %b ]"),
             normal_form("%x = phi i8 [ 2, %a ], [ 1, %b ]")
         );
+    }
+
+    #[test]
+    fn an_instruction_counts_once_however_many_lines_it_takes() {
+        let body = "a:\n  switch i8 %x, label %b [\n    i8 0, label %a\n  ]\nb:\n  ret void\n}\n";
+        let reading = Reading { normal_form: normal_form(body), warnings: String::new() };
+        assert_eq!(reading.instruction_count(), 2);
     }
 
     #[test]

@@ -1,9 +1,17 @@
 //! Tests, conformance runs and benchmarks.
 
+mod bench;
 mod conformance;
+mod install;
 mod judge;
+mod packages;
 mod process;
+mod programs;
+mod test;
+mod verdict;
 mod workspace;
+
+use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -11,12 +19,31 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Install the tools that tests need, and run every test
+    Test(test::Arguments),
     /// Round-trip and optimize every file of a corpus, judged by LLVM
     Conformance(conformance::Arguments),
+    /// Time Lapidary against LLVM, side by side
+    Bench(bench::Arguments),
+    /// Install lapidary, lapidary-cc and lapidary-c++
+    Install(install::Arguments),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
-        Task::Conformance(arguments) => conformance::run(&arguments),
-    }
+fn main() -> ExitCode {
+    let succeeded = |()| ExitCode::SUCCESS;
+    let outcome = match Task::parse() {
+        Task::Test(arguments) => test::run(&arguments),
+        Task::Conformance(arguments) => conformance::run(&arguments).map(succeeded),
+        Task::Bench(arguments) => bench::run(&arguments).map(succeeded),
+        Task::Install(arguments) => install::run(&arguments).map(succeeded),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+/// Whether `name` is wanted: it contains one of the filters, or there are none.
+fn is_selected(name: &str, filters: &[String]) -> bool {
+    filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
 }

@@ -19,6 +19,9 @@ pub trait Run {
     /// Captures the output, whatever the exit status. Running out of time is an error.
     fn capture(&mut self) -> Result<Output>;
 
+    /// Requires success and nothing on standard error. Returns standard output.
+    fn quietly(&mut self) -> Result<String>;
+
     /// Leaves the output on the terminal, sets no time limit, and requires success.
     fn show(&mut self) -> Result<()>;
 }
@@ -33,6 +36,12 @@ impl Run for Command {
             .terminate_for_timeout()
             .wait()?
             .with_context(|| format!("{self:?} did not finish in {TIME_LIMIT:?}"))
+    }
+
+    fn quietly(&mut self) -> Result<String> {
+        let Output { status, stdout, stderr } = self.capture()?;
+        ensure!(status.success() && stderr.is_empty(), "{self:?} ({status})\n{}", text(&stderr));
+        Ok(text(&stdout))
     }
 
     fn show(&mut self) -> Result<()> {

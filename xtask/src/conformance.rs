@@ -1,7 +1,5 @@
 //! `cargo xtask conformance`: runs every file of a corpus through Lapidary and tallies the verdicts.
 
-mod verdict;
-
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -9,8 +7,9 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use crate::is_selected;
+use crate::verdict::{self, Outcome, Verdict};
 use crate::workspace::{Lapidary, Profile};
-use verdict::{Outcome, Verdict};
 
 /// The share of files that must round-trip. The rest must be refused clearly.
 const REQUIRED_PERCENT: usize = 99;
@@ -58,8 +57,7 @@ fn find_files(directory: &Path, filters: &[String]) -> Result<Vec<PathBuf>> {
     for entry in WalkDir::new(directory).sort_by_file_name() {
         let path = entry?.into_path();
         let name = path.to_string_lossy();
-        if name.ends_with(".ll") && (filters.is_empty() || filters.iter().any(|f| name.contains(f)))
-        {
+        if name.ends_with(".ll") && is_selected(&name, filters) {
             files.push(path);
         }
     }

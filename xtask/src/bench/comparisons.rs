@@ -1,0 +1,89 @@
+//! What is compared. To add a comparison, write a function that prepares it and list it below.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+use crate::judge::Reading;
+use crate::process::llvm;
+use crate::programs::build::Build;
+use crate::programs::catalog::SQLITE;
+use crate::programs::{output_of, require_output};
+use crate::workspace::Lapidary;
+
+/// LLVM's passes that match those of our `-O1`.
+const LLVM_O1_PIPELINE: &str = "function(lower-expect),always-inline,\
+    cgscc(inline,function(sroa,mem2reg,early-cse,instcombine<no-verify-fixpoint>,sccp,simplifycfg,dce))";
+
+/// Holds LLVM's inliner to small functions, as ours is.
+const LLVM_O1_FLAGS: &[&str] = &["-inline-threshold=25"];
+
+type Prepare = fn(&Lapidary) -> Result<Comparison>;
+
+pub const COMPARISONS: &[(&str, Prepare)] =
+    &[("sqlite-read-verify-write", read_verify_write), ("sqlite-O1", optimize)];
+
+/// Two commands that do the same job.
+pub struct Comparison {
+    pub ours: Command,
+    pub theirs: Command,
+    /// What to call `theirs`.
+    pub rival: &'static str,
+    /// Judges the outputs once both commands have run. It owns the files that they need.
+    pub check: Box<dyn Fn() -> Result<Vec<Figure>>>,
+}
+
+/// Something other than time and memory that both sides have, and that is better when smaller.
+pub struct Figure {
+    pub name: &'static str,
+    pub ours: usize,
+    pub theirs: usize,
+}
+
+/// `lapidary opt` and `opt -S` on SQLite's unoptimized IR. `check` gets their outputs.
+fn on_sqlite_ir(
+    lapidary: &Lapidary,
+    our_flags: &[&str],
+    their_flags: &[&str],
+    check: fn(&Build, &Path, &Path) -> Result<Vec<Figure>>,
+) -> Result<Comparison> {
+    let build = Build::new("bench", &SQLITE, &[])?;
+    let input = build.unoptimized_ir(build.sources.library.first().context("no source")?)?;
+    let [our_output, their_output] =
+        ["ours.ll", "theirs.ll"].map(|side| build.product(&input, side));
+    let mut theirs = llvm("opt")?;
+    theirs.arg("-S").arg(&input).arg("-o").arg(&their_output).args(their_flags);
+    Ok(Comparison {
+        ours: lapidary.opt(&input, &our_output, our_flags),
+        theirs,
+        rival: "opt",
+        check: Box::new(move || check(&build, &our_output, &their_output)),
+    })
+}
+
+fn read_verify_write(lapidary: &Lapidary) -> Result<Comparison> {
+    on_sqlite_ir(lapidary, &[], &[], |_, ours, theirs| {
+        let expected = Reading::of(theirs)?;
+        match expected.difference(&expected.of_derived(ours)?) {
+            Some(diff) => bail!("the modules differ:\n{diff:.2000}"),
+            None => Ok(Vec::new()),
+        }
+    })
+}
+
+fn optimize(lapidary: &Lapidary) -> Result<Comparison> {
+    let their_flags = [&["-passes", LLVM_O1_PIPELINE], LLVM_O1_FLAGS].concat();
+    on_sqlite_ir(lapidary, &["-O1"], &their_flags, |build, ours, theirs| {
+        let workload = build.plain_object(&build.sources.workload)?;
+        let executable = |ir| -> Result<PathBuf> {
+            build.link(&[build.object_from_ir(ir, "-O0")?, workload.clone()])
+        };
+        let expected = output_of(&executable(theirs)?)?;
+        require_output(&executable(ours)?, &expected)?;
+
+        let theirs = Reading::of(theirs)?;
+        let ours = theirs.of_derived(ours)?.instruction_count();
+        Ok(vec![Figure { name: "instructions", ours, theirs: theirs.instruction_count() }])
+    })
+}

@@ -1,0 +1,76 @@
+//! Times two commands against each other.
+//!
+//! The runs alternate and each ratio comes from one adjacent pair, so a machine whose load drifts
+//! slows both sides alike.
+
+use std::fs;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use crate::process::Run;
+
+pub struct Sample {
+    pub seconds: f64,
+    pub peak_megabytes: f64,
+}
+
+/// Runs the whole process once.
+///
+/// GNU `time` takes the peak. Our own `wait4` would not do: Linux starts a child's peak at that of
+/// its parent, and this process holds whole modules.
+pub fn sample(command: &Command) -> Result<Sample> {
+    let report = tempfile::NamedTempFile::new()?;
+    let mut timed = Command::new("time");
+    timed.args(["--format=%M", "--output"]).arg(report.path());
+    timed.arg(command.get_program()).args(command.get_args());
+    let start = Instant::now();
+    timed.quietly()?;
+    let seconds = start.elapsed().as_secs_f64();
+    let kibibytes: f64 =
+        fs::read_to_string(report.path())?.trim().parse().context("time's report")?;
+    Ok(Sample { seconds, peak_megabytes: kibibytes * 1024.0 / 1e6 })
+}
+
+/// Returns a sample of `ours` and one of `theirs` for each round. They take turns to go first.
+pub fn interleave(ours: &Command, theirs: &Command, rounds: u32) -> Result<Vec<[Sample; 2]>> {
+    let pair = |round| {
+        if round % 2 == 0 {
+            return Ok([sample(ours)?, sample(theirs)?]);
+        }
+        let earlier = sample(theirs)?;
+        Ok([sample(ours)?, earlier])
+    };
+    (0..rounds).map(pair).collect()
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Spread {
+    pub least: f64,
+    pub median: f64,
+    pub greatest: f64,
+}
+
+impl Spread {
+    /// There must be at least one value.
+    pub fn of(values: impl Iterator<Item = f64>) -> Spread {
+        let mut values: Vec<f64> = values.collect();
+        values.sort_by(f64::total_cmp);
+        let last = values.len() - 1;
+        let median = values[last / 2].midpoint(values[last.div_ceil(2)]);
+        Spread { least: values[0], median, greatest: values[last] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_median_of_an_even_count_lies_between_the_middle_two() {
+        let spread = Spread::of([9.0, 1.0, 4.0, 2.0].into_iter());
+        assert_eq!(spread, Spread { least: 1.0, median: 3.0, greatest: 9.0 });
+        assert_eq!(Spread::of([9.0, 1.0, 4.0].into_iter()).median, 4.0);
+    }
+}

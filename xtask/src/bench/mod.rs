@@ -1,0 +1,70 @@
+//! `cargo xtask bench`: Lapidary against LLVM, side by side, once the outputs are known to be right.
+
+mod comparisons;
+mod measure;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workspace::{Lapidary, Profile};
+use crate::{is_selected, packages};
+use comparisons::{COMPARISONS, Comparison, Figure};
+use measure::Spread;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Run only the comparisons whose name contains one of these
+    filters: Vec<String>,
+    /// How many times to run each side
+    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+}
+
+pub fn run(Arguments { filters, rounds }: &Arguments) -> Result<()> {
+    let selected: Vec<_> =
+        COMPARISONS.iter().filter(|(name, _)| is_selected(name, filters)).collect();
+    let names: Vec<&str> = COMPARISONS.iter().map(|&(name, _)| name).collect();
+    ensure!(!selected.is_empty(), "the comparisons are {}", names.join(", "));
+
+    packages::install_missing()?;
+    let lapidary = Lapidary::build(Profile { release: true })?;
+    let cores = std::thread::available_parallelism()?;
+    println!("{cores} cores; medians of {rounds} rounds, with the range of the ratio");
+    for (name, prepare) in selected {
+        prepare(&lapidary)
+            .and_then(|comparison| compare(name, &comparison, *rounds))
+            .context(name)?;
+    }
+    Ok(())
+}
+
+fn compare(name: &str, comparison: &Comparison, rounds: u32) -> Result<()> {
+    let Comparison { ours, theirs, rival, check } = comparison;
+    // This round also warms the file cache.
+    measure::interleave(ours, theirs, 1)?;
+    let figures = check()?;
+    let pairs = measure::interleave(ours, theirs, rounds)?;
+
+    println!("\n{name:<26}{:>12}{rival:>12}", "lapidary");
+    let seconds = [0, 1].map(|side| Spread::of(pairs.iter().map(|pair| pair[side].seconds)).median);
+    let speedup = Spread::of(pairs.iter().map(|[ours, theirs]| theirs.seconds / ours.seconds));
+    print_row("seconds", seconds, 3, speedup, "as fast");
+
+    let peaks =
+        [0, 1].map(|side| Spread::of(pairs.iter().map(|pair| pair[side].peak_megabytes)).median);
+    let growth = pairs.iter().map(|[ours, theirs]| ours.peak_megabytes / theirs.peak_megabytes);
+    print_row("peak megabytes", peaks, 0, Spread::of(growth), "as much");
+
+    for Figure { name, ours, theirs } in figures {
+        let ratio = ours as f64 / theirs as f64;
+        println!("  {name:<24}{ours:>12}{theirs:>12}{ratio:>9.2}× as many");
+    }
+    Ok(())
+}
+
+fn print_row(name: &str, [ours, theirs]: [f64; 2], decimals: usize, ratio: Spread, sense: &str) {
+    let Spread { least, median, greatest } = ratio;
+    println!(
+        "  {name:<24}{ours:>12.decimals$}{theirs:>12.decimals$}{median:>9.2}× {sense} \
+         ({least:.2} to {greatest:.2})"
+    );
+}

@@ -1,0 +1,81 @@
+//! The system packages that tests and benchmarks need.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Result, bail, ensure};
+use lapidary_toolchain::find_llvm_tool;
+
+use crate::process::{Run, llvm};
+
+/// How to tell that a package is there. Asking `dpkg` would miss what was installed another way.
+enum Probe {
+    LlvmTool(&'static str),
+    Program(&'static str),
+    /// `clang++` can link a program with this flag.
+    Links(&'static str),
+}
+
+const DEBIAN_PACKAGES: &[(&str, Probe)] = &[
+    ("clang-22", Probe::LlvmTool("clang")),
+    ("llvm-22", Probe::LlvmTool("opt")),
+    ("llvm-22-tools", Probe::LlvmTool("FileCheck")),
+    ("flang-22", Probe::LlvmTool("flang")),
+    ("libclang-rt-22-dev", Probe::Links("-fsanitize=address")),
+    ("libomp-22-dev", Probe::Links("-fopenmp")),
+    ("cmake", Probe::Program("cmake")),
+    ("make", Probe::Program("make")),
+    ("time", Probe::Program("time")),
+];
+
+impl Probe {
+    fn succeeds(&self) -> bool {
+        match self {
+            Probe::LlvmTool(tool) => find_llvm_tool(tool).is_ok(),
+            Probe::Program(program) => which::which(program).is_ok(),
+            Probe::Links(flag) => link_with(flag).is_ok(),
+        }
+    }
+}
+
+fn link_with(flag: &str) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    fs::write(scratch.path().join("a.cpp"), "int main() {}")?;
+    llvm("clang++")?.args([flag, "a.cpp"]).current_dir(scratch.path()).quietly().map(drop)
+}
+
+fn missing() -> Vec<&'static str> {
+    DEBIAN_PACKAGES.iter().filter(|(_, probe)| !probe.succeeds()).map(|&(name, _)| name).collect()
+}
+
+/// Installs what is missing, or fails and names it.
+pub fn install_missing() -> Result<()> {
+    let packages = missing();
+    if packages.is_empty() {
+        return Ok(());
+    }
+    let names = packages.join(" ");
+    eprintln!("installing {names}");
+    if let Err(error) = install(&packages) {
+        bail!("{error:#}\ninstall these Debian packages, or your system's equivalents: {names}");
+    }
+    let packages = missing();
+    ensure!(packages.is_empty(), "installed, but not working: {}", packages.join(" "));
+    Ok(())
+}
+
+fn install(packages: &[&str]) -> Result<()> {
+    ensure!(which::which("apt-get").is_ok(), "this system has no apt-get");
+    let is_root = Command::new("id").arg("-u").quietly()?.trim() == "0";
+    let apt_get = || {
+        let mut command = Command::new(if is_root { "env" } else { "sudo" });
+        command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]);
+        command.args(["--option", "DPkg::Lock::Timeout=300"]);
+        command
+    };
+    // One unreachable source fails the update, though the others may have all that we need.
+    if let Err(error) = apt_get().arg("update").show() {
+        eprintln!("warning: {error:#}");
+    }
+    apt_get().args(["install", "--no-install-recommends"]).args(packages).show()
+}

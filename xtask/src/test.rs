@@ -1,0 +1,88 @@
+//! `cargo xtask test`: every test of the workspace, then the real programs.
+
+use std::io::{BufRead, BufReader};
+use std::process::{ExitCode, Stdio};
+
+use anyhow::{Context, Result};
+
+use crate::process::text;
+use crate::workspace::{Lapidary, Profile, cargo};
+use crate::{packages, programs};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Run only the tests whose name contains one of these, such as `programs::lua`
+    filters: Vec<String>,
+    #[command(flatten)]
+    profile: Profile,
+}
+
+#[derive(Debug, Default, PartialEq)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+}
+
+pub fn run(Arguments { filters, profile }: &Arguments) -> Result<ExitCode> {
+    packages::install_missing()?;
+    let mut tally = Tally::default();
+    if filters.is_empty() || !filters.iter().all(|filter| filter.starts_with(programs::PREFIX)) {
+        tally = run_cargo_tests(filters, *profile)?;
+    }
+    for passed in programs::test_all(&Lapidary::build(*profile)?, filters) {
+        *(if passed { &mut tally.passed } else { &mut tally.failed }) += 1;
+    }
+    println!("\n{} passed, {} failed", tally.passed, tally.failed);
+    Ok(if tally.failed == 0 && tally.passed > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn run_cargo_tests(filters: &[String], profile: Profile) -> Result<Tally> {
+    let mut child = cargo()
+        .args(["test", "--workspace", "--no-fail-fast"])
+        .args(profile.release.then_some("--release"))
+        .args(["--", "--include-ignored"])
+        .args(filters)
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let mut tally = Tally::default();
+    for line in BufReader::new(child.stdout.take().context("no pipe from cargo")?).split(b'\n') {
+        let line = text(&line?);
+        println!("{line}");
+        tally.add_summary(&line);
+    }
+    // A build error or an abort leaves no summary.
+    if !child.wait()?.success() {
+        tally.failed = tally.failed.max(1);
+    }
+    Ok(tally)
+}
+
+impl Tally {
+    /// Counts the line with which a test executable ends, and no other.
+    fn add_summary(&mut self, line: &str) {
+        let Some(summary) = line.strip_prefix("test result: ") else { return };
+        let words: Vec<&str> = summary.split(' ').collect();
+        for pair in words.windows(2) {
+            match (pair[0].parse::<usize>(), pair[1]) {
+                (Ok(count), "passed;") => self.passed += count,
+                // A test that declines to run has not passed.
+                (Ok(count), "failed;" | "ignored;") => self.failed += count,
+                _ => {}
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn summaries_add_up_and_skipping_is_failing() {
+        let mut tally = Tally::default();
+        tally.add_summary("test result: ok. 5 passed; 0 failed; 1 ignored; 0 measured; 9 filtered");
+        tally.add_summary("test result: FAILED. 2 passed; 3 failed; 0 ignored; 0 measured");
+        tally.add_summary("test about::7 passed; ... ok");
+        assert_eq!(tally, Tally { passed: 7, failed: 4 });
+    }
+}
