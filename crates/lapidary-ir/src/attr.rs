@@ -56,6 +56,8 @@ pub enum Attr {
     Dict(Dict),
     /// Source text that is kept as written, such as what stands inside `allocsize(...)`.
     Text(Name),
+    /// One that only MLIR has, such as an affine map.
+    Mlir(crate::dialects::MlirAttrId),
 }
 
 /// An entry of a [`Dict`].

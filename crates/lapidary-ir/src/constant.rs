@@ -36,6 +36,8 @@ pub enum Constant {
     InlineAsm(InlineAsm),
     /// Metadata, as an argument of an intrinsic.
     Metadata(Md),
+    /// One that only its text format understands, such as MLIR's `dense_resource<...>`.
+    Opaque(crate::Attr),
 }
 
 /// An op whose operands are all constants.
@@ -137,7 +139,7 @@ impl Context {
     /// The constant of any type that has all bits clear.
     pub fn zero(&self, ty: Type) -> Value {
         match self.type_data(ty) {
-            TypeData::Int(_) | TypeData::Index => self.constant(ty, Constant::Int(0)),
+            _ if self.int_width(ty).is_some() => self.constant(ty, Constant::Int(0)),
             TypeData::Float(_) => self.intern_constant(ty, Constant::Float(0)),
             _ => self.intern_constant(ty, Constant::Zero),
         }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::dialects::{AffineExprData, MlirAttr};
 use crate::intern::Interner;
 use crate::name::KNOWN_NAMES;
 use crate::types::{FIXED_TYPES, TypeEntry};
@@ -19,6 +20,8 @@ pub struct Context {
     pub(crate) lists: Interner<Box<[Attr]>>,
     pub(crate) props: Interner<PropsData>,
     pub(crate) metadata: Interner<OnceLock<MdNode>>,
+    pub(crate) mlir_attrs: Interner<MlirAttr>,
+    pub(crate) affine_exprs: Interner<AffineExprData>,
 }
 
 impl Context {
@@ -34,6 +37,8 @@ impl Context {
             lists: Interner::default(),
             props: Interner::default(),
             metadata: Interner::default(),
+            mlir_attrs: Interner::default(),
+            affine_exprs: Interner::default(),
         };
         for name in KNOWN_NAMES {
             cx.name(name);

@@ -66,6 +66,19 @@ impl Flags {
     /// The last edge of a `catchswitch` is where it unwinds to.
     pub const HAS_UNWIND_EDGE: Flags = Flags(1 << 13);
 
+    /// An op of MLIR's keeps a spelling that means nothing, such as a stated default.
+    pub const AS_WRITTEN: Flags = Flags(1 << 15);
+
+    /// The flags as a number, for a text format that cannot spell them.
+    pub fn to_bits(self) -> u16 {
+        self.0
+    }
+
+    /// The flags that [`Self::to_bits`] gave that number for.
+    pub fn from_bits(bits: u16) -> Flags {
+        Flags(bits)
+    }
+
     /// Whether all of `other` is set.
     #[inline]
     pub fn contains(self, other: Flags) -> bool {

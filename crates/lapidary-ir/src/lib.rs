@@ -10,6 +10,7 @@ mod constant;
 mod context;
 mod data_layout;
 mod diagnostic;
+pub mod dialects;
 mod dominance;
 mod effects;
 mod flags;

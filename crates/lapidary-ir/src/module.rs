@@ -21,6 +21,8 @@ pub struct ModuleHeader {
     pub named_metadata: Vec<(Name, Vec<Md>)>,
     /// Lines of the input that mean nothing to passes and are written back as they were.
     pub verbatim: Vec<Name>,
+    /// MLIR's names for attributes and types, in the order of their definitions.
+    pub aliases: Vec<crate::dialects::Alias>,
 }
 
 /// A translation unit.
@@ -28,6 +30,7 @@ pub struct Module {
     cx: Arc<Context>,
     /// What the module says of itself.
     pub header: ModuleHeader,
+    outline: Option<Box<Body>>,
     symbols: Symbols,
     bodies: Table<Symbol, Option<Box<Body>>>,
 }
@@ -36,12 +39,30 @@ impl Module {
     /// A module without globals.
     pub fn new(cx: Arc<Context>) -> Self {
         let symbols = Symbols::new(cx.clone());
-        Self { cx, header: ModuleHeader::default(), symbols, bodies: Table::default() }
+        Self {
+            cx,
+            header: ModuleHeader::default(),
+            outline: None,
+            symbols,
+            bodies: Table::default(),
+        }
     }
 
     /// The context that everything in the module lives in.
     pub fn cx(&self) -> &Arc<Context> {
         &self.cx
+    }
+
+    /// What an MLIR module holds outside its functions: one [`MODULE`](crate::Opcode::MODULE) op,
+    /// in which a [`DEFINITION`](crate::Opcode::DEFINITION) marks the place of each global, at any
+    /// depth. Globals without such a mark come last. Function passes do not run on it.
+    pub fn outline(&self) -> Option<&Body> {
+        self.outline.as_deref()
+    }
+
+    /// Replaces the outline.
+    pub fn set_outline(&mut self, outline: Option<Body>) {
+        self.outline = outline.map(Box::new);
     }
 
     /// The globals.

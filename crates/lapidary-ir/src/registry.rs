@@ -135,6 +135,7 @@ impl Default for Registry {
             interfaces: FxHashMap::default(),
         };
         crate::builtin::register(&mut registry);
+        crate::dialects::register(&mut registry);
         registry
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::data_layout::Layout;
+use crate::dialects::{MlirType, ShapedType};
 use crate::handle::handle;
 use crate::{AttrList, Context, Handle, Name};
 
@@ -123,6 +124,8 @@ pub enum TypeData {
         /// Its parameters.
         params: AttrList,
     },
+    /// One that only MLIR has, such as a memref.
+    Mlir(MlirType),
 }
 
 pub(crate) struct TypeEntry {
@@ -251,7 +254,8 @@ impl Context {
             return FIXED_INT_WIDTHS.get(ty.index()).copied();
         }
         match *self.type_data(ty) {
-            TypeData::Int(bits) => Some(bits),
+            TypeData::Int(bits)
+            | TypeData::Mlir(MlirType::Signed(bits) | MlirType::Unsigned(bits)) => Some(bits),
             _ => None,
         }
     }
@@ -277,7 +281,7 @@ impl Context {
         }
     }
 
-    /// The type of a lane of a vector; any other type itself.
+    /// The type of a lane of a vector or a tensor; any other type itself.
     #[inline]
     pub fn scalar_type(&self, ty: Type) -> Type {
         if ty.index() < FIXED_TYPES.len() {
@@ -285,6 +289,7 @@ impl Context {
         }
         match *self.type_data(ty) {
             TypeData::Vector { element, .. } => element,
+            TypeData::Mlir(_) => self.as_lanes(ty).map_or(ty, |shaped| shaped.element),
             _ => ty,
         }
     }
@@ -302,6 +307,9 @@ impl Context {
             TypeData::Vector { len, scalable, .. } => {
                 self.intern_type(TypeData::Vector { element: scalar, len, scalable })
             }
+            TypeData::Mlir(_) => self.as_lanes(shape).map_or(scalar, |shaped| {
+                self.shaped_type(ShapedType { element: scalar, ..shaped.clone() })
+            }),
             _ => scalar,
         }
     }
@@ -321,6 +329,7 @@ impl Context {
         match *self.type_data(ty) {
             TypeData::Array { len, .. } => Some(len),
             TypeData::Vector { len, scalable: false, .. } => Some(len.into()),
+            TypeData::Mlir(_) => self.as_lanes(ty)?.element_count(),
             _ => Some(self.struct_type(ty)?.fields.len() as u64),
         }
     }
@@ -330,6 +339,7 @@ impl Context {
         match *self.type_data(ty) {
             TypeData::Array { element, len } => (index < len).then_some(element),
             TypeData::Vector { element, len, .. } => (index < len.into()).then_some(element),
+            TypeData::Mlir(_) => (index < self.member_count(ty)?).then(|| self.scalar_type(ty)),
             _ => self.struct_type(ty)?.fields.get(usize::try_from(index).ok()?).copied(),
         }
     }

@@ -4,6 +4,8 @@ mod ops;
 
 use crate::{OpInfo, Registry};
 
+pub(crate) const OP_COUNT: u16 = ops::OPS.len() as u16;
+
 pub(crate) fn register(registry: &mut Registry) {
     for &(name, traits, effects) in ops::OPS {
         let verify = Some(crate::verify::builtin_op as crate::VerifyFn);

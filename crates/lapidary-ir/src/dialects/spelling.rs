@@ -1,0 +1,79 @@
+//! Which ops each text format can spell.
+
+use super::ops::{FIRST, OPS};
+use crate::{Opcode, Spelling};
+
+/// The built-in ops that MLIR has too, with their names there.
+///
+/// MLIR spells `nsw` and `nuw`, `exact` and fast-math flags; other promises are dropped in writing.
+pub const SHARED_OPS: &[(Opcode, &str)] = &[
+    (Opcode::ADD, "arith.addi"),
+    (Opcode::SUB, "arith.subi"),
+    (Opcode::MUL, "arith.muli"),
+    (Opcode::UDIV, "arith.divui"),
+    (Opcode::SDIV, "arith.divsi"),
+    (Opcode::UREM, "arith.remui"),
+    (Opcode::SREM, "arith.remsi"),
+    (Opcode::SHL, "arith.shli"),
+    (Opcode::LSHR, "arith.shrui"),
+    (Opcode::ASHR, "arith.shrsi"),
+    (Opcode::AND, "arith.andi"),
+    (Opcode::OR, "arith.ori"),
+    (Opcode::XOR, "arith.xori"),
+    (Opcode::SMAX, "arith.maxsi"),
+    (Opcode::SMIN, "arith.minsi"),
+    (Opcode::UMAX, "arith.maxui"),
+    (Opcode::UMIN, "arith.minui"),
+    (Opcode::FNEG, "arith.negf"),
+    (Opcode::FADD, "arith.addf"),
+    (Opcode::FSUB, "arith.subf"),
+    (Opcode::FMUL, "arith.mulf"),
+    (Opcode::FDIV, "arith.divf"),
+    (Opcode::FREM, "arith.remf"),
+    (Opcode::MINNUM, "arith.minnumf"),
+    (Opcode::MAXNUM, "arith.maxnumf"),
+    (Opcode::MINIMUM, "arith.minimumf"),
+    (Opcode::MAXIMUM, "arith.maximumf"),
+    (Opcode::ICMP, "arith.cmpi"),
+    (Opcode::FCMP, "arith.cmpf"),
+    (Opcode::SELECT, "arith.select"),
+    (Opcode::TRUNC, "arith.trunci"),
+    (Opcode::ZEXT, "arith.extui"),
+    (Opcode::SEXT, "arith.extsi"),
+    (Opcode::FPTRUNC, "arith.truncf"),
+    (Opcode::FPEXT, "arith.extf"),
+    (Opcode::FPTOUI, "arith.fptoui"),
+    (Opcode::FPTOSI, "arith.fptosi"),
+    (Opcode::UITOFP, "arith.uitofp"),
+    (Opcode::SITOFP, "arith.sitofp"),
+    (Opcode::BITCAST, "arith.bitcast"),
+    (Opcode::CONSTANT, "arith.constant"),
+    (Opcode::ABS, "math.absi"),
+    (Opcode::CTPOP, "math.ctpop"),
+    (Opcode::CTLZ, "math.ctlz"),
+    (Opcode::CTTZ, "math.cttz"),
+    (Opcode::FABS, "math.absf"),
+    (Opcode::COPYSIGN, "math.copysign"),
+    (Opcode::SQRT, "math.sqrt"),
+    (Opcode::FLOOR, "math.floor"),
+    (Opcode::CEIL, "math.ceil"),
+    (Opcode::ROUND, "math.round"),
+    (Opcode::ROUNDEVEN, "math.roundeven"),
+    (Opcode::FMA, "math.fma"),
+    (Opcode::JUMP, "cf.br"),
+    (Opcode::BR, "cf.cond_br"),
+    (Opcode::SWITCH, "cf.switch"),
+    (Opcode::CALL, "func.call"),
+    (Opcode::RET, "func.return"),
+    (Opcode::UNREACHABLE, "ub.unreachable"),
+];
+
+impl Spelling {
+    /// Whether a rewrite may introduce such an op. MLIR has no `freeze`, no `load` and no `bswap`.
+    pub fn can_spell(self, opcode: Opcode) -> bool {
+        match self {
+            Self::Llvm => !(FIRST..FIRST + OPS.len() as u16).contains(&opcode.0),
+            Self::Mlir => opcode.0 >= FIRST || SHARED_OPS.iter().any(|shared| shared.0 == opcode),
+        }
+    }
+}
