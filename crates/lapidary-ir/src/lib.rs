@@ -3,12 +3,16 @@
 //! A [`Module`] holds a shared [`Context`] of interned data, a table of [`Symbols`] and a [`Body`]
 //! for each function. This crate knows no pass, no file format and no particular target.
 
+mod access;
+mod address;
 mod attr;
 mod body;
 mod builtin;
+mod call;
 mod constant;
 mod context;
 mod data_layout;
+mod debug_info;
 mod diagnostic;
 pub mod dialects;
 mod dominance;
@@ -19,6 +23,7 @@ mod handle;
 mod int;
 mod intern;
 mod intrinsic;
+mod matching;
 mod metadata;
 mod module;
 mod name;
@@ -26,15 +31,19 @@ mod props;
 mod registry;
 pub mod semantics;
 mod symbols;
+mod target;
 mod types;
 mod value;
 mod verify;
 
+pub use access::{Access, Accesses, AllocatesSlot, Slot};
+pub use address::Offset;
 pub use attr::{Attr, AttrList, Dict, NamedAttr, SignatureAttrs};
 pub use body::{
     ArgInfo, Block, Body, DebugKind, DebugRecord, DebugRecordData, Def, Edge, NewOp, Op, Point,
     Region, Spelling, Stamp, Use,
 };
+pub use call::Call;
 pub use constant::{ConstExpr, Constant, InlineAsm};
 pub use context::Context;
 pub use data_layout::{DataLayout, Layout, PointerLayout};
@@ -55,6 +64,7 @@ pub use registry::{
 };
 pub use semantics::compare_ints;
 pub use symbols::{Symbol, Symbols};
+pub use target::{Cache, Cost, GenericTarget, OP_COST, Target, VectorShape};
 pub use types::{FloatKind, FunctionType, StructType, Type, TypeData};
 pub use value::Value;
 pub use verify::{verify_body, verify_module};

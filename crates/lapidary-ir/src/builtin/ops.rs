@@ -192,6 +192,14 @@ impl Opcode {
         }
     }
 
+    /// The flags and operands of this op, given the arguments of the intrinsic that spells it.
+    pub fn intrinsic_operands(self, args: &[crate::Value]) -> (crate::Flags, &[crate::Value]) {
+        match (self.intrinsic_flag(), args.split_last()) {
+            (Some(flag), Some((&last, rest))) => (flag.when(last == crate::Value::TRUE), rest),
+            _ => (crate::Flags::NONE, args),
+        }
+    }
+
     /// The op that the intrinsic `llvm.` + `name` stands for.
     pub(crate) fn of_intrinsic(name: &str) -> Option<Opcode> {
         (Self::SMAX.0..=Self::FMULADD.0)

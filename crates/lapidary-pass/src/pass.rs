@@ -1,0 +1,140 @@
+//! Passes, and the units that they run on.
+
+use std::fmt;
+
+use lapidary_ir::{Body, Diagnostic, Module, Symbol, Symbols};
+
+use crate::{Declared, PassContext};
+
+/// A transformation of one kind of [`Unit`], by default a function's body.
+///
+/// It never says what it changed or preserved: the IR records that.
+pub trait Pass<U: Unit = Body>: Declared {
+    /// Runs on one unit. Other threads run on other units at the same time.
+    fn run(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult;
+
+    /// When it runs, and how it is reported.
+    fn role(&self) -> Role {
+        Role::Optimization
+    }
+}
+
+/// What a pass is for.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Role {
+    /// It is skipped on `optnone` functions, and where it found nothing to do and nothing changed since.
+    Optimization,
+    /// It always runs: it lowers, checks or prints.
+    Required,
+    /// It only runs other passes, which are reported in its place.
+    Container,
+}
+
+/// A kind of thing that passes run on: a [`Module`], a [`Body`], or a type of yours, such as a loop.
+///
+/// Pipelines reach a new kind through a [`Nest`](crate::Nest).
+pub trait Unit: Sized + 'static {
+    /// Its name in pipeline text.
+    const NAME: &'static str;
+
+    /// What a pass on it knows besides the unit.
+    type Scope<'a>;
+
+    /// The state of its edit record.
+    type Stamp: PartialEq;
+
+    /// That state now.
+    fn stamp(&self) -> Self::Stamp;
+
+    /// The IR that holds the unit, for printing and checking.
+    fn ir<'a>(&'a self, scope: &'a Self::Scope<'_>) -> Ir<'a>;
+
+    /// Whether the optimization that `key` identifies has reason to run.
+    fn wants(&self, _scope: &Self::Scope<'_>, _key: u64) -> bool {
+        true
+    }
+
+    /// Learns that the optimization that `key` identifies ran and changed nothing.
+    fn note_idle(&self, _scope: &mut Self::Scope<'_>, _key: u64) {}
+}
+
+/// A module or one of its functions, to look at.
+#[derive(Clone, Copy)]
+pub enum Ir<'a> {
+    /// A whole module.
+    Module(&'a Module),
+    /// One function.
+    Function {
+        /// Which one.
+        symbol: Symbol,
+        /// Its body.
+        body: &'a Body,
+        /// The module's globals.
+        symbols: &'a Symbols,
+    },
+}
+
+impl Ir<'_> {
+    /// Runs the verifier.
+    pub fn verify(self) -> Result<(), Diagnostic> {
+        match self {
+            Ir::Module(module) => lapidary_ir::verify_module(module),
+            Ir::Function { symbol, body, symbols } => {
+                lapidary_ir::verify_body(body, symbols, symbol)
+            }
+        }
+    }
+
+    /// The name of the function.
+    pub fn function_name(self) -> Option<String> {
+        match self {
+            Ir::Module(_) => None,
+            Ir::Function { symbol, symbols, .. } => Some(symbols.display_name(symbol)),
+        }
+    }
+}
+
+/// What a pass returns.
+pub type PassResult = Result<(), Box<PassError>>;
+
+/// Why a pipeline stopped.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PassError {
+    /// What went wrong.
+    pub diagnostic: Diagnostic,
+    /// Whether the pass is to blame, and not its input.
+    pub is_fault: bool,
+    /// The pass that was running.
+    pub pass: Option<&'static str>,
+    /// The function that it was running on.
+    pub function: Option<String>,
+}
+
+impl PassError {
+    /// The error of a pass that has a bug.
+    pub fn fault(diagnostic: Diagnostic) -> Box<Self> {
+        Box::new(Self { diagnostic, is_fault: true, pass: None, function: None })
+    }
+}
+
+/// A diagnostic about the input stops the pipeline.
+impl From<Diagnostic> for Box<PassError> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Box::new(PassError { diagnostic, is_fault: false, pass: None, function: None })
+    }
+}
+
+impl fmt::Display for PassError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(pass) = self.pass {
+            write!(f, "pass '{pass}' ")?;
+        }
+        if let Some(function) = &self.function {
+            write!(f, "on function '{function}' ")?;
+        }
+        write!(f, "failed: {}", self.diagnostic)
+    }
+}
+
+impl std::error::Error for PassError {}
