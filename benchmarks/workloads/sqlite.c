@@ -10,7 +10,7 @@ static sqlite3 *db;
 static const char schema[] =
     "PRAGMA foreign_keys = ON;"
     "CREATE TABLE customer(id INTEGER PRIMARY KEY, name TEXT COLLATE NOCASE, region INT, note BLOB);"
-    "CREATE TABLE sale(id INTEGER PRIMARY KEY, customer REFERENCES customer ON DELETE CASCADE,"
+    "CREATE TABLE sale(id INTEGER PRIMARY KEY, customer INT REFERENCES customer ON DELETE CASCADE,"
     "  item TEXT, price REAL CHECK (price >= 0), day INT, cents INT AS (CAST(price * 100 AS INT)));"
     "CREATE TABLE stock(item TEXT PRIMARY KEY, sold INT) WITHOUT ROWID;"
     "CREATE INDEX sale_by_customer ON sale(customer, day);"
