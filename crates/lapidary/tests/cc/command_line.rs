@@ -109,6 +109,15 @@ fn standard_streams_and_explicit_languages() {
 }
 
 #[test]
+fn a_closed_pipe_ends_quietly() {
+    let more_than_a_pipe_holds = format!("char text[] = \"{}\";", "x".repeat(500_000));
+    let dir = Sandbox::with(&[("a.c", &more_than_a_pipe_holds)]);
+    for stage in ["-E", "-S"] {
+        assert_eq!(dir.ok(&format!("lapidary cc {stage} a.c -o - | head -c 1")).len(), 1);
+    }
+}
+
+#[test]
 fn awkward_file_names() {
     let dir = Sandbox::with(&[("a \"b\" $c\\d\n.c", HELLO)]);
     assert_eq!(dir.ok("lapidary cc -O1 a*.c -o 'p q' && './p q'"), "hello\n");
@@ -199,5 +208,9 @@ fn no_temporary_file_outlives_the_command() {
     let dir = Sandbox::with(&[("a.c", HELLO), ("bad.c", "?")]);
     dir.ok("mkdir tmp && TMPDIR=tmp lapidary cc -O1 a.c");
     dir.run("TMPDIR=tmp lapidary cc -O1 a.c bad.c").exits(1);
+    // The pipe opens once the front end reads it, and holds the front end until the signal is in.
+    let interrupted = "mkfifo slow.c; TMPDIR=tmp env --default-signal lapidary cc slow.c & \
+                       exec 3>slow.c; kill $!; wait $!";
+    dir.run(interrupted).exits(130);
     assert_eq!(dir.ok("ls -A tmp"), "");
 }

@@ -23,10 +23,12 @@ fn every_source_is_diagnosed_and_nothing_is_linked() {
 }
 
 #[test]
-fn a_failure_removes_the_stale_object() {
+fn a_failure_removes_a_stale_output_unless_it_is_the_input() {
     let dir = Sandbox::with(&[("a.c", "?"), ("a.o", "stale")]);
     dir.run("lapidary cc -c a.c").exits(1);
     assert!(!dir.path("a.o").exists());
+    dir.run("lapidary cc -S a.c -o ./a.c").exits(1);
+    assert_eq!(dir.read("a.c"), "?");
 }
 
 #[test]

@@ -119,11 +119,11 @@ impl Job {
 
     /// After a failure, as clang's driver does, lest a build link the previous object.
     pub(super) fn remove_stale_output(&self) {
-        let is_plain_file = |path: &&OsStr| {
-            *path != "-" && fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_file())
-        };
-        if let Some(path) = self.output().filter(is_plain_file) {
-            let _ = fs::remove_file(path);
+        let Some(output) = self.output().filter(|&output| output != "-") else { return };
+        let is_plain_file = fs::symlink_metadata(output).is_ok_and(|metadata| metadata.is_file());
+        let is_input = fs::canonicalize(output).ok() == fs::canonicalize(self.input()).ok();
+        if is_plain_file && !is_input {
+            let _ = fs::remove_file(output);
         }
     }
 }

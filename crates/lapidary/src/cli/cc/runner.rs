@@ -96,11 +96,22 @@ fn quoted_args(job: &Job) -> Vec<u8> {
 
 /// A job that exits has explained itself; one that a signal ends may not have.
 pub(super) fn require_success(job: &Job, status: ExitStatus) -> Result<(), Failure> {
-    match status.code() {
-        Some(0) => Ok(()),
-        Some(_) => Err(Failure::rendered(Blame::Input, String::new())),
-        None => {
-            Err(Failure::new(Blame::Input, format!("{} ended by {status}", job.program.display())))
-        }
+    if status.success() {
+        Ok(())
+    } else if status.code().is_some() || met_closed_pipe(status) {
+        Err(Failure::rendered(Blame::Input, String::new()))
+    } else {
+        Err(Failure::new(Blame::Input, format!("{} ended by {status}", job.program.display())))
     }
+}
+
+#[cfg(unix)]
+fn met_closed_pipe(status: ExitStatus) -> bool {
+    const SIGPIPE: i32 = 13;
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(SIGPIPE)
+}
+
+#[cfg(not(unix))]
+fn met_closed_pipe(_: ExitStatus) -> bool {
+    false
 }
