@@ -36,6 +36,8 @@ pub enum Constant {
     InlineAsm(InlineAsm),
     /// Metadata, as an argument of an intrinsic.
     Metadata(Md),
+    /// A string or a constant, as an argument of type `metadata`.
+    MetadataLeaf(crate::MdOperand),
     /// One that only its text format understands, such as MLIR's `dense_resource<...>`.
     Opaque(crate::Attr),
 }

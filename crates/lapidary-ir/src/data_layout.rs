@@ -42,6 +42,8 @@ pub struct DataLayout {
     pub native_widths: Vec<u32>,
     non_integral: Vec<u32>,
     aggregate_align: u64,
+    /// Like `aligns`, for the preferred alignments. Aggregates are `a`; pointers `p`, by space.
+    preferred: Vec<(char, u64, u64)>,
     pointers: Vec<(u32, PointerLayout)>,
     /// Kind (`i`, `f` or `v`), width in bits, and alignment. Later entries win.
     aligns: Vec<(char, u64, u64)>,
@@ -61,6 +63,7 @@ impl Default for DataLayout {
             native_widths: Vec::new(),
             non_integral: Vec::new(),
             aggregate_align: 1,
+            preferred: vec![('a', 0, 8), ('i', 64, 8)],
             pointers: vec![(0, PointerLayout { bits: 64, index_bits: 64, align: 8 })],
             aligns,
         }
@@ -89,6 +92,7 @@ impl DataLayout {
     fn apply(&mut self, item: &str) -> Option<()> {
         let (kind, rest) = item.split_at_checked(1)?;
         let mut parts = rest.split(':');
+        self.note_preference(kind, rest);
         match kind {
             "e" | "E" if rest.is_empty() => self.big_endian = kind == "E",
             "A" => self.alloca_space = number(rest)?,
@@ -123,6 +127,21 @@ impl DataLayout {
         Some(())
     }
 
+    fn note_preference(&mut self, kind: &str, rest: &str) -> Option<()> {
+        let kind = kind.chars().next().filter(|kind| "aifvp".contains(*kind))?;
+        let mut parts = rest.split(':');
+        let key = number(parts.next()?).unwrap_or(0);
+        let preferred = alignment(parts.skip(usize::from(kind == 'p')).take(2).last()?)?;
+        self.preferred.push((kind, key.into(), preferred));
+        Some(())
+    }
+
+    /// The layout of a module that names its target but no layout. It has no string.
+    pub fn implied_by(triple: &str) -> Self {
+        let layout = Self::parse(crate::triples::implied_layout(triple)).unwrap_or_default();
+        Self { text: String::new(), ..layout }
+    }
+
     /// The string that was parsed.
     pub fn as_str(&self) -> &str {
         &self.text
@@ -148,9 +167,12 @@ impl DataLayout {
 
     /// Integers without an entry take that of the next wider one, or else of the widest.
     fn int_align(&self, bits: u64) -> u64 {
+        self.exact_align('i', self.nearest_int(bits))
+    }
+
+    fn nearest_int(&self, bits: u64) -> u64 {
         let widths = || self.aligns.iter().filter(|entry| entry.0 == 'i').map(|entry| entry.1);
-        let nearest = widths().filter(|&width| width >= bits).min().or_else(|| widths().max());
-        self.exact_align('i', nearest.unwrap_or(bits))
+        widths().filter(|&width| width >= bits).min().or_else(|| widths().max()).unwrap_or(bits)
     }
 }
 
@@ -159,6 +181,21 @@ impl Context {
     #[inline]
     pub fn layout(&self, ty: Type) -> Option<&Layout> {
         self.types.get(ty.index()).layout.get_or_init(|| self.compute_layout(ty)).as_ref()
+    }
+
+    /// The alignment that a stack slot of this type has unless it states one.
+    pub fn preferred_align(&self, ty: Type) -> Option<u64> {
+        let (rules, required) = (self.data_layout(), self.layout(ty)?.align);
+        let key = match *self.type_data(ty) {
+            TypeData::Array { element, .. } => return self.preferred_align(element),
+            TypeData::Struct(_) | TypeData::Named { .. } => ('a', 0),
+            TypeData::Ptr(space) => ('p', space.into()),
+            TypeData::Float(_) => ('f', self.bit_size(ty)?),
+            TypeData::Vector { .. } => ('v', self.bit_size(ty)?),
+            _ => ('i', rules.nearest_int(self.bit_size(ty)?)),
+        };
+        let stated = rules.preferred.iter().rfind(|entry| (entry.0, entry.1) == key);
+        Some(stated.map_or(required, |entry| entry.2.max(required)))
     }
 
     /// The number of bits in an integer, a float, a pointer or a fixed vector of them.

@@ -32,6 +32,7 @@ mod registry;
 pub mod semantics;
 mod symbols;
 mod target;
+mod triples;
 mod types;
 mod value;
 mod verify;

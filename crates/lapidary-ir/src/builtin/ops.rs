@@ -183,6 +183,21 @@ impl Opcode {
         (Self::SMAX.0..=Self::FMULADD.0).contains(&self.0)
     }
 
+    /// Whether LLVM has an instruction for this op.
+    pub fn is_llvm_instruction(self) -> bool {
+        (Self::RET.0..=Self::CALL.0).contains(&self.0)
+    }
+
+    /// How many operands an op has that LLVM spells as an intrinsic.
+    pub fn intrinsic_arity(self) -> usize {
+        match self {
+            Self::FSHL | Self::FSHR | Self::FMA | Self::FMULADD => 3,
+            Self::ABS | Self::CTPOP | Self::CTLZ | Self::CTTZ | Self::BSWAP | Self::BITREVERSE => 1,
+            Self::FABS | Self::SQRT | Self::FLOOR | Self::CEIL | Self::ROUND | Self::ROUNDEVEN => 1,
+            _ => 2,
+        }
+    }
+
     /// The promise that the intrinsic's extra `i1` argument makes, where it has one.
     pub fn intrinsic_flag(self) -> Option<crate::Flags> {
         match self {

@@ -1,0 +1,260 @@
+//! A buffer of text, and the spelling of names, numbers and types.
+
+use lapidary_ir::{Attr, Context, Diagnostic, Name, Symbols, Type, TypeData};
+
+use super::numbering::Numbering;
+use crate::spelling::{AMX_TYPE, FLOATS, TARGET_TYPE, is_name_byte, word_for};
+
+/// Text that needs only a context to be spelled.
+pub(super) struct Text<'a> {
+    pub(super) cx: &'a Context,
+    pub(super) out: Vec<u8>,
+    /// The first thing met that LLVM has no spelling for.
+    pub(super) fault: Option<Diagnostic>,
+}
+
+/// Text that may refer to the rest of the module.
+pub(super) struct Printer<'a> {
+    pub(super) text: Text<'a>,
+    pub(super) symbols: &'a Symbols,
+    pub(super) numbering: &'a Numbering,
+}
+
+impl<'a> std::ops::Deref for Printer<'a> {
+    type Target = Text<'a>;
+    #[inline(always)]
+    fn deref(&self) -> &Text<'a> {
+        &self.text
+    }
+}
+
+impl std::ops::DerefMut for Printer<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.text
+    }
+}
+
+/// A type as LLVM spells it, for a message.
+pub(crate) fn type_to_string(cx: &Context, ty: Type) -> String {
+    let mut text = Text::new(cx);
+    text.ty(ty);
+    String::from_utf8_lossy(&text.out).into_owned()
+}
+
+impl<'a> Text<'a> {
+    pub(super) fn new(cx: &'a Context) -> Self {
+        Self { cx, out: Vec::new(), fault: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn put(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    /// Puts `word` and a space, if there is one.
+    #[inline]
+    pub(super) fn word(&mut self, word: Option<&str>) {
+        if let Some(word) = word {
+            self.put(word);
+            self.put(" ");
+        }
+    }
+
+    /// Puts a comma before any element of a list but the first.
+    #[inline(always)]
+    pub(super) fn separate(&mut self, index: usize) {
+        if index > 0 {
+            self.put(", ");
+        }
+    }
+
+    /// Puts a name as it is.
+    #[inline]
+    pub(super) fn raw(&mut self, name: Name) {
+        self.out.extend_from_slice(self.cx.bytes(name));
+    }
+
+    #[cold]
+    pub(super) fn unspellable(&mut self, what: String) {
+        self.put("<unspellable>");
+        self.fault.get_or_insert(Diagnostic::new(None, format!("LLVM IR cannot express {what}")));
+    }
+
+    /// Blames the input at `origin` for a fault that has no place yet.
+    #[inline]
+    pub(super) fn locate_fault(&mut self, origin: impl FnOnce() -> Option<u32>) {
+        if let Some(fault) = &mut self.fault {
+            fault.origin = fault.origin.or_else(origin);
+        }
+    }
+
+    #[inline]
+    pub(super) fn number(&mut self, mut number: u64) {
+        if number < 10 {
+            return self.out.push(b'0' + number as u8);
+        }
+        // Growing by a fixed length and cutting back is quicker than a copy of unknown length.
+        let (start, len) = (self.out.len(), number.ilog10() as usize + 1);
+        self.out.extend_from_slice(&[0; 20]);
+        self.out.truncate(start + len);
+        for digit in self.out[start..].iter_mut().rev() {
+            (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
+        }
+    }
+
+    #[inline]
+    pub(super) fn signed(&mut self, number: i128) {
+        if number < 0 {
+            self.put("-");
+        }
+        match u64::try_from(number.unsigned_abs()) {
+            Ok(size) => self.number(size),
+            Err(_) => self.put(&number.unsigned_abs().to_string()),
+        }
+    }
+
+    /// Puts `bytes`, spelling those that `is_plain` rejects in hexadecimal.
+    pub(super) fn escaped(&mut self, bytes: &[u8], is_plain: impl Fn(u8) -> bool) {
+        if bytes.iter().fold(true, |all, &byte| all & is_plain(byte)) {
+            return self.out.extend_from_slice(bytes);
+        }
+        let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble)];
+        for &byte in bytes {
+            if is_plain(byte) {
+                self.out.push(byte);
+            } else {
+                self.out.extend([b'\\', digit(byte >> 4), digit(byte & 15)]);
+            }
+        }
+    }
+
+    pub(super) fn quoted(&mut self, bytes: &[u8]) {
+        self.put("\"");
+        self.escaped(bytes, |byte| {
+            (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
+        });
+        self.put("\"");
+    }
+
+    pub(super) fn string(&mut self, name: Name) {
+        self.quoted(self.cx.bytes(name));
+    }
+
+    /// Puts what follows a sigil, in quotes if it needs them.
+    #[inline]
+    pub(super) fn identifier(&mut self, name: Name) {
+        let bytes = self.cx.bytes(name);
+        let starts_well = bytes.first().is_some_and(|first| !first.is_ascii_digit());
+        if starts_well && bytes.iter().all(|&byte| is_name_byte(byte) && byte != b'$') {
+            self.out.extend_from_slice(bytes);
+        } else {
+            self.quoted(bytes);
+        }
+    }
+
+    pub(super) fn address_space(&mut self, before: &str, space: u32) {
+        self.put(before);
+        self.put("addrspace(");
+        self.number(space.into());
+        self.put(")");
+    }
+
+    #[inline]
+    pub(super) fn ty(&mut self, ty: Type) {
+        match ty {
+            Type::PTR => self.put("ptr"),
+            Type::I32 => self.put("i32"),
+            Type::I64 => self.put("i64"),
+            _ => self.other_type(ty),
+        }
+    }
+
+    fn other_type(&mut self, ty: Type) {
+        match *self.cx.type_data(ty) {
+            TypeData::Void => self.put("void"),
+            TypeData::Token => self.put("token"),
+            TypeData::Metadata => self.put("metadata"),
+            TypeData::Label => self.put("label"),
+            TypeData::Int(bits @ 1..) => {
+                self.put("i");
+                self.number(bits.into());
+            }
+            TypeData::Float(kind) => self.put(word_for(FLOATS, kind).unwrap_or_default()),
+            TypeData::Ptr(space) => self.address_space("ptr ", space),
+            TypeData::Array { element, len } => self.sequence("[", len, element, "]"),
+            TypeData::Vector { element, len, scalable } => {
+                self.sequence(if scalable { "<vscale x " } else { "<" }, len.into(), element, ">");
+            }
+            TypeData::Struct(_) => self.struct_body(ty),
+            TypeData::Named { name, numbered } => {
+                self.put("%");
+                if numbered { self.raw(name) } else { self.identifier(name) }
+            }
+            TypeData::Function(ref function) => {
+                self.result_type(&function.results);
+                self.put(" (");
+                self.types(&function.params);
+                if function.variadic {
+                    self.separate(function.params.len());
+                    self.put("...");
+                }
+                self.put(")");
+            }
+            TypeData::Dialect { name, params } => match &*self.cx.text(name) {
+                AMX_TYPE => self.put("x86_amx"),
+                TARGET_TYPE => self.target_type(self.cx.items(params)),
+                other => self.unspellable(format!("the type '{other}'")),
+            },
+            TypeData::Index => self.unspellable("the type 'index'".into()),
+            _ => self.unspellable("a type that only MLIR has, such as a memref or a tensor".into()),
+        }
+    }
+
+    pub(super) fn result_type(&mut self, results: &[Type]) {
+        match *results {
+            [] => self.put("void"),
+            [result] => self.ty(result),
+            _ => self.unspellable("a function with several results".into()),
+        }
+    }
+
+    fn types(&mut self, types: &[Type]) {
+        for (index, &ty) in types.iter().enumerate() {
+            self.separate(index);
+            self.ty(ty);
+        }
+    }
+
+    fn sequence(&mut self, open: &str, len: u64, element: Type, close: &str) {
+        self.put(open);
+        self.number(len);
+        self.put(" x ");
+        self.ty(element);
+        self.put(close);
+    }
+
+    pub(super) fn struct_body(&mut self, ty: Type) {
+        let Some(members) = self.cx.struct_type(ty) else { return self.put("opaque") };
+        if members.fields.is_empty() {
+            return self.put(if members.packed { "<{}>" } else { "{}" });
+        }
+        self.put(if members.packed { "<{ " } else { "{ " });
+        self.types(&members.fields);
+        self.put(if members.packed { " }>" } else { " }" });
+    }
+
+    fn target_type(&mut self, params: &[Attr]) {
+        self.put("target(");
+        for (index, &param) in params.iter().enumerate() {
+            self.separate(index);
+            match param {
+                Attr::String(name) => self.string(name),
+                Attr::Type(ty) => self.ty(ty),
+                Attr::Int(number) => self.number(number),
+                _ => self.unspellable("this parameter of a target's type".into()),
+            }
+        }
+        self.put(")");
+    }
+}
