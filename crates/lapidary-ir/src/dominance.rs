@@ -12,6 +12,8 @@ struct Node {
     /// The number of blocks that it dominates, itself included.
     size: u32,
     depth: u32,
+    /// An ancestor, so spaced that any other is a logarithmic number of steps away (Myers).
+    skip: Option<Block>,
 }
 
 /// Which blocks every path to a block must pass.
@@ -128,7 +130,13 @@ impl DomTree {
                 next_free[parent] += size;
                 (next_free[parent] - size, nodes[parent].depth + 1)
             });
-            nodes[block] = Node { parent, first, size, depth };
+            let skip = parent.map(|parent| {
+                let near = nodes[parent].skip.unwrap_or(parent);
+                let far = nodes[near].skip.unwrap_or(near);
+                let is_even = depth - 1 + nodes[far].depth == 2 * nodes[near].depth;
+                if is_even { far } else { parent }
+            });
+            nodes[block] = Node { parent, first, size, depth, skip };
             next_free[block] = first + 1;
             preorder[first as usize - 1] = block;
         }
@@ -187,6 +195,25 @@ impl DomTree {
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         let above = self.nodes[above];
         self.nodes[below].first.wrapping_sub(above.first) < above.size
+    }
+
+    /// The highest ancestor of `block`, or else itself, that does not dominate `other`.
+    pub fn highest_apart_from(&self, mut block: Block, other: Block) -> Block {
+        let is_apart = |&above: &Block| !self.dominates(above, other);
+        while let Some(above) =
+            self.nodes[block].skip.filter(is_apart).or_else(|| self.parent(block).filter(is_apart))
+        {
+            block = above;
+        }
+        block
+    }
+
+    /// The lowest block that dominates two reachable ones.
+    pub fn common_dominator(&self, first: Block, second: Block) -> Block {
+        if self.dominates(first, second) {
+            return first;
+        }
+        self.parent(self.highest_apart_from(first, second)).unwrap_or(first)
     }
 
     /// Whether every path to `block` takes `edge`.

@@ -28,6 +28,7 @@ mod metadata;
 mod module;
 mod name;
 mod props;
+mod regions;
 mod registry;
 pub mod semantics;
 mod symbols;
@@ -60,6 +61,7 @@ pub use metadata::{Md, MdKind, MdNode, MdOperand, SourceLocation};
 pub use module::{Module, ModuleHeader};
 pub use name::Name;
 pub use props::{AtomicOrdering, AtomicProps, CallProps, Props, PropsData};
+pub use regions::{CarriesValues, RegionFlow, Transfer, Transfers};
 pub use registry::{
     EffectsFn, FoldFn, Interface, OpInfo, Opcode, Registry, TakenEdgeFn, Traits, VerifyFn,
 };

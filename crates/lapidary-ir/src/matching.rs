@@ -10,6 +10,18 @@ impl Body {
         self.operands(op).try_into().ok()
     }
 
+    /// The constant that `value` is, where a `constant` op gives it; otherwise `value`.
+    #[inline]
+    pub fn see_constant(&self, value: Value) -> Value {
+        self.operands_of(value, Opcode::CONSTANT).map_or(value, |[constant]| constant)
+    }
+
+    /// The signed value of an integer constant, be it an operand or an op.
+    #[inline]
+    pub fn known_number(&self, value: Value) -> Option<i64> {
+        self.cx().as_int(self.see_constant(value))?.signed().try_into().ok()
+    }
+
     /// The opcode of the op that gives `value`.
     #[inline]
     pub fn opcode_of(&self, value: Value) -> Option<Opcode> {

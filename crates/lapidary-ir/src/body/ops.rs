@@ -221,6 +221,40 @@ impl Body {
         result
     }
 
+    /// Removes the results of an op that `doomed` picks. Their remaining uses become poison.
+    ///
+    /// If the first goes, the value that named it names the first that stays.
+    pub fn remove_results(&mut self, op: Op, doomed: impl Fn(Value) -> bool) {
+        let (gone, kept): (Vec<Value>, Vec<Value>) = self.results(op).partition(|&it| doomed(it));
+        if gone.is_empty() {
+            return;
+        }
+        for result in gone {
+            self.abandon(result);
+            self.set_def(result, Def::Missing);
+        }
+        let first = self.result(op);
+        self.ops[op].ty = kept.first().map_or(Type::VOID, |&heir| self.ty(heir));
+        self.sources[op].name = kept.first().and_then(|&heir| self.value_name(heir));
+        self.extra_mut(op).further_results = kept.iter().skip(1).copied().collect();
+        for (index, &result) in kept.iter().enumerate() {
+            if index == 0 {
+                self.replace_all_uses(result, first);
+            }
+            self.set_def(
+                result,
+                if index == 0 { Def::Missing } else { Def::Result(op, index as u32) },
+            );
+        }
+        self.record.touched(op);
+    }
+
+    /// Exchanges two regions of an op.
+    pub fn swap_regions(&mut self, op: Op, first: usize, second: usize) {
+        self.extra_mut(op).regions.swap(first, second);
+        self.record.edited_cfg();
+    }
+
     /// Appends a region without blocks to an op.
     pub fn add_region(&mut self, op: Op) -> Region {
         let region = self.regions.push(RegionData { parent: Some(op), ..RegionData::default() });

@@ -18,7 +18,10 @@
 
 mod affine;
 mod attrs;
+mod flow;
+mod fold;
 mod location;
+mod memory;
 mod ops;
 mod spelling;
 mod types;
@@ -35,7 +38,10 @@ pub use self::views::{
 use crate::{OpInfo, Registry};
 
 pub(crate) fn register(registry: &mut Registry) {
-    for &(name, traits, effects) in ops::OPS {
-        registry.add_op(OpInfo { traits, effects, ..OpInfo::new(name) });
+    for (&(name, traits, effects), number) in ops::OPS.iter().zip(ops::FIRST..) {
+        let fold = fold::of_kind(crate::Opcode(number));
+        registry.add_op(OpInfo { traits, effects, fold, ..OpInfo::new(name) });
     }
+    flow::register(registry);
+    memory::register(registry);
 }

@@ -114,6 +114,12 @@ impl Context {
         self.intern_type(TypeData::Mlir(ty))
     }
 
+    /// A constant of type `index`.
+    #[inline]
+    pub fn index(&self, number: i64) -> crate::Value {
+        self.int(Type::INDEX, crate::Int::from_signed(64, number.into()))
+    }
+
     /// Interns a shaped type. A vector of one dimension becomes a [`TypeData::Vector`].
     pub fn shaped_type(&self, shaped: ShapedType) -> Type {
         if let (ShapeKind::Vector, &[len]) = (shaped.kind, &*shaped.dims)

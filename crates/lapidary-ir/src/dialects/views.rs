@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{AffineExpr, AffineMap, DYNAMIC, IntegerSet};
-use crate::{Attr, Block, Body, Int, Name, Op, Opcode, PropsData, Type, Value};
+use crate::{Attr, Block, Body, Name, Op, Opcode, PropsData, Value};
 
 type Values = SmallVec<[Value; 4]>;
 
@@ -38,7 +38,7 @@ impl Body {
     pub fn mixed_indices(&self, op: Op, key: Name, dynamic: &mut &[Value]) -> Option<Values> {
         let index = |&fixed: &i64| match fixed {
             DYNAMIC => dynamic.split_off_first().copied(),
-            _ => Some(self.cx().int(Type::INDEX, Int::from_signed(64, fixed.into()))),
+            _ => Some(self.cx().index(fixed)),
         };
         self.cx().as_ints(self.property(op, key)?)?.iter().map(index).collect()
     }
