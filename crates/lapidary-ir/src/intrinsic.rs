@@ -1,6 +1,6 @@
 //! The LLVM intrinsics that passes know.
 
-use crate::Opcode;
+use crate::{Context, FunctionType, Global, Name, Opcode, Traits, Type};
 
 /// What a function named `llvm.*` is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -41,6 +41,59 @@ fn is_type_suffix(part: &str) -> bool {
 }
 
 impl Intrinsic {
+    /// The intrinsic that a global is. With a signature that passes do not expect, such as one
+    /// that LLVM upgrades, it is [`Self::Other`].
+    pub(crate) fn of(cx: &Context, name: Option<Name>, global: &Global) -> Option<Self> {
+        let named = Self::from_name(cx.bytes(name?))?;
+        let signature = global.as_function().and(cx.function_type(global.ty))?;
+        Some(if named.has_signature(cx, signature) { named } else { Self::Other })
+    }
+
+    fn has_signature(self, cx: &Context, signature: &FunctionType) -> bool {
+        const VOID: Type = Type::VOID;
+        let is_int = |ty| cx.int_width(ty).is_some();
+        let is_pointer = |ty| cx.address_space(ty).is_some();
+        let fits = match (self, &*signature.params, signature.result()) {
+            (Self::FrameBound | Self::Other, ..) => return true,
+            (Self::Op(opcode), params, result) => {
+                let flag = opcode.intrinsic_flag().map(|_| Type::I1);
+                let expected = std::iter::repeat_n(result, opcode.intrinsic_arity()).chain(flag);
+                let width = cx.int_width(cx.scalar_type(result));
+                let lanes_fit = if cx.registry().info(opcode).traits.contains(Traits::FAST_MATH) {
+                    cx.float_kind(cx.scalar_type(result)).is_some()
+                } else {
+                    width.is_some_and(|width| opcode != Opcode::BSWAP || width % 16 == 0)
+                };
+                lanes_fit && params.iter().copied().eq(expected)
+            }
+            (Self::WithOverflow { .. }, &[left, right], result) => {
+                let pair = [left, cx.with_scalar_type(left, Type::I1)];
+                let gives_pair = cx.struct_type(result).is_some_and(|of| *of.fields == pair);
+                left == right && is_int(cx.scalar_type(left)) && gives_pair
+            }
+            (Self::Expect, &[value, expected], result)
+            | (Self::ExpectWithProbability, &[value, expected, Type::F64], result) => {
+                value == result && expected == result && is_int(cx.scalar_type(result))
+            }
+            (Self::Assume, [Type::I1], VOID)
+            | (Self::IsConstant, [_], Type::I1)
+            | (Self::NoAliasScopeDecl, [Type::METADATA], VOID)
+            | (Self::Trap, [], VOID) => true,
+            (Self::LifetimeStart | Self::LifetimeEnd, &[slot] | &[Type::I64, slot], VOID)
+            | (Self::StackRestore | Self::VaStart, &[slot], VOID)
+            | (Self::StackSave, [], slot) => is_pointer(slot),
+            (Self::Memcpy | Self::Memmove, &[to, from, len, Type::I1], VOID) => {
+                is_pointer(to) && is_pointer(from) && is_int(len)
+            }
+            (Self::Memset, &[to, Type::I8, len, Type::I1], VOID)
+            | (Self::ObjectSize, &[to, Type::I1, Type::I1, Type::I1], len) => {
+                is_pointer(to) && is_int(len)
+            }
+            _ => false,
+        };
+        fits && !signature.variadic
+    }
+
     /// The intrinsic that a function of this name is.
     pub fn from_name(name: &[u8]) -> Option<Self> {
         let Ok(mut name) = std::str::from_utf8(name.strip_prefix(b"llvm.")?) else {

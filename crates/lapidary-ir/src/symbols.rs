@@ -54,7 +54,7 @@ impl Symbols {
     }
 
     fn push(&self, name: Option<Name>, global: Global) -> Symbol {
-        let intrinsic = name.and_then(|name| Intrinsic::from_name(self.cx.bytes(name)));
+        let intrinsic = Intrinsic::of(&self.cx, name, &global);
         let entry = Entry { global, name, intrinsic, has_body: false, removed: false };
         Symbol::from_index(self.entries.push(entry))
     }
@@ -117,7 +117,9 @@ impl Symbols {
     /// Replaces the description of a global.
     pub fn set(&mut self, symbol: Symbol, global: Global) {
         if self[symbol] != global {
-            self.entry_mut(symbol).global = global;
+            let intrinsic = Intrinsic::of(&self.cx, self.name(symbol), &global);
+            let entry = self.entry_mut(symbol);
+            (entry.global, entry.intrinsic) = (global, intrinsic);
         }
     }
 

@@ -1,7 +1,11 @@
 //! The verifier: what every module must satisfy, before and after each pass.
 
 mod builtin_ops;
+mod calls;
+mod exceptions;
+mod globals;
 mod structure;
+mod typing;
 
 use rayon::prelude::*;
 
@@ -9,10 +13,25 @@ pub(crate) use self::builtin_ops::builtin_op;
 pub use self::structure::verify_body;
 use crate::{Diagnostic, Module};
 
-/// Checks a whole module, its bodies in parallel, and reports the first fault in the module's order.
+/// The rule that is broken, if any. It is no `String`, since nearly every check passes.
+type Verdict = Result<(), &'static str>;
+
+#[inline]
+fn require(holds: bool, rule: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+/// Checks a whole module, in parallel, and reports the first fault in the module's order.
 pub fn verify_module(module: &Module) -> Result<(), Diagnostic> {
-    let bodies: Vec<_> = module.bodies().collect();
+    let (symbols, checker) = (module.symbols(), globals::GlobalChecker::new(module));
+    let check = |symbol| {
+        checker
+            .global(symbol)
+            .map_err(|message| Diagnostic::new(symbols[symbol].origin, message))?;
+        module.body(symbol).map_or(Ok(()), |body| verify_body(body, symbols, symbol))
+    };
     let faults =
-        bodies.par_iter().map(|&(symbol, body)| verify_body(body, module.symbols(), symbol).err());
-    faults.find_map_first(|fault| fault).map_or(Ok(()), Err)
+        symbols.all().par_iter().with_max_len(64).filter_map(|&symbol| check(symbol).err());
+    // Searching for the first would make the threads wait for each other.
+    faults.collect::<Vec<_>>().into_iter().next().map_or(Ok(()), Err)
 }

@@ -1,5 +1,6 @@
 //! What holds of every body whatever its ops: terminators, edges and dominance.
 
+use super::{calls, exceptions, globals, require};
 use crate::{
     Block, Body, Def, Diagnostic, DomTree, Op, Opcode, Region, Symbol, Symbols, Traits, Value,
 };
@@ -20,19 +21,27 @@ pub fn verify_body(body: &Body, symbols: &Symbols, symbol: Symbol) -> Result<(),
     if signature.is_some_and(|signature| !types(body.params(), &signature.params)) {
         return Err(fault(None, "the entry block's arguments differ from the parameters".into()));
     }
+    let has_personality = symbols[symbol].as_function().is_some_and(|f| f.personality.is_some());
     for block in body.all_blocks() {
         checker.block(block).map_err(|message| fault(body.last_op(block), message))?;
         for op in body.ops(block) {
             checker.op(op, block).map_err(|message| fault(Some(op), message))?;
-            if body.opcode(op) == Opcode::RET
-                && body.region_of(block) == Body::ROOT
-                && signature.is_some_and(|signature| !types(body.operands(op), &signature.results))
-            {
-                return Err(fault(
-                    Some(op),
-                    "the returned value does not have the function's result type".into(),
-                ));
-            }
+            let role = match (body.opcode(op), signature) {
+                (Opcode::RET, Some(signature)) if body.region_of(block) == Body::ROOT => require(
+                    types(body.operands(op), &signature.results),
+                    "the returned value does not have the function's result type",
+                ),
+                (Opcode::CALL, Some(signature)) => calls::tail_call(body, op, signature),
+                (
+                    Opcode::RESUME | Opcode::LANDINGPAD | Opcode::CATCHSWITCH | Opcode::CLEANUPPAD,
+                    _,
+                ) => require(
+                    has_personality,
+                    "a function that handles exceptions needs a 'personality'",
+                ),
+                _ => Ok(()),
+            };
+            role.map_err(|rule| fault(Some(op), rule.into()))?;
         }
     }
     Ok(())
@@ -75,7 +84,7 @@ impl Checker<'_> {
                 !reachable || self.dominators.is_available(body, operand, op)
             })?;
         }
-        for &edge in body.edges(op) {
+        for (position, &edge) in body.edges(op).iter().enumerate() {
             let target = body.target(edge);
             if !body.is_block_live(target) || body.region_of(target) != body.region_of(block) {
                 return Err("a branch must stay inside its region".into());
@@ -83,6 +92,7 @@ impl Checker<'_> {
             if body.is_entry(target) {
                 return Err("no branch may lead to an entry block".into());
             }
+            exceptions::edge(body, op, position)?;
             let (passed, received) = (body.edge_args(edge), body.block_args(target));
             if !passed.iter().map(|&arg| body.ty(arg)).eq(received.iter().map(|&arg| body.ty(arg)))
             {
@@ -103,14 +113,14 @@ impl Checker<'_> {
     fn input(&self, value: Value, user: Op, available: impl Fn() -> bool) -> Result<(), String> {
         let body = self.body;
         if value.is_const() {
-            return match body
-                .cx()
-                .as_symbol(value)
-                .filter(|&symbol| self.symbols.is_removed(symbol))
-            {
-                Some(symbol) => Err(format!("'{}' was removed", self.symbols.display_name(symbol))),
-                None => Ok(()),
-            };
+            return globals::constant(self.symbols, value);
+        }
+        if let Def::Result(op, _) = body.def(value)
+            && body.is_live(op)
+            && body.block_of(op) == body.block_of(user)
+            && body.precedes(op, user)
+        {
+            return Ok(());
         }
         let home = body.defining_block(value).filter(|&home| body.is_block_live(home));
         let Some(home) = home else { return Err("use of a value that is not defined".into()) };

@@ -34,6 +34,7 @@ impl BodyParser<'_, '_, '_> {
         self.operands.push(Value::FALSE);
 
         let (mut types, mut params) = (SmallVec::<[Type; 8]>::new(), SmallVec::<[Dict; 8]>::new());
+        let fixed = cx.function_type(stated).map_or(usize::MAX, |function| function.params.len());
         let mut more = self.p.open_list(b'(', b')')?;
         while more {
             // A `musttail` call forwards its caller's variable arguments with `...`.
@@ -44,7 +45,7 @@ impl BodyParser<'_, '_, '_> {
             let ty = self.p.ty()?;
             types.push(ty);
             params.push(self.p.attributes(Place::Value)?);
-            self.argument(ty)?;
+            self.argument(ty, types.len() <= fixed)?;
             more = self.p.continue_list(b')')?;
         }
         let signature;
@@ -97,18 +98,18 @@ impl BodyParser<'_, '_, '_> {
         self.value(ty).map(Callee::Value)
     }
 
-    /// An operand that may be metadata.
-    fn argument(&mut self, ty: Type) -> Parsed<()> {
+    /// An operand that may be metadata. For a parameter of that type, a local value stands as it is.
+    fn argument(&mut self, ty: Type, is_parameter: bool) -> Parsed<()> {
         if ty != Type::METADATA {
             return self.operand_of(ty);
         }
         let (at, value) = (self.p.pos, self.metadata_or_value()?);
-        if !value.is_const() {
-            return fail(at, "only a debug intrinsic can take a local value as metadata");
+        if !value.is_const() && !is_parameter {
+            return fail(at, "only a fixed parameter can take a local value as metadata");
         }
         let wrapped = Constant::MetadataLeaf(MdOperand::Const(value));
-        let is_wrapped = self.body.ty(value) == ty;
-        self.operands.push(if is_wrapped { value } else { self.p.cx.constant(ty, wrapped) });
+        let is_bare = !value.is_const() || self.body.ty(value) == ty;
+        self.operands.push(if is_bare { value } else { self.p.cx.constant(ty, wrapped) });
         Ok(())
     }
 
@@ -129,7 +130,7 @@ impl BodyParser<'_, '_, '_> {
         let (mut more, mut count) = (self.p.open_list(open, close)?, 0);
         while more {
             let ty = self.p.ty()?;
-            self.argument(ty)?;
+            self.argument(ty, false)?;
             (more, count) = (self.p.continue_list(close)?, count + 1);
         }
         Ok(count)

@@ -206,8 +206,12 @@ impl Parser<'_, '_> {
         if members.len() as u64 != count {
             miscounted()?;
         }
-        // LLVM reads `[]` as `undef`.
-        Ok(if brackets == *b"[]" && count == 0 { cx.undef(ty) } else { cx.aggregate(ty, &members) })
+        // LLVM reads `[]` as `poison`.
+        Ok(if brackets == *b"[]" && count == 0 {
+            cx.poison(ty)
+        } else {
+            cx.aggregate(ty, &members)
+        })
     }
 
     /// An op on constants, from its keyword on.

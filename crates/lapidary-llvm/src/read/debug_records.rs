@@ -101,6 +101,9 @@ impl BodyParser<'_, '_, '_> {
     fn dereferenced(&self, expression: Md) -> Md {
         let cx = self.p.cx;
         let mut items = cx.md_operands(expression).to_vec();
+        if items.starts_with(&[MdOperand::Word(cx.name("DW_OP_plus_uconst")), MdOperand::Int(0)]) {
+            items.drain(..2);
+        }
         let fragment = MdOperand::Word(lapidary_ir::Name::FRAGMENT);
         let end = items.iter().position(|&item| item == fragment).unwrap_or(items.len());
         items.insert(end, MdOperand::Word(cx.name("DW_OP_deref")));

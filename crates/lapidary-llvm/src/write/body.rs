@@ -106,7 +106,7 @@ impl BodyPrinter<'_, '_> {
         self.p.end_instruction(info.location, info.notes);
     }
 
-    fn debug_operand(&mut self, value: Value) {
+    pub(super) fn metadata_operand(&mut self, value: Value) {
         let ty = self.body.ty(value);
         if ty == Type::METADATA {
             self.value(value);
@@ -139,7 +139,7 @@ impl BodyPrinter<'_, '_> {
             self.p.put(if as_list { "!DIArgList(" } else { "" });
             for (index, &operand) in operands.iter().enumerate() {
                 self.p.separate(index);
-                self.debug_operand(operand);
+                self.metadata_operand(operand);
             }
             self.p.put(if as_list { "), " } else { ", " });
         }
@@ -149,7 +149,7 @@ impl BodyPrinter<'_, '_> {
         {
             self.next_node(id);
             self.p.put(", ");
-            self.debug_operand(address);
+            self.metadata_operand(address);
             self.next_node(address_expression);
         }
         self.next_node(location);

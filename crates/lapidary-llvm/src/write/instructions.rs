@@ -292,10 +292,11 @@ impl BodyPrinter<'_, '_> {
         self.p.put("(");
         for (index, &arg) in args.iter().enumerate() {
             self.p.separate(index);
-            self.p.ty(body.ty(arg));
+            let is_metadata = signature.params.get(index) == Some(&Type::METADATA);
+            self.p.ty(if is_metadata { Type::METADATA } else { body.ty(arg) });
             self.p.put(" ");
             self.p.attributes(call.attrs.param(index));
-            self.value(arg);
+            if is_metadata { self.metadata_operand(arg) } else { self.value(arg) }
         }
         if signature.variadic && body.flags(op).tail() == Tail::Must {
             self.p.separate(args.len());
