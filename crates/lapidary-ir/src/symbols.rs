@@ -123,6 +123,15 @@ impl Symbols {
         }
     }
 
+    /// Gives a global another name, which must be free.
+    pub fn rename(&mut self, symbol: Symbol, name: Name) {
+        self.commit_requests();
+        assert!(self.by_name.insert(name, symbol).is_none(), "the new name is taken");
+        if let Some(old) = self.entry_mut(symbol).name.replace(name) {
+            self.by_name.remove(&old);
+        }
+    }
+
     /// Says that another shared object may replace any definition that is not `dso_local`.
     pub fn set_semantic_interposition(&mut self, enabled: bool) {
         self.edits += u64::from(self.semantic_interposition != enabled);
