@@ -60,14 +60,13 @@ impl Parser<'_, '_> {
                 let mut fields = SmallVec::<[_; 16]>::new();
                 self.list(*b"()", |parser| {
                     let key = parser.cx.name(parser.field_key()?);
-                    let value = match parser.peek() {
-                        b'{' if kind == b"GenericDINode" => {
-                            MdOperand::Node(parser.cx.md(parser.nested(Self::tuple)?))
-                        }
-                        _ => parser.field()?,
-                    };
-                    fields.push((key, value));
-                    Ok(())
+                    if parser.peek() != b'{' || kind != b"GenericDINode" {
+                        return parser.field().map(|value| fields.push((key, value)));
+                    }
+                    // A list of operands is held as a field that repeats.
+                    parser.list(*b"{}", |parser| {
+                        parser.metadata().map(|item| fields.push((key, item)))
+                    })
                 })?;
                 Ok(MdKind::Record(self.cx.name(kind), fields[..].into()))
             }

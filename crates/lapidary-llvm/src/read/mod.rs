@@ -235,13 +235,11 @@ impl<'a> Reader<'a> {
                 let id = parser.expect_id(b'#', "the group's number, such as '#0'")?;
                 parser.expect(b'=')?;
                 parser.expect(b'{')?;
-                let earlier = parser.scope.attribute_groups.get(&id).unwrap_or_default();
-                let added = parser.attributes(Place::Group)?;
+                let attrs = parser.attributes(Place::Group)?;
                 if !parser.eat(b'}') {
                     return parser.expected("an attribute of a function, or '}'");
                 }
-                let both = [earlier, added].into_iter().flat_map(|dict| parser.cx.entries(dict));
-                Ok((id, parser.dict_of_last(&mut both.copied().collect())))
+                Ok((id, attrs))
             });
             if let Some((id, attrs)) = group {
                 self.shared.scope.attribute_groups.insert(id, attrs);

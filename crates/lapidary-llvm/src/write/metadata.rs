@@ -36,15 +36,22 @@ impl Printer<'_> {
                 self.put("!");
                 self.raw(*kind);
                 self.put("(");
-                for (index, &(key, value)) in fields.iter().enumerate() {
+                for (index, field) in
+                    fields.chunk_by(|first, second| first.0 == second.0).enumerate()
+                {
+                    let (key, value) = field[0];
                     self.separate(index);
                     self.raw(key);
                     self.put(": ");
                     match value {
-                        MdOperand::String(text) => self.string(text),
-                        MdOperand::Node(list) if cx.bytes(key) == b"operands" => {
-                            self.operands("{", cx.md_operands(list), "}");
+                        _ if cx.bytes(key) == b"operands" => {
+                            self.operands(
+                                "{",
+                                &field.iter().map(|item| item.1).collect::<Vec<_>>(),
+                                "}",
+                            );
                         }
+                        MdOperand::String(text) => self.string(text),
                         _ => self.metadata(value),
                     }
                 }
