@@ -24,13 +24,18 @@ fn check(body: &Body, symbols: &Symbols, op: Op) -> Verdict {
     if opcode == O::UNKNOWN {
         return Ok(());
     }
-    let mut types = SmallVec::<[Type; 8]>::new();
-    operands.iter().for_each(|&operand| types.push(body.ty(operand)));
+    let type_of = |&operand| body.ty(operand);
+    let types: &[Type] = match operands {
+        [] => &[],
+        [only] => &[type_of(only)],
+        [first, second] => &[type_of(first), type_of(second)],
+        _ => &operands.iter().map(type_of).collect::<SmallVec<[Type; 8]>>(),
+    };
     let (cx, props, result) = (body.cx(), body.props(op), body.result_type(op));
-    let typed = Typed { cx, opcode, props, result, operands, types: &types };
+    let typed = Typed { cx, opcode, props, result, operands, types };
     if traits.intersects(Traits::CALL | Traits::EXCEPTION_PAD | Traits::TERMINATOR) {
         return match opcode {
-            O::CALL | O::INVOKE | O::CALLBR => calls::call(body, symbols, op, &types),
+            O::CALL | O::INVOKE | O::CALLBR => calls::call(body, symbols, op, types),
             _ if traits.contains(Traits::EXCEPTION_PAD) => exceptions::pad(body, op),
             _ => terminator(body, op, &typed),
         };

@@ -74,7 +74,8 @@ pub(super) fn attributes(
             | (Name::BYVAL | Name::BYREF | Name::SRET | Name::INALLOCA, _) => {
                 require(is_pointer(cx, ty), "has an attribute of pointers on another type")
             }
-            (Name::RANGE, Attr::List(bounds)) => {
+            (Name::RETURNED, _) => require(ty == result || (cx.is_vector(ty) && cx.is_vector(result)), "has a 'returned' argument of another type than its result"),
+(Name::RANGE, Attr::List(bounds)) => {
                 let fits = |bound: &Attr| {
                     matches!(*bound, Attr::Const(bound) if cx.constant_type(bound) == Some(cx.scalar_type(ty)))
                 };

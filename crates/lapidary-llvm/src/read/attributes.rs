@@ -134,6 +134,9 @@ impl Parser<'_, '_> {
                 break;
             }
         }
+        if entries.is_empty() && groups.is_empty() {
+            return Ok(Dict::EMPTY);
+        }
         if let ([], [group]) = (&entries[..], &groups[..]) {
             return Ok(*group);
         }

@@ -212,6 +212,15 @@ impl<'a> Cursor<'a> {
     /// The decimal number `skip` ahead and the length up to its end, if it has at most 19 digits.
     #[inline(always)]
     pub(super) fn short_number(&self, skip: usize) -> Option<(u64, usize)> {
+        if let Some(window) = self.text.get(self.pos + skip..).and_then(<[u8]>::first_chunk)
+            && let Some((number, len)) = leading_number(*window)
+        {
+            return Some((number, skip + len));
+        }
+        self.number_by_digits(skip)
+    }
+
+    fn number_by_digits(&self, skip: usize) -> Option<(u64, usize)> {
         let (mut number, mut len) = (0u64, skip);
         while let digit @ 0..=9 = self.byte(len).wrapping_sub(b'0') {
             number = number.wrapping_mul(10).wrapping_add(digit.into());
@@ -220,7 +229,7 @@ impl<'a> Cursor<'a> {
         (1..=19).contains(&(len - skip)).then_some((number, len))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Parsed<T> {
         let Some((number, len)) = self.short_number(0).or_else(|| self.long_number()) else {
             return self.bad_number();
@@ -313,6 +322,23 @@ impl<'a> Cursor<'a> {
         self.advance(token.len());
         Ok(token)
     }
+}
+
+/// The number of one to seven digits that `window` starts with, and its length, without a loop.
+#[inline(always)]
+fn leading_number(window: [u8; 8]) -> Option<(u64, usize)> {
+    let each = |byte| u64::from_le_bytes([byte; 8]);
+    let values = u64::from_le_bytes(window) ^ each(b'0');
+    let not_digits = (values.wrapping_add(each(0x80 - 10)) | values) & each(0x80);
+    let len = not_digits.trailing_zeros() as usize / 8;
+    if !(1..8).contains(&len) {
+        return None;
+    }
+    // Neighbours are joined into numbers of two digits, then four, then eight.
+    let ones = values << (64 - 8 * len);
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32, len))
 }
 
 /// The length of the comment that `text` starts with.

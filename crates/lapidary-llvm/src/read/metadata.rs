@@ -175,11 +175,12 @@ impl Parser<'_, '_> {
     }
 
     /// The location and the other attachments that end an instruction.
-    #[inline]
+    #[inline(always)]
     pub(super) fn instruction_attachments(&mut self) -> Parsed<(Option<Md>, Dict)> {
-        if self.peek() != b',' {
-            return Ok((None, Dict::EMPTY));
-        }
+        if self.peek() == b',' { self.attachment_list() } else { Ok((None, Dict::EMPTY)) }
+    }
+
+    fn attachment_list(&mut self) -> Parsed<(Option<Md>, Dict)> {
         let (mut location, mut notes) = (None, SmallVec::new());
         while self.eat(b',') {
             match self.attachment()? {

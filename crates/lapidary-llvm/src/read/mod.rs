@@ -219,11 +219,18 @@ impl<'a> Reader<'a> {
             self.shared.scope.types.insert(id.clone(), (*ty, 0));
         }
         let mut depths = Depths::default();
-        for (id, ty, at, _) in definitions {
-            let Some(depth) = self.findings.check(depths.measure(&cx, ty, at)) else {
+        for (id, ty, at, _) in &definitions {
+            let Some(depth) = self.findings.check(depths.measure(&cx, *ty, *at)) else {
                 return self.findings.verdict();
             };
-            self.shared.scope.types.insert(id, (ty, depth));
+            self.shared.scope.types.insert(id.clone(), (*ty, depth));
+        }
+        for (id, ty, at, _) in definitions {
+            let named = named_type(&cx, &id);
+            if named != ty && depths.has_met(named) {
+                self.findings
+                    .check::<()>(fail(at, "only a structure can be used before its definition"));
+            }
         }
         Ok(())
     }

@@ -192,16 +192,18 @@ impl Parser<'_, '_> {
     }
 
     /// Any of `words`, in any order.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self, words: &Words<Flags>) -> Flags {
         let mut flags = Flags::NONE;
-        while let Some(flag) = self.eat_any(words) {
+        while self.peek().is_ascii_lowercase()
+            && let Some(flag) = self.eat_any(words)
+        {
             flags |= flag;
         }
         flags
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn alignment(&mut self) -> Parsed<u64> {
         let (at, align) = (self.pos, self.number::<u64>()?);
         if !align.is_power_of_two() || align > 1 << 32 {

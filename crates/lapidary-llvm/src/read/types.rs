@@ -21,7 +21,7 @@ pub(super) fn named_type(cx: &Context, id: &Id<'_>) -> Type {
 
 impl Parser<'_, '_> {
     /// Any type, `void` and function types included.
-    #[inline]
+    #[inline(always)]
     pub(super) fn any_type(&mut self) -> Parsed<Type> {
         let common = match *self.rest() {
             [b'p', b't', b'r', b' ', b'%' | b'@', ..] => Some((Type::PTR, 4)),
@@ -51,7 +51,7 @@ impl Parser<'_, '_> {
     }
 
     /// The type of a value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self) -> Parsed<Type> {
         let (at, ty) = (self.pos, self.any_type()?);
         if matches!(ty, Type::PTR | Type::I32 | Type::I64) {
@@ -292,6 +292,10 @@ impl Depths {
             }
         }
         if self.known(root) > MAX_NESTING { too_deep(at) } else { Ok(self.known(root)) }
+    }
+
+    pub(super) fn has_met(&self, ty: Type) -> bool {
+        !matches!(self.0[ty], Depth::Unknown)
     }
 
     fn known(&self, ty: Type) -> usize {

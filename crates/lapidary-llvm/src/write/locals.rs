@@ -83,7 +83,7 @@ impl Locals {
 }
 
 impl Printer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn local(&mut self, local: Local) {
         match local {
             Local::Number(number) => {

@@ -123,7 +123,7 @@ impl Printer<'_> {
     }
 
     /// Puts each attachment after `separator`. Notes that are not metadata mean nothing to LLVM.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attachments(&mut self, separator: &str, notes: Dict) {
         for entry in self.text.cx.entries(notes) {
             if let Attr::Metadata(node) = entry.value {
@@ -142,7 +142,9 @@ impl Printer<'_> {
             self.put(", !dbg ");
             self.node(location);
         }
-        self.attachments(", ", notes);
+        if notes != Dict::EMPTY {
+            self.attachments(", ", notes);
+        }
         self.put("\n");
     }
 }

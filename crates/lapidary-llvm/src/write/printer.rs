@@ -5,6 +5,18 @@ use lapidary_ir::{Attr, Context, Diagnostic, Name, Symbols, Type, TypeData};
 use super::numbering::Numbering;
 use crate::spelling::{AMX_TYPE, FLOATS, TARGET_TYPE, is_name_byte, word_for};
 
+const EIGHT_DIGITS: u64 = 100_000_000;
+
+/// The four decimal digits of each number, a byte each, the first in the lowest.
+static DIGITS: [u32; 10_000] = {
+    let (mut digits, mut number) = ([0; 10_000], 1);
+    while number < digits.len() {
+        digits[number] = digits[number / 10] >> 8 | (number as u32 % 10) << 24;
+        number += 1;
+    }
+    digits
+};
+
 /// Text that needs only a context to be spelled.
 pub(super) struct Text<'a> {
     pub(super) cx: &'a Context,
@@ -90,17 +102,21 @@ impl<'a> Text<'a> {
     }
 
     #[inline]
-    pub(super) fn number(&mut self, mut number: u64) {
-        if number < 10 {
-            return self.out.push(b'0' + number as u8);
+    pub(super) fn number(&mut self, number: u64) {
+        match number {
+            0..10 => self.out.push(b'0' + number as u8),
+            10..EIGHT_DIGITS => self.short_number(number as usize),
+            _ => self.put(&number.to_string()),
         }
+    }
+
+    fn short_number(&mut self, number: usize) {
+        let digits = u64::from(DIGITS[number / 10_000]) | u64::from(DIGITS[number % 10_000]) << 32;
+        let zeros = digits.trailing_zeros() as usize / 8;
+        let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros);
         // Growing by a fixed length and cutting back is quicker than a copy of unknown length.
-        let (start, len) = (self.out.len(), number.ilog10() as usize + 1);
-        self.out.extend_from_slice(&[0; 20]);
-        self.out.truncate(start + len);
-        for digit in self.out[start..].iter_mut().rev() {
-            (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
-        }
+        self.out.extend_from_slice(&text.to_le_bytes());
+        self.out.truncate(self.out.len() - zeros);
     }
 
     #[inline]
@@ -160,7 +176,7 @@ impl<'a> Text<'a> {
         self.put(")");
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self, ty: Type) {
         match ty {
             Type::PTR => self.put("ptr"),

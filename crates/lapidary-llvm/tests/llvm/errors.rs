@@ -25,6 +25,8 @@ const MODULES: &[(&str, &str)] = &[
     ("@a = external global [1 x »void]", "only a function's result"),
     ("@a = external global { »label }", "cannot hold"),
     ("»%t = type { [1 x %u] } %u = type { %t }", "contain itself"),
+    ("%t = type { %u } »%u = type i8", "before its definition"),
+    ("»declare i8 @f(ptr returned)", "'returned' argument"),
     ("@a = global i8 »1.0", "expected an integer"),
     ("@a = global float »1", "expected a floating-point number"),
     ("@a = global float »0.1", "'float' cannot hold"),

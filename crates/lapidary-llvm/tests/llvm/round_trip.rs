@@ -153,3 +153,13 @@ fn threads_change_neither_the_output_nor_the_error() {
     assert_eq!(error.as_ref().unwrap().origin, broken.find("cal ").map(|at| at as u32));
     assert!(run(7) == (written, error));
 }
+
+#[test]
+fn numbers_of_every_length_keep_their_value() {
+    let near = |power| [1, 7, 10].into_iter().flat_map(move |n| [-1, 0, 1].map(|d| n * power + d));
+    for number in (0..38).map(|exponent| 10i128.pow(exponent)).flat_map(near) {
+        let text =
+            format!("@a = global [2 x i128] [i128 {number}, i128 {}], align 1\n", -number - 1);
+        assert_eq!(print(&valid(&text)), text);
+    }
+}
