@@ -218,6 +218,13 @@ impl Body {
         self.slots.reserve(2 * ops);
     }
 
+    /// Makes room for about `blocks` more blocks, with their terminators' edges.
+    pub fn reserve_blocks(&mut self, blocks: usize) {
+        self.blocks.reserve(blocks);
+        self.extras.reserve(blocks);
+        self.edges.reserve(blocks + blocks / 2);
+    }
+
     /// The context that its types and constants live in.
     #[inline]
     pub fn cx(&self) -> &Context {

@@ -57,9 +57,13 @@ pub(super) fn parse<'a>(
     cx: &Arc<Context>,
     head: &Head<'a>,
 ) -> Parsed<ParsedBody> {
-    let lines = memchr::memchr_iter(b'\n', p.rest()).count().min(p.rest().len() / 8);
+    // Storage that need not grow leaves no garbage. A label takes a line and an empty one.
+    let count = |byte| memchr::memchr_iter(byte, p.rest()).count();
+    let lines = count(b'\n').min(p.rest().len() / 8);
+    let blocks = count(b':').min(lines / 3) + 1;
     let mut body = Body::new(cx.clone(), Spelling::Llvm);
-    body.reserve(lines - lines / 8);
+    body.reserve(lines.saturating_sub(2 * blocks) + lines / 32);
+    body.reserve_blocks(blocks);
     let block = body.append_block(Body::ROOT);
     let mut parser = BodyParser {
         p,
@@ -69,11 +73,11 @@ pub(super) fn parse<'a>(
         targets: Vec::new(),
         locals: IdMap::with_dense(lines + head.params.len() + 1),
         next_number: 0,
-        forward: Vec::new(),
+        forward: Vec::with_capacity(blocks),
         resolved: FxHashMap::default(),
         phis: Vec::new(),
         phi_entries: Vec::new(),
-        numbered_blocks: Vec::new(),
+        numbered_blocks: Vec::with_capacity(blocks),
     };
     let types = cx.function_type(head.global.ty).map_or(&[][..], |signature| &signature.params);
     for ((id, at), &ty) in head.params.iter().zip(types) {

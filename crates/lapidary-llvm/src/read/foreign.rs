@@ -1,8 +1,9 @@
-//! Recognizes input that is not LLVM's text at all.
+//! Recognizes input that is not LLVM's text, in whole or in part.
 
 use lapidary_ir::Diagnostic;
 
 use super::cursor::Cursor;
+use crate::spelling::is_name_byte;
 
 /// What the input is instead, judging by its start, which is no LLVM item.
 pub(super) fn recognize(mut start: Cursor<'_>) -> Option<Diagnostic> {
@@ -35,4 +36,22 @@ pub(super) fn recognize(mut start: Cursor<'_>) -> Option<Diagnostic> {
         return None;
     };
     Some(Diagnostic::new(Some(at as u32), format!("this file {what}")).with_help(remedy))
+}
+
+/// The character that spoils the token at `at`, if it is one that only strings and comments can hold.
+pub(super) fn stray_character(source: &[u8], at: usize) -> Option<Diagnostic> {
+    let token = Cursor { text: source, pos: at }
+        .run(0, |byte| is_name_byte(byte) || b"%@!".contains(&byte));
+    let (at, rest) = (at + token.len(), source.get(at + token.len()..)?);
+    let first =
+        *rest.first().filter(|byte| !byte.is_ascii_graphic() && !b" \t\r\n".contains(byte))?;
+    let what = match rest.utf8_chunks().next()?.valid().chars().next() {
+        Some(character) => format!("character U+{:04X}", u32::from(character)),
+        None => format!("byte 0x{first:02X}"),
+    };
+    let error = Diagnostic::new(
+        Some(at as u32),
+        format!("unexpected {what} outside a string or a comment"),
+    );
+    Some(error.with_help("remove it, or put the name that holds it in quotes"))
 }

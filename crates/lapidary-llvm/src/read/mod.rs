@@ -49,7 +49,10 @@ pub fn read(source: &[u8], registry: Arc<Registry>) -> Result<Module, Diagnostic
     read_module(source, registry).map_err(|error| {
         let start = Cursor::at_start(source);
         let is_at_start = error.origin.is_some_and(|at| at as usize <= start.pos + "module ".len());
-        is_at_start.then(|| foreign::recognize(start)).flatten().unwrap_or(*error)
+        let foreign = is_at_start.then(|| foreign::recognize(start)).flatten();
+        foreign
+            .or_else(|| foreign::stray_character(source, error.origin? as usize))
+            .unwrap_or(*error)
     })
 }
 

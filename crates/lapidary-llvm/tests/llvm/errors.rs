@@ -6,6 +6,8 @@ use crate::{llvm_reading, load};
 
 const MODULES: &[(&str, &str)] = &[
     ("»junk", "expected a definition"),
+    ("@a = global»\u{a0}i8 0", "character U+00A0"),
+    ("@caf»é = global i8 0", "character U+00E9"),
     ("@a = global i8 0 »0", "expected a definition"),
     ("@a = global i8 0\n»@a = global i8 0", "'@a' is already defined"),
     ("!0 = !{} »!0 = !{}", "'!0' is already defined"),
