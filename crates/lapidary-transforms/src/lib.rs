@@ -1,10 +1,32 @@
 //! The passes that serve every dialect. They know no file format.
 
+mod edit;
+pub mod ipo;
 pub mod lower;
+pub mod memory;
+pub mod scalar;
 
+use lapidary_ir::Registry;
 use lapidary_pass::Passes;
 
 /// Makes the passes of this crate known to pipeline text.
 pub fn register_passes(passes: &mut Passes) {
     lower::register_passes(passes);
+    passes.add(ipo::AlwaysInline::default);
+    passes.add(ipo::GlobalDce::default);
+    passes.add(ipo::Inliner::default);
+    passes.add(memory::Mem2Reg::default);
+    passes.add(memory::Sroa::default);
+    passes.add(scalar::Dce::default);
+    passes.add(scalar::EarlyCse::default);
+    passes.add(scalar::InstCombine::default);
+    passes.add(scalar::LowerExpect::default);
+    passes.add(scalar::Sccp::default);
+    passes.add(scalar::SimplifyCfg::default);
+    passes.add(scalar::TailCallElim::default);
+}
+
+/// Attaches the rewriting rules of this crate to their ops.
+pub fn register_patterns(registry: &mut Registry) {
+    scalar::register_patterns(registry);
 }

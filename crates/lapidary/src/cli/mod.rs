@@ -2,7 +2,9 @@
 
 mod cc;
 mod failure;
+mod input;
 mod opt;
+mod output;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -18,7 +20,7 @@ use failure::{Blame, Failure};
 #[command(name = "lapidary", version)]
 enum Command {
     /// Optimize a file of IR
-    Opt(opt::Arguments),
+    Opt(Box<opt::Arguments>),
     /// Compile C as clang does, with Lapidary as the middle end
     Cc(cc::Arguments),
     /// Compile C++ as clang++ does, with Lapidary as the middle end
@@ -41,7 +43,7 @@ pub fn main() -> ExitCode {
 
 fn run() -> Result<(), Failure> {
     match Command::parse_from(arguments()) {
-        Command::Opt(arguments) => opt::run(arguments),
+        Command::Opt(arguments) => opt::run(*arguments),
         Command::Cc(arguments) => cc::run("clang", arguments),
         Command::Cxx(arguments) => cc::run("clang++", arguments),
     }
@@ -51,6 +53,9 @@ fn arguments() -> Vec<OsString> {
     let mut arguments: Vec<OsString> = env::args_os().collect();
     if let Some(subcommand) = implied_subcommand(&arguments) {
         arguments.splice(..1, ["lapidary".into(), subcommand.into()]);
+    }
+    if arguments.get(1).is_some_and(|subcommand| subcommand == "opt") {
+        opt::accept_one_dash(&mut arguments[2..]);
     }
     arguments
 }

@@ -1,0 +1,94 @@
+//! Which globals refer to which, and an order in which callees come before their callers.
+
+use lapidary_ir::{Body, Constant, Context, Module, Symbol, Table, Value};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// For each global, the globals that it names, in the order of their first mention.
+pub struct SymbolGraph(Table<Symbol, Vec<Symbol>>);
+
+/// The globals that any of `values` is made from.
+pub fn symbols_in(cx: &Context, values: impl Iterator<Item = Value>) -> Vec<Symbol> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), Vec::new());
+    for value in values {
+        let mut next = Some(value);
+        while let Some(value) = next {
+            match cx.as_constant(value) {
+                Some(&(Constant::Symbol(symbol) | Constant::BlockAddress(symbol, _)))
+                    if seen.insert(value) =>
+                {
+                    found.push(symbol)
+                }
+                Some(whole) if !whole.parts().is_empty() && seen.insert(value) => {
+                    pending.extend(whole.parts().iter().rev())
+                }
+                _ => {}
+            }
+            next = pending.pop();
+        }
+    }
+    found
+}
+
+/// The globals that the ops of a body name. Debug records and metadata do not count.
+pub fn symbols_in_body(body: &Body) -> Vec<Symbol> {
+    symbols_in(body.cx(), body.all_ops().flat_map(|op| body.inputs(op)))
+}
+
+impl SymbolGraph {
+    fn build(module: &Module, edges: impl Fn(Symbol) -> Vec<Symbol> + Sync) -> Self {
+        let symbols = module.symbols().all();
+        let found: Vec<_> = symbols.par_iter().map(|&symbol| edges(symbol)).collect();
+        let mut graph = Table::default();
+        symbols.iter().zip(found).for_each(|(&symbol, targets)| graph[symbol] = targets);
+        Self(graph)
+    }
+
+    /// Every mention, in bodies and outside them.
+    pub fn references(module: &Module) -> Self {
+        Self::build(module, |symbol| {
+            let mut found = symbols_in(module.cx(), module.symbols()[symbol].constants());
+            found.extend(module.body(symbol).map(symbols_in_body).unwrap_or_default());
+            found
+        })
+    }
+
+    /// The direct calls that `wanted` accepts.
+    pub fn calls(module: &Module, wanted: impl Fn(&lapidary_ir::Call<'_>) -> bool + Sync) -> Self {
+        Self::build(module, |symbol| {
+            let Some(body) = module.body(symbol) else { return Vec::new() };
+            let calls = body.all_ops().filter_map(|op| body.as_call(module.symbols(), op));
+            symbols_in(
+                module.cx(),
+                calls.filter(|call| call.direct.is_some() && wanted(call)).map(|call| call.callee),
+            )
+        })
+    }
+
+    /// The globals that one names.
+    pub fn targets(&self, symbol: Symbol) -> &[Symbol] {
+        &self.0[symbol]
+    }
+
+    /// All that `roots` lead to, each after the globals that it names, except around a cycle.
+    pub fn postorder(&self, roots: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
+        let mut seen: Table<Symbol, bool> = Table::default();
+        let (mut order, mut path) = (Vec::new(), Vec::new());
+        for root in roots {
+            path.extend(
+                (!std::mem::replace(&mut seen[root], true))
+                    .then(|| (root, self.targets(root).iter())),
+            );
+            while let Some((symbol, targets)) = path.last_mut() {
+                match targets.find(|&&target| !std::mem::replace(&mut seen[target], true)) {
+                    Some(&target) => path.push((target, self.targets(target).iter())),
+                    None => {
+                        order.push(*symbol);
+                        path.pop();
+                    }
+                }
+            }
+        }
+        order
+    }
+}

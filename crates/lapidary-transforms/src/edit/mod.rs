@@ -1,0 +1,6 @@
+//! Edits that several passes make.
+
+pub(crate) mod cfg;
+pub(crate) mod copy;
+pub(crate) mod intrinsics;
+pub(crate) mod weights;

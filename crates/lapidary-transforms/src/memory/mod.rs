@@ -1,0 +1,8 @@
+//! Passes that move values out of memory.
+
+mod mem2reg;
+mod promote;
+mod sroa;
+
+pub use self::mem2reg::Mem2Reg;
+pub use self::sroa::Sroa;

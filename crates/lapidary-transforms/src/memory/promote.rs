@@ -1,0 +1,314 @@
+//! SSA construction: replaces the reads of stack slots by the values last written.
+//!
+//! Block arguments go on the iterated dominance frontier of the writes, where the variable is live.
+//! One walk down the dominator tree then renames all variables together.
+
+use lapidary_analysis::{Frontiers, slot_size};
+use lapidary_ir::{
+    Accesses, AllocatesSlot, Block, Body, DebugKind, DebugRecordData, DomTree, Intrinsic, Op,
+    Point, Spelling, Symbols, Table, Type, Value,
+};
+use lapidary_pass::PassContext;
+use smallvec::SmallVec;
+
+/// Promoting a slot that held the address of another frees that one. This bounds such chains.
+pub(super) const MAX_ROUNDS: usize = 16;
+
+/// The ops that allocate slots of a fixed size.
+pub(super) fn slots(body: &Body) -> Vec<Op> {
+    let allocates = body.cx().registry().interface::<AllocatesSlot>();
+    body.all_ops()
+        .filter(|&op| allocates.get(body.opcode(op)).is_some_and(|slot| slot.0(body, op).is_some()))
+        .collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Touch {
+    Read,
+    Write,
+    /// The slot is allocated, or its lifetime starts or ends.
+    Reset,
+}
+
+/// A slot that can live in SSA values.
+pub(super) struct Variable {
+    slot: Op,
+    /// The one type of its accesses, if it has any.
+    ty: Option<Type>,
+    touches: Vec<(Op, Touch)>,
+}
+
+impl Variable {
+    /// Views a slot as a variable, if it is only ever read and written at its start, at one type.
+    pub(super) fn of(body: &Body, symbols: &Symbols, slot: Op) -> Option<Self> {
+        let (address, accesses) = (body.result(slot), body.cx().registry().interface::<Accesses>());
+        let mut variable = Self { slot, ty: None, touches: Vec::new() };
+        for user in body.users(address) {
+            let touch = match accesses.get(body.opcode(user)) {
+                Some(access) => {
+                    let access = access.0(body, user)
+                        .filter(|access| access.base == address && access.offset == Some(0))?;
+                    if access.stored == Some(address)
+                        || *variable.ty.get_or_insert(access.ty) != access.ty
+                    {
+                        return None;
+                    }
+                    if access.stored.is_some() { Touch::Write } else { Touch::Read }
+                }
+                None => matches!(
+                    body.intrinsic(symbols, user)?,
+                    Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd
+                )
+                .then_some(Touch::Reset)?,
+            };
+            if body.has_nested_regions() && body.parent_op(user) != body.parent_op(slot) {
+                return None;
+            }
+            variable.touches.push((user, touch));
+        }
+        if !body.is_entry(body.block_of(slot)) {
+            variable.touches.push((slot, Touch::Reset));
+        }
+        Some(variable)
+    }
+
+    /// What the slot holds before it is written.
+    fn initial(&self, body: &Body) -> Value {
+        let ty = self.ty.unwrap_or(Type::I8);
+        if body.spelling() == Spelling::Llvm { body.cx().undef(ty) } else { body.cx().poison(ty) }
+    }
+
+    /// The source variables that live in the slot, as records that give them a value.
+    fn take_declarations(&self, body: &mut Body) -> SmallVec<[DebugRecordData; 1]> {
+        let records: SmallVec<[_; 2]> = body.debug_users(body.result(self.slot)).collect();
+        let mut declared = SmallVec::new();
+        for record in records {
+            let (cx, data) = (body.cx(), body.debug_record(record));
+            if data.kind != DebugKind::Declare {
+                continue;
+            }
+            let fills_slot = self.ty.and_then(|ty| cx.layout(ty)).map(|layout| layout.size)
+                == slot_size(body, self.slot);
+            if fills_slot
+                && data
+                    .expression
+                    .is_some_and(|expression| cx.split_fragment(expression).0.is_empty())
+            {
+                declared.push(DebugRecordData { kind: DebugKind::Value, ..data });
+            }
+            body.erase_debug_record(record);
+        }
+        declared
+    }
+}
+
+/// Marks on blocks for one variable at a time. Each holds the number of the last to set it.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    touched: u32,
+    /// The block's first touch of that variable.
+    first: Option<(u32, Touch)>,
+    writes: u32,
+    live_in: u32,
+    joined: u32,
+}
+
+struct Placer<'a> {
+    body: &'a Body,
+    dominators: &'a DomTree,
+    marks: Table<Block, Marks>,
+    writing: Vec<Block>,
+    reading: Vec<Block>,
+}
+
+impl Placer<'_> {
+    /// Sorts the blocks that touch a variable. Returns whether its value may differ by path.
+    fn survey(&mut self, variable: &Variable, number: u32) -> bool {
+        let body = self.body;
+        self.writing.clear();
+        self.reading.clear();
+        for &(op, touch) in &variable.touches {
+            let (block, order) = (body.block_of(op), body.order(op));
+            let marks = &mut self.marks[block];
+            if std::mem::replace(&mut marks.touched, number) != number {
+                marks.first = None;
+                self.reading.push(block);
+            }
+            if marks.first.is_none_or(|(earliest, _)| order < earliest) {
+                marks.first = Some((order, touch));
+            }
+            if touch != Touch::Read && std::mem::replace(&mut marks.writes, number) != number {
+                self.writing.push(block);
+            }
+        }
+        self.reading.retain(|&block| matches!(self.marks[block].first, Some((_, Touch::Read))));
+        match self.writing[..] {
+            [] => false,
+            [only] => !self
+                .reading
+                .iter()
+                .all(|&block| block != only && self.dominators.dominates(only, block)),
+            _ => !self.reading.is_empty(),
+        }
+    }
+
+    /// The blocks that need an argument for the variable just surveyed.
+    fn joins(&mut self, frontiers: &Frontiers, number: u32, mut found: impl FnMut(Block)) {
+        self.reading.iter().for_each(|&block| self.marks[block].live_in = number);
+        while let Some(block) = self.reading.pop() {
+            for pred in self.body.predecessors(block) {
+                let marks = &mut self.marks[pred];
+                if marks.writes != number && std::mem::replace(&mut marks.live_in, number) != number
+                {
+                    self.reading.push(pred);
+                }
+            }
+        }
+        while let Some(block) = self.writing.pop() {
+            for &join in frontiers.of(block) {
+                let marks = &mut self.marks[join];
+                if marks.live_in == number && std::mem::replace(&mut marks.joined, number) != number
+                {
+                    found(join);
+                    self.writing.push(join);
+                }
+            }
+        }
+    }
+}
+
+/// For each block, the variables that its new arguments stand for.
+type Joins = Table<Block, SmallVec<[u32; 4]>>;
+
+fn place_joins(
+    body: &Body,
+    cx: &mut PassContext,
+    dominators: &DomTree,
+    variables: &[Variable],
+) -> Joins {
+    let marks = Table::with_len(body.block_capacity());
+    let mut placer = Placer { body, dominators, marks, writing: Vec::new(), reading: Vec::new() };
+    let (mut joins, mut frontiers) = (Joins::default(), None);
+    for (index, variable) in (0..).zip(variables) {
+        if placer.survey(variable, index + 1) {
+            let frontiers = frontiers.get_or_insert_with(|| cx.analysis::<Frontiers>(body));
+            placer.joins(frontiers, index + 1, |join| joins[join].push(index));
+        }
+    }
+    joins
+}
+
+/// The value of each variable at the place that the walk has reached.
+struct Renamer {
+    current: Vec<Value>,
+    /// What to restore on the way back up the tree.
+    undo: Vec<(u32, Value)>,
+    declarations: Vec<SmallVec<[DebugRecordData; 1]>>,
+}
+
+impl Renamer {
+    fn assign(&mut self, variable: u32, value: Value) {
+        self.undo.push((variable, std::mem::replace(&mut self.current[variable as usize], value)));
+    }
+
+    fn tell_debugger(&self, body: &mut Body, at: Point, variable: u32) {
+        for &data in self.declarations.get(variable as usize).into_iter().flatten() {
+            body.add_debug_record(at, data, &[self.current[variable as usize]]);
+        }
+    }
+}
+
+/// Replaces the variables' slots by SSA values. Returns whether there were any.
+pub(super) fn promote(body: &mut Body, cx: &mut PassContext, variables: &[Variable]) -> bool {
+    if variables.is_empty() {
+        return false;
+    }
+    let dominators = cx.analysis::<DomTree>(body);
+    let joins = place_joins(body, cx, &dominators, variables);
+    let initial: Vec<Value> = variables.iter().map(|variable| variable.initial(body)).collect();
+    let mut touches: Table<Op, Option<(u32, Touch)>> = Table::with_len(body.op_capacity());
+    for (index, variable) in (0..).zip(variables) {
+        variable.touches.iter().for_each(|&(op, touch)| touches[op] = Some((index, touch)));
+    }
+    for &block in dominators.preorder() {
+        for &index in &joins[block] {
+            let arg = body.add_block_arg(block, body.ty(initial[index as usize]));
+            body.set_value_name(arg, body.value_name(body.result(variables[index as usize].slot)));
+        }
+    }
+    let declarations = match body.has_debug_records() {
+        true => variables.iter().map(|variable| variable.take_declarations(body)).collect(),
+        false => Vec::new(),
+    };
+
+    let accesses = cx.ir().registry().interface::<Accesses>();
+    let mut renamer = Renamer { current: initial.clone(), undo: Vec::new(), declarations };
+    let mut undo_marks: Vec<usize> = Vec::new();
+    for &block in dominators.preorder() {
+        let depth = dominators.depth(block) as usize;
+        if let Some(&mark) = undo_marks.get(depth) {
+            renamer
+                .undo
+                .drain(mark..)
+                .rev()
+                .for_each(|(index, value)| renamer.current[index as usize] = value);
+            undo_marks.truncate(depth);
+        }
+        undo_marks.push(renamer.undo.len());
+        let first_new = body.block_args(block).len() - joins[block].len();
+        for (position, &index) in (first_new..).zip(&joins[block]) {
+            renamer.assign(index, body.block_args(block)[position]);
+            if let Some(at) = first_place(body, block) {
+                renamer.tell_debugger(body, at, index);
+            }
+        }
+        let mut next = body.first_op(block);
+        while let Some(op) = next {
+            next = body.next_op(op);
+            match touches[op] {
+                None => {}
+                Some((index, Touch::Read)) => body.replace_op(op, renamer.current[index as usize]),
+                Some((index, Touch::Reset)) => renamer.assign(index, initial[index as usize]),
+                Some((index, Touch::Write)) => {
+                    let stored =
+                        accesses.get(body.opcode(op)).and_then(|access| access.0(body, op)?.stored);
+                    renamer.assign(index, stored.expect("the op was found to write"));
+                    renamer.tell_debugger(body, Point::Before(op), index);
+                    body.erase(op);
+                }
+            }
+        }
+        pass_values(body, block, &joins, &renamer.current);
+    }
+    for block in body.all_blocks().into_iter().filter(|&block| !dominators.is_reachable(block)) {
+        pass_values(body, block, &joins, &initial);
+    }
+    for variable in variables {
+        for op in variable.touches.iter().map(|touch| touch.0).chain([variable.slot]) {
+            if body.is_live(op) {
+                body.erase(op);
+            }
+        }
+    }
+    true
+}
+
+/// The first place in a block where a debug record may stand.
+fn first_place(body: &Body, block: Block) -> Option<Point> {
+    match body
+        .first_op(block)
+        .filter(|&first| body.has_traits(first, lapidary_ir::Traits::EXCEPTION_PAD))
+    {
+        Some(pad) => body.next_op(pad).map(|_| Point::After(pad)),
+        None => Some(Point::Start(block)),
+    }
+}
+
+fn pass_values(body: &mut Body, block: Block, joins: &Joins, values: &[Value]) {
+    for position in 0..body.edges_out(block).len() {
+        let edge = body.edges_out(block)[position];
+        joins[body.target(edge)]
+            .iter()
+            .for_each(|&index| body.push_edge_arg(edge, values[index as usize]));
+    }
+}

@@ -1,0 +1,90 @@
+//! What memory is known to hold during the walk.
+//!
+//! Each write starts a new state. A state remembers the one before it and what was written, so a
+//! lookup can step back over a few writes that lie elsewhere.
+
+use lapidary_analysis::Extent;
+use lapidary_ir::{Block, Body, Op, Symbols, Table, Type, Value};
+use rustc_hash::FxHashMap;
+
+/// How many writes a lookup steps back over.
+const MAX_WRITES: usize = 8;
+
+/// The content of all memory between two writes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct State(u32);
+
+pub(super) struct Memory {
+    /// For each state, the one before it and the bytes in which the two differ, if that is known.
+    history: Vec<Option<(State, Extent)>>,
+    current: State,
+    at_end: Table<Block, Option<State>>,
+    /// The read or write that shows what a place holds in a state.
+    contents: FxHashMap<(Value, i64, Type, State), Op>,
+}
+
+impl Memory {
+    pub(super) fn new(body: &Body) -> Self {
+        let contents = FxHashMap::with_capacity_and_hasher(body.op_count() / 3, Default::default());
+        Self {
+            history: vec![None],
+            current: State(0),
+            at_end: Table::with_len(body.block_capacity()),
+            contents,
+        }
+    }
+
+    pub(super) fn state(&self) -> State {
+        self.current
+    }
+
+    /// A block starts in the state that all its predecessors end in, or else in a new one.
+    pub(super) fn enter(&mut self, body: &Body, block: Block) {
+        let mut states = body.predecessors(block).map(|pred| self.at_end[pred]);
+        match states.next().flatten().filter(|&first| states.all(|state| state == Some(first))) {
+            Some(shared) => self.current = shared,
+            None => self.write(None),
+        }
+    }
+
+    pub(super) fn leave(&mut self, block: Block) {
+        self.at_end[block] = Some(self.current);
+    }
+
+    /// Notes a write to `extent`, or to anywhere.
+    pub(super) fn write(&mut self, extent: Option<Extent>) {
+        self.history.push(extent.map(|extent| (self.current, extent)));
+        self.current = State(self.history.len() as u32 - 1);
+    }
+
+    pub(super) fn remember(&mut self, extent: Extent, ty: Type, access: Op) {
+        self.contents.insert((extent.base, extent.start, ty, self.current), access);
+    }
+
+    /// A usable access that shows what `extent` holds now.
+    pub(super) fn find(
+        &self,
+        body: &Body,
+        symbols: &Symbols,
+        extent: Extent,
+        ty: Type,
+        usable: impl Fn(Op) -> bool,
+    ) -> Option<Op> {
+        let earlier = |state: &State| {
+            let (before, written) = self.history[state.0 as usize]?;
+            (!written.may_overlap(body, symbols, extent)).then_some(before)
+        };
+        let mut state = self.current;
+        for _ in 0..MAX_WRITES {
+            if let Some(&access) = self
+                .contents
+                .get(&(extent.base, extent.start, ty, state))
+                .filter(|&&access| usable(access))
+            {
+                return Some(access);
+            }
+            state = earlier(&state)?;
+        }
+        None
+    }
+}

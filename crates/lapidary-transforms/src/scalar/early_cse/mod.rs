@@ -1,0 +1,230 @@
+//! Common subexpressions, found in one walk down the dominator tree.
+//!
+//! An op is replaced by an equal one that dominates it. A read is replaced by what was last read or
+//! written there, unless a write that may overlap it can come between; a write of what is there
+//! already, or one that the next overwrites unread, is erased. A condition is known below the branch
+//! on it. Volatile and atomic accesses stay, and nothing is carried across them.
+
+mod expressions;
+mod memory;
+
+use lapidary_analysis::Extent;
+use lapidary_ir::{
+    Access, Accesses, Block, Body, DomTree, Effects, Interface, Intrinsic, Op, Opcode, Symbols,
+    Table, Traits, Type, Value,
+};
+use lapidary_pass::{Pass, PassContext, PassResult, Statistic, pass};
+
+use self::expressions::Expressions;
+use self::memory::Memory;
+
+pass! {
+    /// Replaces ops and loads that repeat earlier ones, and erases stores that change nothing.
+    pub struct EarlyCse("early-cse", "cse") {}
+    const SIMPLIFIED = "Ops folded or unused";
+    const OPS_REUSED = "Ops replaced by earlier ones";
+    const LOADS_REUSED = "Loads replaced";
+    const STORES_ERASED = "Stores erased";
+    const CONDITIONS_KNOWN = "Conditions known from a branch";
+}
+
+impl Pass for EarlyCse {
+    fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+        let dominators = cx.analysis::<DomTree>(body);
+        let mut walk = Walk {
+            symbols: cx.symbols(),
+            accesses: cx.ir().registry().interface(),
+            dominators: &dominators,
+            expressions: Expressions::with_capacity(body.op_count() / 2),
+            memory: Memory::new(body),
+            conditions: Table::default(),
+            unread_store: None,
+        };
+        for &block in dominators.preorder() {
+            if !body.is_block_live(block) {
+                continue;
+            }
+            walk.enter(body, block);
+            let mut next = body.first_op(block);
+            while let Some(op) = next {
+                next = body.next_op(op);
+                walk.apply_conditions(body, op)
+                    .into_iter()
+                    .for_each(|statistic| cx.count(statistic));
+                walk.visit(body, op).into_iter().for_each(|statistic| cx.count(statistic));
+            }
+            walk.memory.leave(block);
+        }
+        Ok(())
+    }
+}
+
+struct Walk<'a> {
+    symbols: &'a Symbols,
+    accesses: Interface<'a, Accesses>,
+    dominators: &'a DomTree,
+    expressions: Expressions,
+    memory: Memory,
+    /// What a condition is in the blocks that one block dominates.
+    conditions: Table<Value, Option<(Block, Value)>>,
+    /// The last store of this block, if nothing since could have seen it.
+    unread_store: Option<(Op, Extent)>,
+}
+
+/// Whether `user` can take the place of, or rely on, the op `earlier` that the walk has passed.
+fn is_visible(body: &Body, dominators: &DomTree, earlier: Op, user: Op) -> bool {
+    if !body.is_live(earlier) {
+        return false;
+    }
+    if !body.has_nested_regions() {
+        return dominators.dominates(body.block_of(earlier), body.block_of(user));
+    }
+    let home = body.region_of(body.block_of(earlier));
+    let mut outer = std::iter::successors(Some(user), |&inner| {
+        body.parent_op(inner).filter(|&parent| body.has_traits(parent, Traits::NESTED_EFFECTS))
+    });
+    outer.any(|op| body.region_of(body.block_of(op)) == home)
+        && dominators.is_available(body, body.result(earlier), user)
+}
+
+impl Walk<'_> {
+    fn enter(&mut self, body: &Body, block: Block) {
+        self.memory.enter(body, block);
+        self.unread_store = None;
+        if let &[edge] = body.edges_in(block)
+            && let branch = body.edge_op(edge)
+            && body.opcode(branch) == Opcode::BR
+            && !body.operand(branch, 0).is_const()
+        {
+            self.conditions[body.operand(branch, 0)] =
+                Some((block, (body.edges(branch)[0] == edge).into()));
+        }
+    }
+
+    fn apply_conditions(&self, body: &mut Body, op: Op) -> Option<Statistic> {
+        let &first = body.operands(op).first().filter(|first| !first.is_const())?;
+        let (_, known) = self.conditions[first]
+            .filter(|&(below, _)| self.dominators.dominates(below, body.block_of(op)))?;
+        body.set_operand(op, 0, known);
+        Some(CONDITIONS_KNOWN)
+    }
+
+    fn visit(&mut self, body: &mut Body, op: Op) -> Option<Statistic> {
+        let effects = body.effects(self.symbols, op);
+        let ends_block = body.has_traits(op, Traits::TERMINATOR);
+        if !ends_block && effects.is_removable() {
+            if body.has_no_uses(op) {
+                body.erase_unused(op);
+                return Some(SIMPLIFIED);
+            }
+            if let Some(value) = body.fold(self.symbols, op) {
+                body.replace_op(op, value);
+                return Some(SIMPLIFIED);
+            }
+        }
+        if let Some(access) =
+            self.accesses.get(body.opcode(op)).and_then(|accesses| accesses.0(body, op))
+            && let Access { base, offset: Some(offset), ty, stored, .. } = access
+        {
+            let extent = Extent::new(
+                body,
+                base,
+                offset,
+                body.cx().layout(ty).map(|layout| layout.store_size),
+            );
+            return match stored {
+                Some(value) => self.write(body, op, extent, value),
+                None => self.read(body, op, extent, ty),
+            };
+        }
+        if effects.intersects(Effects::READ | Effects::UNWIND | Effects::DIVERGE) {
+            self.unread_store = None;
+        }
+        if effects.contains(Effects::WRITE) {
+            self.clobber(body, op);
+        }
+        if ends_block
+            || effects.intersects(Effects::WRITE | Effects::ALLOCATE | Effects::PINNED)
+            || !body.regions(op).is_empty()
+        {
+            return None;
+        }
+        let state = effects.contains(Effects::READ).then(|| self.memory.state());
+        let earlier = self.expressions.find_or_add(body, op, state, |earlier| {
+            is_visible(body, self.dominators, earlier, op)
+        })?;
+        merge_into(body, op, earlier);
+        Some(OPS_REUSED)
+    }
+
+    fn clobber(&mut self, body: &Body, op: Op) {
+        match body.intrinsic(self.symbols, op) {
+            Some(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl) => {}
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
+                self.memory
+                    .write(body.operands(op).last().map(|&slot| Extent::new(body, slot, 0, None)));
+            }
+            _ => self.memory.write(None),
+        }
+    }
+
+    /// The earlier read or write that shows what `extent` holds at `op`, and that value.
+    fn content(&self, body: &Body, op: Op, extent: Extent, ty: Type) -> Option<(Op, Value)> {
+        let source = self.memory.find(body, self.symbols, extent, ty, |earlier| {
+            is_visible(body, self.dominators, earlier, op)
+        })?;
+        let access = self.accesses.get(body.opcode(source))?.0(body, source)?;
+        Some((source, access.stored.unwrap_or(body.result(source))))
+    }
+
+    fn read(&mut self, body: &mut Body, op: Op, extent: Extent, ty: Type) -> Option<Statistic> {
+        match self.content(body, op, extent, ty) {
+            Some((source, value)) if value == body.result(source) => merge_into(body, op, source),
+            Some((_, value)) => body.replace_op(op, value),
+            None => {
+                self.memory.remember(extent, ty, op);
+                self.unread_store = None;
+                return None;
+            }
+        }
+        Some(LOADS_REUSED)
+    }
+
+    fn write(
+        &mut self,
+        body: &mut Body,
+        op: Op,
+        extent: Extent,
+        value: Value,
+    ) -> Option<Statistic> {
+        let ty = body.ty(value);
+        if self.content(body, op, extent, ty).is_some_and(|(_, held)| held == value) {
+            body.erase(op);
+            return Some(STORES_ERASED);
+        }
+        self.memory.write(Some(extent));
+        self.memory.remember(extent, ty, op);
+        let overwritten = self
+            .unread_store
+            .replace((op, extent))
+            .filter(|&(_, earlier)| earlier == extent && extent.size.is_some())?;
+        body.erase(overwritten.0);
+        Some(STORES_ERASED)
+    }
+}
+
+/// Replaces `op` by the like op `kept`, which then promises only what both did.
+fn merge_into(body: &mut Body, op: Op, kept: Op) {
+    body.set_flags(kept, body.flags(kept).common_promises(body.flags(op)));
+    if body.notes(kept) != body.notes(op) {
+        let theirs = body.cx().entries(body.notes(op));
+        body.set_notes(
+            kept,
+            body.cx().retain_attrs(body.notes(kept), |note| theirs.contains(note)),
+        );
+    }
+    for index in 0..body.further_results(op).len() {
+        body.replace_all_uses(body.further_results(op)[index], body.further_results(kept)[index]);
+    }
+    body.replace_op(op, body.result(kept));
+}

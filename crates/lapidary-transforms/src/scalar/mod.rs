@@ -1,0 +1,18 @@
+//! Passes on values and branches.
+
+mod dce;
+mod early_cse;
+mod instcombine;
+mod lower_expect;
+mod sccp;
+mod simplifycfg;
+mod tail_calls;
+
+pub use self::dce::Dce;
+pub use self::early_cse::EarlyCse;
+pub use self::instcombine::InstCombine;
+pub(crate) use self::instcombine::register_patterns;
+pub use self::lower_expect::LowerExpect;
+pub use self::sccp::Sccp;
+pub use self::simplifycfg::SimplifyCfg;
+pub use self::tail_calls::TailCallElim;

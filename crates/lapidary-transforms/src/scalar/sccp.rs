@@ -1,0 +1,72 @@
+//! Sparse conditional constant propagation.
+//!
+//! ```text
+//! loop(%x = 1):                              loop:
+//!   %c = icmp eq i32 %x, 1            =>       br label %loop
+//!   br i1 %c, loop(%x), other
+//! ```
+//!
+//! It finds constants that only hold because of the branches that they decide.
+
+use lapidary_analysis::dataflow::solve_forward;
+use lapidary_analysis::{Constants, Constness};
+use lapidary_ir::{Body, Traits, Value};
+use lapidary_pass::{Pass, PassContext, PassResult, pass};
+
+use crate::edit::cfg::{erase_dead_blocks, keep_only_edge};
+
+pass! {
+    /// Propagates constants, following only the branches that can be taken.
+    pub struct Sccp("sccp") {}
+    const VALUES_REPLACED = "Values replaced by constants";
+    const BRANCHES_DECIDED = "Branches decided";
+    const BLOCKS_REMOVED = "Blocks removed";
+}
+
+impl Pass for Sccp {
+    fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+        let solution = solve_forward(body, &Constants::new(cx.symbols()));
+        let mut replace = |body: &mut Body, value: Value| match *solution.fact(value) {
+            Constness::Constant(constant) => {
+                cx.add(VALUES_REPLACED, (!body.is_unused(value)).into());
+                body.replace_all_uses(value, constant);
+                true
+            }
+            _ => false,
+        };
+        let running = body.all_blocks().into_iter().filter(|&block| solution.block_runs(block));
+        let (mut decided, mut folded) = (Vec::new(), Vec::new());
+        for block in running {
+            for index in 0..body.block_args(block).len() {
+                replace(body, body.block_args(block)[index]);
+            }
+            let mut next = body.first_op(block);
+            while let Some(op) = next {
+                next = body.next_op(op);
+                folded.extend(replace(body, body.result(op)).then_some(op));
+                if body.edges(op).iter().any(|&edge| !solution.edge_runs(edge)) {
+                    decided.push(op);
+                }
+            }
+        }
+        for op in folded {
+            if body.is_dead(cx.symbols(), op) {
+                body.erase(op);
+            }
+        }
+        let mut all_decided = true;
+        for branch in decided {
+            match body.edges(branch).iter().position(|&edge| solution.edge_runs(edge)) {
+                Some(taken) if body.has_traits(branch, Traits::BRANCH) => {
+                    keep_only_edge(body, branch, taken);
+                    cx.count(BRANCHES_DECIDED);
+                }
+                _ => all_decided = false,
+            }
+        }
+        if all_decided {
+            cx.add(BLOCKS_REMOVED, erase_dead_blocks(body, |block| solution.block_runs(block)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Sends an edge past a block that only branches on, where the way that it will go is known.
+//!
+//! ```text
+//! br i1 %a, rhs, test(false)              br i1 %a, rhs, no
+//! test(%c): br i1 %c, yes, no      =>     test(%c): br i1 %c, yes, no
+//! ```
+
+use lapidary_ir::{Block, Body, Def, Edge, Name, NamedAttr, Op, Opcode, Point, Traits, Value};
+
+use crate::edit::cfg::{Args, forget_assignments};
+
+/// How many edges are searched for one that conflicts.
+const MAX_SCAN: usize = 256;
+
+/// Returns whether any edge into `block` was sent past it.
+pub(super) fn forward_edges(body: &mut Body, block: Block) -> bool {
+    let Some(branch) = body.first_op(block).filter(|&first| body.has_traits(first, Traits::BRANCH))
+    else {
+        return false;
+    };
+    let Some(taken) = body.info(branch).taken_edge else { return false };
+    // Were an argument used further on, those uses would lose their definition.
+    if !body.block_args(block).iter().all(|&arg| body.users(arg).all(|user| user == branch)) {
+        return false;
+    }
+    let mut reached: Vec<Block> = Vec::new();
+    for edge in body.edges_in(block).to_vec() {
+        let seen_from_edge = |values: &[Value]| -> Args {
+            let substitute = |&value: &Value| match body.def(value) {
+                Def::Arg(home, index) if home == block => body.edge_args(edge)[index as usize],
+                _ => value,
+            };
+            values.iter().map(substitute).collect()
+        };
+        let Some(way) = taken(body, branch, &seen_from_edge(body.operands(branch)))
+            .map(|index| body.edges(branch)[index])
+        else {
+            continue;
+        };
+        let (target, args) = (body.target(way), seen_from_edge(body.edge_args(way)));
+        if target == block
+            || !can_redirect(body, edge, target, &args)
+            || !carry_loop_note(body, branch, body.edge_op(edge))
+        {
+            continue;
+        }
+        body.redirect_edge(edge, target, &args);
+        reached.extend((reached.last() != Some(&target)).then_some(target));
+    }
+    reached.iter().for_each(|&target| forget_assignments(body, block, Point::Start(target)));
+    !reached.is_empty()
+}
+
+fn can_redirect(body: &Body, edge: Edge, target: Block, args: &[Value]) -> bool {
+    let from = body.edge_op(edge);
+    if !(body.has_traits(from, Traits::BRANCH) || body.opcode(from) == Opcode::INVOKE) {
+        return false;
+    }
+    // Two edges between the same blocks cannot pass different values in LLVM IR.
+    let candidates =
+        std::cmp::min_by_key(body.edges(from), body.edges_in(target), |edges| edges.len());
+    let conflicts = |&other: &Edge| {
+        body.edge_op(other) == from && body.target(other) == target && body.edge_args(other) != args
+    };
+    args.is_empty() || candidates.len() <= MAX_SCAN && !candidates.iter().any(conflicts)
+}
+
+/// The pragmas of a loop hang on its back edge's branch, so they move to the one that takes its place.
+fn carry_loop_note(body: &mut Body, from: Op, to: Op) -> bool {
+    let cx = body.cx();
+    match (cx.attr(body.notes(from), Name::LOOP), cx.attr(body.notes(to), Name::LOOP)) {
+        (None, _) => true,
+        (ours, Some(_)) if ours != cx.attr(body.notes(to), Name::LOOP) => false,
+        (Some(note), _) => {
+            body.set_notes(to, cx.with_entry(body.notes(to), NamedAttr::new(Name::LOOP, note)));
+            true
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Tidies the control-flow graph.
+//!
+//! It erases blocks that cannot run, merges a block with its only successor, sends edges past blocks
+//! that only branch on, and turns small diamonds into `select`. Loop headers and the blocks that
+//! lead into them are not bypassed, so loops keep one entry.
+
+mod arguments;
+mod branches;
+mod bypass;
+mod speculate;
+
+use lapidary_ir::{Block, Body, DomTree, Opcode, Table, Traits, Worklist};
+use lapidary_pass::{Pass, PassContext, PassResult, Statistic, pass};
+
+use crate::edit::cfg::{erase_dead_block, erase_dead_blocks};
+
+pass! {
+    /// Merges, bypasses and erases blocks, and simplifies branches.
+    pub struct SimplifyCfg("simplifycfg") {}
+    const BLOCKS_ERASED = "Blocks erased";
+    const BLOCKS_MERGED = "Blocks merged";
+    const EDGES_FORWARDED = "Blocks bypassed";
+    const BRANCHES_SIMPLIFIED = "Branches simplified";
+    const INVOKES_SIMPLIFIED = "Invokes turned into calls";
+    const ARGUMENTS_REMOVED = "Block arguments simplified";
+    const SPECULATED = "Branches turned into selects";
+}
+
+/// Each round starts afresh from the reachable blocks. Few functions need a third.
+const MAX_ROUNDS: usize = 8;
+
+/// How many changes each block pays for in one round.
+const CHANGES_PER_BLOCK: usize = 16;
+
+/// Around a changed block, at most this many neighbours are looked at again in the same round.
+const MAX_NEIGHBOURS: usize = 8;
+
+/// The loops of a body when a round began.
+#[derive(Default)]
+struct Loops {
+    is_header: Table<Block, bool>,
+    is_entry_edge_source: Table<Block, bool>,
+}
+
+impl Loops {
+    fn find(body: &Body, dominators: &DomTree) -> Self {
+        let mut loops = Self::default();
+        for &block in dominators.preorder() {
+            let closes_loop = |pred| dominators.dominates(block, pred);
+            if body.predecessors(block).any(closes_loop) {
+                loops.is_header[block] = true;
+                body.predecessors(block)
+                    .filter(|&pred| !closes_loop(pred))
+                    .for_each(|pred| loops.is_entry_edge_source[pred] = true);
+            }
+        }
+        loops
+    }
+}
+
+impl Pass for SimplifyCfg {
+    fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+        for round in 1.. {
+            let dominators = cx.analysis::<DomTree>(body);
+            cx.add(BLOCKS_ERASED, erase_dead_blocks(body, |block| dominators.is_reachable(block)));
+            if round > MAX_ROUNDS || !run_round(body, cx, &dominators) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Returns whether it did what could leave more to do: lose an edge, or not revisit a neighbour.
+fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree) -> bool {
+    let mut loops = Loops::find(body, dominators);
+    let mut worklist = Worklist::default();
+    worklist.extend(dominators.reverse_postorder().iter().rev().copied());
+    let mut budget = CHANGES_PER_BLOCK * dominators.preorder().len();
+    let (mut neighbours, mut unsettled) = (Vec::new(), false);
+    while let Some(block) = worklist.pop().filter(|_| budget > 0) {
+        if !body.is_block_live(block) || is_in_graph_region(body, block) {
+            continue;
+        }
+        neighbours.clear();
+        neighbours.extend(
+            body.successors(block)
+                .take(MAX_NEIGHBOURS)
+                .chain(body.predecessors(block).take(MAX_NEIGHBOURS)),
+        );
+        let Some(statistic) = simplify(body, cx, block, &mut loops) else { continue };
+        cx.count(statistic);
+        budget -= 1;
+        unsettled |= neighbours.len() >= MAX_NEIGHBOURS
+            || ![BLOCKS_MERGED, ARGUMENTS_REMOVED, SPECULATED].contains(&statistic);
+        worklist.extend(neighbours.iter().copied());
+        worklist.push(block);
+    }
+    unsettled || budget == 0
+}
+
+fn is_in_graph_region(body: &Body, block: Block) -> bool {
+    body.region_parent(body.region_of(block))
+        .is_some_and(|op| body.has_traits(op, Traits::GRAPH_REGIONS))
+}
+
+fn simplify(
+    body: &mut Body,
+    cx: &PassContext,
+    block: Block,
+    loops: &mut Loops,
+) -> Option<Statistic> {
+    if body.edges_in(block).is_empty() && !body.is_entry(block) {
+        return erase_dead_block(body, block).then_some(BLOCKS_ERASED);
+    }
+    let terminator = body.last_op(block)?;
+    (arguments::simplify(body, block).then_some(ARGUMENTS_REMOVED))
+        .or_else(|| merge_successor(body, block, loops).map(|()| BLOCKS_MERGED))
+        .or_else(|| branches::simplify(body, cx, terminator).map(|()| BRANCHES_SIMPLIFIED))
+        .or_else(|| {
+            branches::simplify_invoke(body, cx.symbols(), terminator).map(|()| INVOKES_SIMPLIFIED)
+        })
+        .or_else(|| speculate::flatten(body, cx, terminator).map(|()| SPECULATED))
+        .or_else(|| {
+            let guards_loop = loops.is_header[block] || loops.is_entry_edge_source[block];
+            (!guards_loop && bypass::forward_edges(body, block)).then_some(EDGES_FORWARDED)
+        })
+}
+
+/// Appends to `block` the block that it alone jumps to.
+fn merge_successor(body: &mut Body, block: Block, loops: &mut Loops) -> Option<()> {
+    let jump = body.last_op(block).filter(|&last| body.opcode(last) == Opcode::JUMP)?;
+    let edge = body.edges(jump)[0];
+    let next = body.target(edge);
+    if next == block || body.edges_in(next).len() != 1 || body.label(next).is_some() {
+        return None;
+    }
+    for index in 0..body.block_args(next).len() {
+        body.replace_all_uses(body.block_args(next)[index], body.edge_args(edge)[index]);
+    }
+    body.erase(jump);
+    body.first_op(next).into_iter().for_each(|first| body.move_tail(first, block));
+    body.erase_block(next);
+    loops.is_entry_edge_source[block] = loops.is_entry_edge_source[next];
+    Some(())
+}

@@ -1,0 +1,114 @@
+//! Turns a branch around a little arithmetic into `select`.
+//!
+//! ```text
+//! br i1 %c, side, join(%x)                %y = add i32 %x, 1
+//! side: %y = add i32 %x, 1         =>     %z = select i1 %c, i32 %y, i32 %x
+//!       br join(%y)                       br join(%z)
+//! ```
+
+use lapidary_ir::{
+    Block, Body, Edge, Flags, Name, NewOp, OP_COST, Op, Opcode, Point, Spelling, Value,
+};
+use lapidary_pass::PassContext;
+
+use crate::edit::cfg::{Args, forget_assignments, keep_only_edge};
+
+/// What the ops that would now always run may cost, together with the selects.
+const BUDGET: u32 = 3 * OP_COST;
+
+/// How many ops, even free ones, a side may hold.
+const MAX_OPS: usize = 4;
+
+/// One way from the branch to the join.
+struct Arm {
+    /// The block in between, if there is one.
+    side: Option<Block>,
+    /// The edge that enters the join.
+    edge: Edge,
+    cost: u32,
+}
+
+/// The way through a block that only this edge enters, if all its ops may run in any case.
+fn through_side(body: &Body, cx: &PassContext, edge: Edge) -> Option<Arm> {
+    let side = body.target(edge);
+    let jump = body.last_op(side).filter(|&last| body.opcode(last) == Opcode::JUMP)?;
+    if body.edges_in(side).len() != 1
+        || !body.block_args(side).is_empty()
+        || body.label(side).is_some()
+        || side == body.source(edge)
+    {
+        return None;
+    }
+    let mut cost = 0;
+    for (count, op) in body.ops(side).take_while(|&op| op != jump).enumerate() {
+        if count == MAX_OPS
+            || !body.regions(op).is_empty()
+            || !body.effects(cx.symbols(), op).is_speculatable()
+        {
+            return None;
+        }
+        cost += cx.target().cost(body, cx.symbols(), op);
+    }
+    (!body.cx().has_attr(body.notes(jump), Name::LOOP)).then(|| Arm {
+        side: Some(side),
+        edge: body.edges(jump)[0],
+        cost,
+    })
+}
+
+pub(super) fn flatten(body: &mut Body, cx: &PassContext, branch: Op) -> Option<()> {
+    let (Opcode::BR, &[yes, no]) = (body.opcode(branch), body.edges(branch)) else { return None };
+    let ways = |edge| [Some(Arm { side: None, edge, cost: 0 }), through_side(body, cx, edge)];
+    let (yes_ways, no_ways) = (ways(yes), ways(no));
+    let mut pairs =
+        yes_ways.iter().flatten().flat_map(|yes| no_ways.iter().flatten().map(move |no| (yes, no)));
+    let (yes, no) = pairs.find(|(yes, no)| body.target(yes.edge) == body.target(no.edge))?;
+    let join = body.target(yes.edge);
+    let choices: Vec<(Value, Value)> =
+        std::iter::zip(body.edge_args(yes.edge), body.edge_args(no.edge))
+            .map(|(&yes, &no)| (yes, no))
+            .collect();
+    let selected = || choices.iter().filter(|(yes, no)| yes != no).map(|&(yes, _)| body.ty(yes));
+    let is_selectable = |ty| body.spelling() == Spelling::Mlir || !cx.ir().is_aggregate(ty);
+    // A branch that the programmer expects to go one way is cheaper than any work on the other.
+    let is_predictable = cx.ir().has_attr(body.notes(branch), Name::PROF) && yes.cost + no.cost > 0;
+    if yes.cost + no.cost + OP_COST * selected().count() as u32 > BUDGET
+        || is_predictable
+        || !selected().all(is_selectable)
+    {
+        return None;
+    }
+
+    for side in [yes.side, no.side].into_iter().flatten() {
+        forget_assignments(body, side, Point::Start(join));
+        while let Some(op) = body.first_op(side).filter(|&first| body.next_op(first).is_some()) {
+            body.move_op(op, Point::Before(branch));
+            body.set_location(op, body.location(op).map(|location| cx.ir().without_line(location)));
+            body.set_notes(
+                op,
+                cx.ir().retain_attrs(body.notes(op), |_| body.spelling() == Spelling::Mlir),
+            );
+        }
+    }
+    let condition = body.operand(branch, 0);
+    let notes = cx.ir().retain_attrs(body.notes(branch), |note| {
+        matches!(note.key, Name::PROF | Name::UNPREDICTABLE)
+    });
+    let select = |&(yes, no): &(Value, Value)| {
+        if yes == no {
+            return yes;
+        }
+        let operands = [condition, yes, no];
+        let new = NewOp {
+            notes,
+            flags: Flags::NONE,
+            ..NewOp::new(Opcode::SELECT, body.ty(yes), &operands)
+        };
+        body.insert_value(Point::Before(branch), new.located_like(body, branch))
+    };
+    let args: Args = choices.iter().map(select).collect();
+    keep_only_edge(body, branch, 0);
+    body.redirect_edge(body.edges(branch)[0], join, &args);
+    [yes.side, no.side].into_iter().flatten().for_each(|side| body.erase_block(side));
+    Some(())
+}

@@ -1,0 +1,84 @@
+//! Reading the text of a module.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use std::{fs, thread};
+
+use lapidary_ir::{Diagnostic, Module, Registry};
+use lapidary_toolchain::find_llvm_tool;
+
+use super::failure::{Blame, Failure};
+
+/// How LLVM bitcode starts, bare or in its wrapper.
+const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
+
+/// The text of a module, and what diagnostics call it.
+pub(crate) struct Source {
+    pub(crate) name: String,
+    pub(crate) text: Vec<u8>,
+}
+
+impl Source {
+    /// Reads a file, or standard input for `-`. Bitcode is turned into text.
+    pub(crate) fn open(path: &Path) -> Result<Self, Failure> {
+        let (name, text) = if path == "-" {
+            let mut text = Vec::new();
+            ("<stdin>".to_owned(), io::stdin().read_to_end(&mut text).map(|_| text))
+        } else {
+            (path.display().to_string(), fs::read(path))
+        };
+        let text = text.map_err(|error| Failure::io(format!("read {name}"), error))?;
+        let source = Self { name, text };
+        if BITCODE_MAGIC.iter().any(|magic| source.text.starts_with(magic)) {
+            source.disassemble()
+        } else {
+            Ok(source)
+        }
+    }
+
+    fn disassemble(self) -> Result<Self, Failure> {
+        let refuse = |cause: String| {
+            let help = "convert it to text with `llvm-dis`, or compile with `-S -emit-llvm`";
+            self.bad_input(
+                &Diagnostic::new(None, format!("this is LLVM bitcode, and {cause}"))
+                    .with_help(help),
+            )
+        };
+        let tool =
+            find_llvm_tool("llvm-dis").map_err(|missing| refuse(format!("Lapidary {missing}")))?;
+        let run = || {
+            let (reader, writer) = io::pipe()?;
+            thread::scope(|threads| {
+                // If it stops reading, it says why itself.
+                threads.spawn(|| io::Write::write_all(&mut { writer }, &self.text));
+                Command::new(&tool).args(["-", "-o", "-"]).stdin(reader).output()
+            })
+        };
+        let output = run().map_err(|error| refuse(format!("`llvm-dis` cannot be run: {error}")))?;
+        if !output.status.success() {
+            return Err(refuse(format!(
+                "`llvm-dis` cannot read it: {}",
+                String::from_utf8_lossy(&output.stderr).trim()
+            )));
+        }
+        Ok(Self { name: format!("{} (disassembled)", self.name), text: output.stdout })
+    }
+
+    /// Reads and verifies the module, on the current thread pool.
+    pub(crate) fn parse(&self, registry: Arc<Registry>) -> Result<Module, Failure> {
+        let module =
+            lapidary_llvm::read(&self.text, registry).map_err(|error| self.bad_input(&error))?;
+        lapidary_ir::verify_module(&module).map_err(|error| self.bad_input(&error))?;
+        Ok(module)
+    }
+
+    pub(crate) fn bad_input(&self, diagnostic: &Diagnostic) -> Failure {
+        self.failure(Blame::Input, diagnostic)
+    }
+
+    pub(crate) fn failure(&self, blame: Blame, diagnostic: &Diagnostic) -> Failure {
+        Failure::rendered(blame, diagnostic.render(&self.name, &self.text))
+    }
+}
