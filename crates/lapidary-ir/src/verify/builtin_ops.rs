@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::typing::{Typed, is_float, is_sized};
-use super::{Verdict, calls, exceptions, require};
+use super::{Verdict, calls, exceptions, notes, require};
 use crate::{
     AtomicOrdering, AtomicProps, Body, Constant, Op, Opcode, Props, PropsData, Spelling, Symbols,
     Traits, Type,
@@ -24,6 +24,7 @@ fn check(body: &Body, symbols: &Symbols, op: Op) -> Verdict {
     if opcode == O::UNKNOWN {
         return Ok(());
     }
+    notes::attachments(body, op)?;
     let type_of = |&operand| body.ty(operand);
     let types: &[Type] = match operands {
         [] => &[],

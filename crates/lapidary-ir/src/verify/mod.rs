@@ -4,6 +4,7 @@ mod builtin_ops;
 mod calls;
 mod exceptions;
 mod globals;
+mod notes;
 mod structure;
 mod typing;
 

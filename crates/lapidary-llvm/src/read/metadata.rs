@@ -5,21 +5,8 @@ use smallvec::SmallVec;
 
 use super::cursor::{Parsed, fail};
 use super::parser::Parser;
+use super::schema::{Field, Holds, fields_of};
 use crate::spelling::is_name_byte;
-
-#[rustfmt::skip]
-fn is_record_kind(kind: &[u8]) -> bool {
-    matches!(
-        kind,
-        b"DIAssignID" | b"DIBasicType" | b"DICommonBlock" | b"DICompileUnit" | b"DICompositeType"
-        | b"DIDerivedType" | b"DIEnumerator" | b"DIFile" | b"DIFixedPointType" | b"DIGenericSubrange"
-        | b"DIGlobalVariable" | b"DIGlobalVariableExpression" | b"DIImportedEntity" | b"DILabel"
-        | b"DILexicalBlock" | b"DILexicalBlockFile" | b"DILocalVariable" | b"DIMacro"
-        | b"DIMacroFile" | b"DIModule" | b"DINamespace" | b"DIObjCProperty" | b"DIStringType"
-        | b"DISubprogram" | b"DISubrange" | b"DISubrangeType" | b"DISubroutineType"
-        | b"DITemplateTypeParameter" | b"DITemplateValueParameter" | b"GenericDINode"
-    )
-}
 
 impl Parser<'_, '_> {
     /// What follows `!N =`.
@@ -56,19 +43,8 @@ impl Parser<'_, '_> {
                 self.list(*b"()", |parser| parser.plain_field().map(|item| items.push(item)))?;
                 Ok(MdKind::Expression(items.into()))
             }
-            _ if is_record_kind(kind) => {
-                let mut fields = SmallVec::<[_; 16]>::new();
-                self.list(*b"()", |parser| {
-                    let key = parser.cx.name(parser.field_key()?);
-                    if parser.peek() != b'{' || kind != b"GenericDINode" {
-                        return parser.field().map(|value| fields.push((key, value)));
-                    }
-                    // A list of operands is held as a field that repeats.
-                    parser.list(*b"{}", |parser| {
-                        parser.metadata().map(|item| fields.push((key, item)))
-                    })
-                })?;
-                Ok(MdKind::Record(self.cx.name(kind), fields[..].into()))
+            _ if let Some(schema) = fields_of(kind) => {
+                Ok(MdKind::Record(self.cx.name(kind), self.fields(schema, start)?))
             }
             _ => fail(start, format!("'!{}' is no kind of metadata node", kind.escape_ascii())),
         }
@@ -99,18 +75,45 @@ impl Parser<'_, '_> {
         self.string_name().map(MdOperand::String)
     }
 
-    fn field(&mut self) -> Parsed<MdOperand> {
-        match self.peek() {
-            b'"' => self.string_name().map(MdOperand::String),
-            b'!' if self.byte(1) == b'"' => {
+    /// The fields of the node that begins at `start`.
+    fn fields(&mut self, schema: &[Field], start: usize) -> Parsed<Box<[(Name, MdOperand)]>> {
+        let (mut fields, mut seen) = (SmallVec::<[_; 16]>::new(), 0u64);
+        self.list(*b"()", |parser| {
+            let (at, word) = (parser.pos, parser.field_key()?);
+            let Some(index) = schema.iter().position(|field| field.name.as_bytes() == word) else {
+                return fail(at, "this kind of node has no such field");
+            };
+            if seen >> index & 1 != 0 {
+                return fail(at, "this field is given twice");
+            }
+            seen |= 1 << index;
+            let key = parser.cx.name(word);
+            if word != b"operands" {
+                return parser.field(schema[index].holds).map(|value| fields.push((key, value)));
+            }
+            // A list of operands is held as a field that repeats.
+            parser.list(*b"{}", |parser| parser.metadata().map(|item| fields.push((key, item))))
+        })?;
+        match (0..).zip(schema).find(|(index, field)| field.required && seen >> index & 1 == 0) {
+            Some((_, missing)) => fail(start, format!("this node needs a '{}'", missing.name)),
+            None => Ok(fields[..].into()),
+        }
+    }
+
+    fn field(&mut self, holds: Holds) -> Parsed<MdOperand> {
+        match (holds, self.peek()) {
+            (Holds::String, _) => self.string_name().map(MdOperand::String),
+            (Holds::Number, _) => self.number().map(MdOperand::Int),
+            (Holds::Word, _) | (Holds::NumberOrMetadata, b'0'..=b'9' | b'-' | b'u' | b's') => {
+                self.plain_field()
+            }
+            // Held as a word, since a string in a field is written without the `!`.
+            (_, b'!') if self.byte(1) == b'"' => {
                 self.pos += 1;
                 let quoted = self.token()?;
                 Ok(MdOperand::Word(self.cx.name([b"!", quoted].concat())))
             }
-            b'!' => self.metadata(),
-            b'0'..=b'9' | b'D' => self.plain_field(),
-            _ if self.at_word("null") || self.at_type() => self.metadata(),
-            _ => self.plain_field(),
+            _ => self.metadata(),
         }
     }
 

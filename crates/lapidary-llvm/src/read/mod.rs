@@ -18,6 +18,7 @@ mod instructions;
 mod metadata;
 mod numbers;
 mod parser;
+mod schema;
 mod split;
 mod types;
 

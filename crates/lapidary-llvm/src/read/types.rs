@@ -118,15 +118,6 @@ impl Parser<'_, '_> {
         Ok(self.cx.intern_type(data))
     }
 
-    /// Whether a type starts here, rather than some other word.
-    pub(super) fn at_type(&self) -> bool {
-        match self.peek_word() {
-            b"" => matches!(self.peek(), b'%' | b'[' | b'<' | b'{'),
-            [b'i', b'0'..=b'9', ..] | b"ptr" | b"target" => true,
-            word => FLOATS.iter().any(|float| float.0.as_bytes() == word),
-        }
-    }
-
     fn type_reference(&mut self) -> Parsed<Type> {
         let (at, id) = (self.pos, self.id()?);
         match self.scope.types.get(&id) {
