@@ -31,16 +31,18 @@ pub use self::affine::{AffineExpr, AffineExprData, AffineMap, AffineOperator, In
 pub use self::attrs::{Alias, MlirAttr, MlirAttrId};
 pub use self::location::Location;
 pub use self::spelling::SHARED_OPS;
+pub(crate) use self::spelling::{is_shared, is_standard};
 pub use self::types::{DYNAMIC, MlirType, ShapeKind, ShapedType, Strides};
 pub use self::views::{
     AffineFor, AffineParallel, AppliedMap, MemRefAccess, Reduction, ScfFor, ScfParallel, Slice,
 };
+use crate::verify::mlir_op;
 use crate::{OpInfo, Registry};
 
 pub(crate) fn register(registry: &mut Registry) {
     for (&(name, traits, effects), number) in ops::OPS.iter().zip(ops::FIRST..) {
         let fold = fold::of_kind(crate::Opcode(number));
-        registry.add_op(OpInfo { traits, effects, fold, ..OpInfo::new(name) });
+        registry.add_op(OpInfo { traits, effects, fold, verify: Some(mlir_op), ..OpInfo::new(name) });
     }
     flow::register(registry);
     memory::register(registry);

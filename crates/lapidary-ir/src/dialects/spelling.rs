@@ -68,12 +68,31 @@ pub const SHARED_OPS: &[(Opcode, &str)] = &[
     (Opcode::UNREACHABLE, "ub.unreachable"),
 ];
 
+const IS_SHARED: [bool; FIRST as usize] = {
+    let (mut table, mut index) = ([false; FIRST as usize], 0);
+    while index < SHARED_OPS.len() {
+        table[SHARED_OPS[index].0.0 as usize] = true;
+        index += 1;
+    }
+    table
+};
+
+#[inline]
+pub(crate) fn is_shared(opcode: Opcode) -> bool {
+    IS_SHARED.get(usize::from(opcode.0)) == Some(&true)
+}
+
+/// Whether an op is neither unknown nor of a user's dialect.
+pub(crate) fn is_standard(opcode: Opcode) -> bool {
+    opcode != Opcode::UNKNOWN && opcode.0 < FIRST + OPS.len() as u16
+}
+
 impl Spelling {
     /// Whether a rewrite may introduce such an op. MLIR has no `freeze`, no `load` and no `bswap`.
     pub fn can_spell(self, opcode: Opcode) -> bool {
         match self {
             Self::Llvm => !(FIRST..FIRST + OPS.len() as u16).contains(&opcode.0),
-            Self::Mlir => opcode.0 >= FIRST || SHARED_OPS.iter().any(|shared| shared.0 == opcode),
+            Self::Mlir => opcode.0 >= FIRST || is_shared(opcode),
         }
     }
 }

@@ -11,6 +11,9 @@ use crate::{
 };
 
 pub(crate) fn builtin_op(body: &Body, symbols: &Symbols, op: Op) -> Result<(), String> {
+    if body.spelling() == Spelling::Mlir && crate::dialects::is_shared(body.opcode(op)) {
+        return super::mlir_op(body, symbols, op);
+    }
     check(body, symbols, op).map_err(|rule| {
         let name = if body.opcode(op) == Opcode::JUMP { "br" } else { body.info(op).name };
         format!("'{name}' {rule}")
@@ -75,7 +78,7 @@ fn terminator(body: &Body, op: Op, typed: &Typed<'_>) -> Verdict {
             let fits = cases.iter().all(is_number) && typed.types.iter().all(|&ty| ty == selector);
             require(fits, "needs constant cases of its selector's type")?;
             let distinct = || cases.iter().collect::<FxHashSet<_>>().len() == cases.len();
-            require(body.spelling() == Spelling::Mlir || distinct(), "has the same case twice")
+            require(distinct(), "has the same case twice")
         }
         (O::CATCHRET, [_], 1) => exceptions::leaves(body, op, O::CATCHPAD),
         (O::CLEANUPRET, [_], 0 | 1) => exceptions::leaves(body, op, O::CLEANUPPAD),

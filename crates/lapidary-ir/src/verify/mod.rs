@@ -5,12 +5,14 @@ mod calls;
 mod exceptions;
 mod globals;
 mod notes;
+mod mlir;
 mod structure;
 mod typing;
 
 use rayon::prelude::*;
 
 pub(crate) use self::builtin_ops::builtin_op;
+pub(crate) use self::mlir::mlir_op;
 pub use self::structure::verify_body;
 use crate::{Diagnostic, Module};
 
@@ -25,10 +27,13 @@ fn require(holds: bool, rule: &'static str) -> Verdict {
 /// Checks a whole module, in parallel, and reports the first fault in the module's order.
 pub fn verify_module(module: &Module) -> Result<(), Diagnostic> {
     let (symbols, checker) = (module.symbols(), globals::GlobalChecker::new(module));
+    module.outline().map_or(Ok(()), |outline| structure::verify_outline(outline, symbols))?;
     let check = |symbol| {
-        checker
-            .global(symbol)
-            .map_err(|message| Diagnostic::new(symbols[symbol].origin, message))?;
+        // The rules for globals are LLVM's.
+        if module.outline().is_none() {
+            let fault = |message| Diagnostic::new(symbols[symbol].origin, message);
+            checker.global(symbol).map_err(fault)?;
+        }
         module.body(symbol).map_or(Ok(()), |body| verify_body(body, symbols, symbol))
     };
     let faults =

@@ -47,6 +47,15 @@ pub fn verify_body(body: &Body, symbols: &Symbols, symbol: Symbol) -> Result<(),
     Ok(())
 }
 
+/// Checks what an MLIR module holds outside its functions.
+pub(super) fn verify_outline(body: &Body, symbols: &Symbols) -> Result<(), Diagnostic> {
+    let checker = Checker { body, symbols, dominators: DomTree::new(body) };
+    body.all_ops().try_for_each(|op| {
+        let checked = checker.op(op, body.block_of(op));
+        checked.map_err(|message| Diagnostic::new(body.origin(op), message))
+    })
+}
+
 struct Checker<'a> {
     body: &'a Body,
     symbols: &'a Symbols,

@@ -274,7 +274,8 @@ enums! {
     }
     Constant {
         Int(a), WideInt(a), Float(a), Zero, Undef, Poison, Aggregate(a), Bytes(a), Splat(a), Symbol(a),
-        BlockAddress(a b), Expr(a), Derived(a b), InlineAsm(a), Metadata(a), Opaque(a)
+        BlockAddress(a b), Expr(a), Derived(a b), InlineAsm(a), Metadata(a), MetadataLeaf(a),
+        Opaque(a)
     }
     PropsData { None, Type(a), Path(a), Call(a), Atomic(a), Dict(a), Unknown(a b) }
     AtomicOrdering { Unordered, Monotonic, Acquire, Release, AcqRel, SeqCst }

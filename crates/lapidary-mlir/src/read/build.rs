@@ -133,7 +133,7 @@ impl Parser<'_> {
             let key = cx.text(stray.key);
             return fault(state.origin, format!("'{}' has no property '{key}'", syntax.name));
         }
-        for mut entry in std::mem::take(&mut state.attrs).into_vec() {
+        for mut entry in std::mem::take(&mut state.attrs) {
             if has_segments(syntax.opcode) && cx.bytes(entry.key) == b"operand_segment_sizes" {
                 entry.key = Name::OPERAND_SEGMENT_SIZES;
             }
