@@ -16,8 +16,18 @@ pub(crate) const KINDS: [(&str, FloatKind); 6] = [
 
 /// The formats that only MLIR has.
 pub(crate) const OTHER_KINDS: [&str; 12] = [
-    "tf32", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E3M4", "f8E4M3", "f8E4M3B11FNUZ", "f8E4M3FN",
-    "f8E4M3FNUZ", "f8E5M2", "f8E5M2FNUZ", "f8E8M0FNU",
+    "tf32",
+    "f4E2M1FN",
+    "f6E2M3FN",
+    "f6E3M2FN",
+    "f8E3M4",
+    "f8E4M3",
+    "f8E4M3B11FNUZ",
+    "f8E4M3FN",
+    "f8E4M3FNUZ",
+    "f8E5M2",
+    "f8E5M2FNUZ",
+    "f8E8M0FNU",
 ];
 
 fn convert<From: FloatConvert<To>, To: Float>(bits: u128) -> u128 {

@@ -42,7 +42,13 @@ use crate::{OpInfo, Registry};
 pub(crate) fn register(registry: &mut Registry) {
     for (&(name, traits, effects), number) in ops::OPS.iter().zip(ops::FIRST..) {
         let fold = fold::of_kind(crate::Opcode(number));
-        registry.add_op(OpInfo { traits, effects, fold, verify: Some(mlir_op), ..OpInfo::new(name) });
+        registry.add_op(OpInfo {
+            traits,
+            effects,
+            fold,
+            verify: Some(mlir_op),
+            ..OpInfo::new(name)
+        });
     }
     flow::register(registry);
     memory::register(registry);

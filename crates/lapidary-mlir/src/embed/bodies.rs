@@ -66,10 +66,19 @@ impl Skeleton {
                     this.define(arg, to.add_block_arg(copy, from.ty(arg)));
                 }
                 for op in from.ops(block) {
-                    let new = to.insert(Point::End(copy), NewOp { origin: from.origin(op), ..NewOp::new(Opcode::UNKNOWN, Type::VOID, &[]) });
+                    let new = to.insert(
+                        Point::End(copy),
+                        NewOp {
+                            origin: from.origin(op),
+                            ..NewOp::new(Opcode::UNKNOWN, Type::VOID, &[])
+                        },
+                    );
                     this.ops.push((op, new));
-                    from.results(op).for_each(|result| this.define(result, to.add_result(new, from.ty(result))));
-                    pending.extend(from.regions(op).iter().map(|&inner| (inner, to.add_region(new))));
+                    from.results(op).for_each(|result| {
+                        this.define(result, to.add_result(new, from.ty(result)))
+                    });
+                    pending
+                        .extend(from.regions(op).iter().map(|&inner| (inner, to.add_region(new))));
                 }
             }
         }
@@ -98,7 +107,12 @@ pub(super) fn cargo(body: &Body, op: Op) -> Option<(&[u8], Attr)> {
     Some((body.cx().bytes(name).strip_prefix(PREFIX.as_bytes())?, Attr::Dict(dict)))
 }
 
-pub(super) fn embed_body(body: &Body, carrier: &mut Body, into: Region, to: &mut Encoder<'_>) -> Vec<BlockParts> {
+pub(super) fn embed_body(
+    body: &Body,
+    carrier: &mut Body,
+    into: Region,
+    to: &mut Encoder<'_>,
+) -> Vec<BlockParts> {
     let skeleton = Skeleton::new(body, Body::ROOT, carrier, into);
     for &(op, copy) in &skeleton.ops {
         let mut operands = Vec::new();
@@ -123,12 +137,17 @@ pub(super) fn embed_body(body: &Body, carrier: &mut Body, into: Region, to: &mut
             names: body.results(op).map(|result| body.value_name(result)).collect(),
             operands: inputs(body.operands(op), true),
             edges: body.edges(op).iter().map(|&edge| inputs(body.edge_args(edge), true)).collect(),
-            records: body.debug_records_before(op).map(|it| (body.debug_record(it), inputs(body.debug_operands(it), false))).collect(),
+            records: body
+                .debug_records_before(op)
+                .map(|it| (body.debug_record(it), inputs(body.debug_operands(it), false)))
+                .collect(),
         };
         if parts.names.iter().all(Option::is_none) {
             parts.names.clear();
         }
-        if parts.edges.is_empty() && parts.operands.iter().all(|input| matches!(input, Input::Operand)) {
+        if parts.edges.is_empty()
+            && parts.operands.iter().all(|input| matches!(input, Input::Operand))
+        {
             parts.operands.clear();
         }
         carrier.set_operands(copy, &operands);
@@ -140,13 +159,23 @@ pub(super) fn embed_body(body: &Body, carrier: &mut Body, into: Region, to: &mut
     let parts = |&(block, _): &(Block, Block)| BlockParts {
         name: body.block_name(block),
         label: body.label(block),
-        args: body.block_args(block).iter().map(|&arg| (body.value_name(arg), body.arg_info(arg))).collect(),
+        args: body
+            .block_args(block)
+            .iter()
+            .map(|&arg| (body.value_name(arg), body.arg_info(arg)))
+            .collect(),
     };
     skeleton.blocks.iter().map(parts).collect()
 }
 
 /// Fills `body`. Fails with the op that is malformed.
-pub(super) fn extract_body(carrier: &Body, region: Region, blocks: &[BlockParts], body: &mut Body, from: &Decoder<'_>) -> Result<(), Op> {
+pub(super) fn extract_body(
+    carrier: &Body,
+    region: Region,
+    blocks: &[BlockParts],
+    body: &mut Body,
+    from: &Decoder<'_>,
+) -> Result<(), Op> {
     let skeleton = Skeleton::new(carrier, region, body, Body::ROOT);
     for (&(_, block), parts) in skeleton.blocks.iter().zip(blocks) {
         body.set_block_name(block, parts.name);
@@ -156,10 +185,20 @@ pub(super) fn extract_body(carrier: &Body, region: Region, blocks: &[BlockParts]
             body.set_arg_info(arg, info);
         }
     }
-    skeleton.ops.iter().try_for_each(|&(op, copy)| extract_op(carrier, op, &skeleton, body, copy, from).ok_or(op))
+    skeleton
+        .ops
+        .iter()
+        .try_for_each(|&(op, copy)| extract_op(carrier, op, &skeleton, body, copy, from).ok_or(op))
 }
 
-fn extract_op(carrier: &Body, op: Op, skeleton: &Skeleton, body: &mut Body, copy: Op, from: &Decoder<'_>) -> Option<()> {
+fn extract_op(
+    carrier: &Body,
+    op: Op,
+    skeleton: &Skeleton,
+    body: &mut Body,
+    copy: Op,
+    from: &Decoder<'_>,
+) -> Option<()> {
     let (name, parts) = cargo(carrier, op)?;
     let mut parts = OpParts::decode(parts, from)?;
     if parts.operands.is_empty() && parts.edges.is_empty() {
@@ -184,7 +223,11 @@ fn extract_op(carrier: &Body, op: Op, skeleton: &Skeleton, body: &mut Body, copy
         body.set_value_name(result, name);
     }
     for (index, &edge) in carrier.edges(op).iter().enumerate() {
-        body.add_edge(copy, *skeleton.block_copies.get(&carrier.target(edge))?, &values(parts.edges.get(index)?)?);
+        body.add_edge(
+            copy,
+            *skeleton.block_copies.get(&carrier.target(edge))?,
+            &values(parts.edges.get(index)?)?,
+        );
     }
     for (data, inputs) in &parts.records {
         body.add_debug_record(Point::Before(copy), *data, &values(inputs)?);

@@ -88,7 +88,9 @@ pub(super) use enums;
 
 pub(super) fn fields_to_dict(cx: &Context, fields: &[(&str, Attr)]) -> Attr {
     let stated = fields.iter().filter(|field| field.1 != Attr::Unit);
-    Attr::Dict(cx.dict(&stated.map(|&(name, value)| NamedAttr::new(cx.name(name), value)).collect::<Vec<_>>()))
+    Attr::Dict(cx.dict(
+        &stated.map(|&(name, value)| NamedAttr::new(cx.name(name), value)).collect::<Vec<_>>(),
+    ))
 }
 
 pub(super) fn variant_to_attr(cx: &Context, name: &str, items: &[Attr]) -> Attr {
@@ -199,13 +201,19 @@ part!(MemoryEffects: |effects, to| encode_all(&MemoryKind::ALL.map(|kind| effect
 impl Part for Value {
     fn encode(&self, to: &mut Encoder<'_>) -> Attr {
         let cx = to.cx;
-        let (ty, None, Some(constant)) = (cx.constant_type(*self), cx.as_int(*self), cx.as_constant(*self)) else {
+        let (ty, None, Some(constant)) =
+            (cx.constant_type(*self), cx.as_int(*self), cx.as_constant(*self))
+        else {
             return Attr::Const(*self);
         };
         let content = match constant {
             Constant::Bytes(bytes) => variant_to_attr(cx, "text", &[Attr::String(cx.name(bytes))]),
             // Metadata may mention a global that was removed.
-            Constant::Symbol(symbol) | Constant::BlockAddress(symbol, _) if !to.symbols.contains_key(symbol) => Constant::Zero.encode(to),
+            Constant::Symbol(symbol) | Constant::BlockAddress(symbol, _)
+                if !to.symbols.contains_key(symbol) =>
+            {
+                Constant::Zero.encode(to)
+            }
             other => other.encode(to),
         };
         Attr::List(cx.attr_list(&[ty.encode(to), content]))
@@ -227,12 +235,18 @@ impl Part for Value {
         let is_sound = match &constant {
             Constant::Int(_) => false,
             Constant::WideInt(_) => cx.int_width(ty) > Some(Int::MAX_WIDTH),
-            Constant::Float(bits) => cx.float_kind(ty).is_some_and(|kind| 128 - bits.leading_zeros() <= kind.bits()),
-            Constant::Bytes(bytes) => *cx.type_data(ty) == TypeData::Array { element: Type::I8, len: bytes.len() as u64 },
+            Constant::Float(bits) => {
+                cx.float_kind(ty).is_some_and(|kind| 128 - bits.leading_zeros() <= kind.bits())
+            }
+            Constant::Bytes(bytes) => {
+                *cx.type_data(ty) == TypeData::Array { element: Type::I8, len: bytes.len() as u64 }
+            }
             Constant::Splat(lane) => has_type(*lane, Some(cx.scalar_type(ty))),
             Constant::Aggregate(members) => {
                 cx.member_count(ty) == Some(members.len() as u64)
-                    && (0..).zip(members).all(|(index, &member)| has_type(member, cx.member_type(ty, index)))
+                    && (0..)
+                        .zip(members)
+                        .all(|(index, &member)| has_type(member, cx.member_type(ty, index)))
             }
             _ => true,
         };

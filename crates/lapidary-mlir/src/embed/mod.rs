@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use lapidary_ir::dialects::{Alias, SHARED_OPS};
 use lapidary_ir::{
-    Attr, Block, Body, Context, DataLayout, Diagnostic, Global, GlobalKind, MAX_NESTING, Md, MdNode,
-    Module, ModuleHeader, Name, NamedAttr, NewOp, Op, Opcode, Point, Spelling, StructType, Type, TypeData,
+    Attr, Block, Body, Context, DataLayout, Diagnostic, Global, GlobalKind, MAX_NESTING, Md,
+    MdNode, Module, ModuleHeader, Name, NamedAttr, NewOp, Op, Opcode, Point, Spelling, StructType,
+    Type, TypeData,
 };
 use rustc_hash::FxHashMap;
 
@@ -66,7 +67,8 @@ pub(crate) fn type_parts(cx: &Context, ty: Type) -> (Name, Vec<Attr>) {
 pub(crate) fn type_from_parts(cx: &Context, kind: &[u8], params: &[Attr]) -> Option<Type> {
     let encoded = variant_to_attr(cx, str::from_utf8(kind).ok()?, params);
     let data = TypeData::decode(encoded, &Decoder { cx, symbols: Vec::new(), nodes: Vec::new() })?;
-    (!matches!(data, TypeData::Int(_) | TypeData::Vector { len: 0, .. })).then(|| cx.intern_type(data))
+    (!matches!(data, TypeData::Int(_) | TypeData::Vector { len: 0, .. }))
+        .then(|| cx.intern_type(data))
 }
 
 /// The layout that the text states. A context needs it before anything is read.
@@ -94,10 +96,29 @@ pub(crate) fn embed(module: &Module) -> Module {
     carrier.set_notes(top, cx.dict(&[NamedAttr::new(cx.name(DATA_LAYOUT), layout)]));
     let mut to = Encoder::new(cx);
     to.symbols = symbols.all().iter().copied().zip(0..).collect();
-    let append = |carrier: &mut Body| carrier.insert(Point::End(block), NewOp::new(Opcode::UNKNOWN, Type::VOID, &[]));
-    let ModuleHeader { source_filename, triple, assembly, named_types, comdats, named_metadata, verbatim, aliases } = module.header.clone();
+    let append = |carrier: &mut Body| {
+        carrier.insert(Point::End(block), NewOp::new(Opcode::UNKNOWN, Type::VOID, &[]))
+    };
+    let ModuleHeader {
+        source_filename,
+        triple,
+        assembly,
+        named_types,
+        comdats,
+        named_metadata,
+        verbatim,
+        aliases,
+    } = module.header.clone();
     let named_types = named_types.into_iter().map(|ty| (ty, cx.struct_type(ty).cloned())).collect();
-    let header = Header { source_filename, triple, assembly, named_types, comdats, named_metadata, verbatim };
+    let header = Header {
+        source_filename,
+        triple,
+        assembly,
+        named_types,
+        comdats,
+        named_metadata,
+        verbatim,
+    };
     let op = append(&mut carrier);
     carrier.set_props(op, carried(&mut to, "header", &header));
     let globals = symbols.all().iter().map(|&symbol| (Some(symbol), module.body(symbol)));
@@ -113,16 +134,23 @@ pub(crate) fn embed(module: &Module) -> Module {
             spelling: body.map(Body::spelling),
             blocks: blocks.unwrap_or_default(),
         };
-        carrier.set_props(op, carried(&mut to, if symbol.is_some() { "global" } else { "outline" }, &holder));
+        carrier.set_props(
+            op,
+            carried(&mut to, if symbol.is_some() { "global" } else { "outline" }, &holder),
+        );
     }
     let mut number = 0;
     while let Some(&md) = to.nodes.get(number as usize) {
         let op = append(&mut carrier);
-        carrier.set_props(op, carried(&mut to, "metadata", &Node { number, node: cx.md_node(md).cloned() }));
+        carrier.set_props(
+            op,
+            carried(&mut to, "metadata", &Node { number, node: cx.md_node(md).cloned() }),
+        );
         number += 1;
     }
     let mut embedded = Module::new(cx.clone());
-    embedded.header.aliases = aliases.into_iter().map(|alias| Alias { only_for_locations: false, ..alias }).collect();
+    embedded.header.aliases =
+        aliases.into_iter().map(|alias| Alias { only_for_locations: false, ..alias }).collect();
     embedded.set_outline(Some(carrier));
     embedded
 }
@@ -131,21 +159,31 @@ pub(crate) fn embed(module: &Module) -> Module {
 pub(crate) fn extract(read: Module) -> Result<Module, Diagnostic> {
     let cx = read.cx();
     let top = |carrier: &Body| carrier.first_op(carrier.entry_of(Body::ROOT)?);
-    let Some((carrier, top)) = read.outline().and_then(|carrier| Some((carrier, top(carrier)?))) else { return Ok(read) };
+    let Some((carrier, top)) = read.outline().and_then(|carrier| Some((carrier, top(carrier)?)))
+    else {
+        return Ok(read);
+    };
     let Some(layout) = cx.attr(carrier.notes(top), cx.name(DATA_LAYOUT)) else { return Ok(read) };
     let mut module = Module::new(cx.clone());
     module.header.aliases.clone_from(&read.header.aliases);
     let extracted = match carrier.region_entry(top, 0) {
-        Some(block) if layout == Attr::String(cx.name(cx.data_layout().as_str())) => extract_into(&mut module, carrier, block),
+        Some(block) if layout == Attr::String(cx.name(cx.data_layout().as_str())) => {
+            extract_into(&mut module, carrier, block)
+        }
         _ => Err(top),
     };
-    extracted.map(|()| module).map_err(|op| Diagnostic::new(carrier.origin(op), "this op is malformed for the dialect 'lapidary'"))
+    extracted.map(|()| module).map_err(|op| {
+        Diagnostic::new(carrier.origin(op), "this op is malformed for the dialect 'lapidary'")
+    })
 }
 
 fn extract_into(module: &mut Module, carrier: &Body, block: Block) -> Result<(), Op> {
     let cx = module.cx().clone();
     let mut from = Decoder { cx: &cx, symbols: Vec::new(), nodes: Vec::new() };
-    let ops: Vec<_> = carrier.ops(block).map(|op| cargo(carrier, op).map(|cargo| (op, cargo)).ok_or(op)).collect::<Result<_, _>>()?;
+    let ops: Vec<_> = carrier
+        .ops(block)
+        .map(|op| cargo(carrier, op).map(|cargo| (op, cargo)).ok_or(op))
+        .collect::<Result<_, _>>()?;
     for &(op, (kind, parts)) in &ops {
         match (kind, parts) {
             (b"metadata", _) => from.nodes.push(cx.reserve_md()),
@@ -160,16 +198,26 @@ fn extract_into(module: &mut Module, carrier: &Body, block: Block) -> Result<(),
     let mut symbols = from.symbols.iter();
     for (op, (kind, parts)) in ops {
         match kind {
-            b"header" => Header::decode(parts, &from).and_then(|header| restore_header(module, header)).ok_or(op)?,
+            b"header" => Header::decode(parts, &from)
+                .and_then(|header| restore_header(module, header))
+                .ok_or(op)?,
             b"metadata" => {
-                let Some(Node { number, node: Some(node) }) = Node::decode(parts, &from) else { return Err(op) };
+                let Some(Node { number, node: Some(node) }) = Node::decode(parts, &from) else {
+                    return Err(op);
+                };
                 from.nodes.get(number as usize).filter(|&&md| cx.define_md(md, node)).ok_or(op)?;
             }
             b"global" | b"outline" => {
                 let holder = Holder::decode(parts, &from).ok_or(op)?;
                 let mut body = holder.spelling.map(|spelling| Body::new(cx.clone(), spelling));
                 if let Some(body) = &mut body {
-                    extract_body(carrier, *carrier.regions(op).first().ok_or(op)?, &holder.blocks, body, &from)?;
+                    extract_body(
+                        carrier,
+                        *carrier.regions(op).first().ok_or(op)?,
+                        &holder.blocks,
+                        body,
+                        &from,
+                    )?;
                 }
                 if kind == b"outline" {
                     module.set_outline(body);
@@ -193,22 +241,41 @@ fn restore_header(module: &mut Module, header: Header) -> Option<()> {
         (is_named && members.is_none_or(|members| cx.define_struct(ty, members))).then_some(())?;
     }
     named_types.iter().try_for_each(|&ty| depth(&cx, ty, MAX_NESTING, &mut depths).map(drop))?;
-    let Header { source_filename, triple, assembly, comdats, named_metadata, verbatim, .. } = header;
+    let Header { source_filename, triple, assembly, comdats, named_metadata, verbatim, .. } =
+        header;
     let aliases = std::mem::take(&mut module.header.aliases);
-    module.header = ModuleHeader { source_filename, triple, assembly, named_types, comdats, named_metadata, verbatim, aliases };
+    module.header = ModuleHeader {
+        source_filename,
+        triple,
+        assembly,
+        named_types,
+        comdats,
+        named_metadata,
+        verbatim,
+        aliases,
+    };
     Some(())
 }
 
 /// How deeply a type nests, unless that is more than `limit`, as when it contains itself.
-fn depth(cx: &Context, ty: Type, limit: usize, known: &mut FxHashMap<Type, usize>) -> Option<usize> {
+fn depth(
+    cx: &Context,
+    ty: Type,
+    limit: usize,
+    known: &mut FxHashMap<Type, usize>,
+) -> Option<usize> {
     if let Some(&depth) = known.get(&ty) {
         return (depth <= limit).then_some(depth);
     }
     let members = match cx.type_data(ty) {
-        TypeData::Array { element, .. } | TypeData::Vector { element, .. } => std::slice::from_ref(element),
+        TypeData::Array { element, .. } | TypeData::Vector { element, .. } => {
+            std::slice::from_ref(element)
+        }
         _ => cx.struct_type(ty).map_or(&[][..], |members| &members.fields),
     };
-    let deeper = |deepest: usize, &member| Some(deepest.max(1 + depth(cx, member, limit.checked_sub(1)?, known)?));
+    let deeper = |deepest: usize, &member| {
+        Some(deepest.max(1 + depth(cx, member, limit.checked_sub(1)?, known)?))
+    };
     let found = members.iter().try_fold(0, deeper)?;
     known.insert(ty, found);
     Some(found)

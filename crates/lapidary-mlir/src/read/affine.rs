@@ -40,7 +40,13 @@ impl<'a> Parser<'a> {
 
     /// Applies an operator. Like MLIR it puts constants last and drops neutral ones, so that two
     /// spellings of one layout make one type.
-    fn combine(&self, at: usize, operator: AffineOperator, left: Term, right: Term) -> Result<Term> {
+    fn combine(
+        &self,
+        at: usize,
+        operator: AffineOperator,
+        left: Term,
+        right: Term,
+    ) -> Result<Term> {
         use AffineOperator::{Add, Mul};
         if operator != Add && right.has_dims && (operator != Mul || left.has_dims) {
             return fault(at, "this is not affine: a factor or divisor depends on a dimension");
@@ -174,7 +180,8 @@ impl<'a> Parser<'a> {
         constraints.results = self.collect(ROUND, |parser| {
             let left = parser.sum(&mut inputs)?;
             let (at, relation) = (parser.pos, parser.peek());
-            if !(matches!(relation, b'<' | b'=' | b'>') && parser.eat(relation) && parser.eat(b'=')) {
+            if !(matches!(relation, b'<' | b'=' | b'>') && parser.eat(relation) && parser.eat(b'='))
+            {
                 return fault(at, "expected '>=', '<=' or '=='");
             }
             let right = parser.sum(&mut inputs)?;
@@ -185,7 +192,13 @@ impl<'a> Parser<'a> {
         Ok(IntegerSet { constraints, is_equality: is_equality.into() })
     }
 
-    fn apply_inputs(&self, state: &mut OpState, key: Name, inputs: &Inputs<'_>, results: SmallVec<[AffineExpr; 4]>) {
+    fn apply_inputs(
+        &self,
+        state: &mut OpState,
+        key: Name,
+        inputs: &Inputs<'_>,
+        results: SmallVec<[AffineExpr; 4]>,
+    ) {
         let (dims, symbols) = (inputs.dims.len() as u32, inputs.symbols.len() as u32);
         state.operands.extend(inputs.dims.iter().chain(&inputs.symbols).copied());
         state.set(key, self.cx.mlir_attr(MlirAttr::Map(AffineMap { dims, symbols, results })));
@@ -211,7 +224,10 @@ impl<'a> Parser<'a> {
         let dims = self.bracketed_operands(state, ROUND)?;
         let symbols = if self.peek() == b'[' { self.bracketed_operands(state, SQUARE)? } else { 0 };
         if (dims, symbols) != (map.dims as usize, map.symbols as usize) {
-            return fault(at, format!("expected {} dimensions and {} symbols", map.dims, map.symbols));
+            return fault(
+                at,
+                format!("expected {} dimensions and {} symbols", map.dims, map.symbols),
+            );
         }
         state.set(key, attr);
         Ok(map.results.len())
@@ -247,18 +263,29 @@ impl<'a> Parser<'a> {
         self.optional_attrs(state)
     }
 
-    fn parallel_bounds(&mut self, state: &mut OpState, keys: [Name; 2], choice: &str) -> Result<()> {
+    fn parallel_bounds(
+        &mut self,
+        state: &mut OpState,
+        keys: [Name; 2],
+        choice: &str,
+    ) -> Result<()> {
         let (cx, mut inputs, mut results) = (self.cx, Inputs::default(), SmallVec::new());
         let sizes: Vec<Value> = self.collect(ROUND, |parser| {
             inputs.mentioned.clear();
             let before = results.len();
             let has_choice = parser.eat_text(choice);
-            let mut bound = |parser: &mut Self| parser.sum(&mut inputs).map(|sum| results.push(sum.expr));
-            if has_choice { parser.list(ROUND, bound)? } else { bound(parser)? }
+            let mut bound =
+                |parser: &mut Self| parser.sum(&mut inputs).map(|sum| results.push(sum.expr));
+            if has_choice {
+                parser.list(ROUND, bound)?
+            } else {
+                bound(parser)?
+            }
             Ok(cx.uint(Type::I32, (results.len() - before) as u64))
         })?;
         self.apply_inputs(state, keys[0], &inputs, results);
-        let ty = cx.shaped_type(ShapedType::new(ShapeKind::Tensor, &[sizes.len() as i64], Type::I32));
+        let ty =
+            cx.shaped_type(ShapedType::new(ShapeKind::Tensor, &[sizes.len() as i64], Type::I32));
         state.set(keys[1], Attr::Const(cx.aggregate(ty, &sizes)));
         Ok(())
     }
@@ -272,16 +299,19 @@ impl<'a> Parser<'a> {
         let (mut steps, mut kinds) = (vec![1; args.len()], Vec::new());
         if self.eat_text("step") {
             let mut inputs = Inputs { declared: Some(Default::default()), ..Inputs::default() };
-            steps = self.collect(ROUND, |parser| match (parser.pos, parser.sum(&mut inputs)?.constant) {
-                (_, Some(step)) => Ok(step),
-                (at, None) => fault(at, "a step must be a constant"),
+            steps = self.collect(ROUND, |parser| {
+                match (parser.pos, parser.sum(&mut inputs)?.constant) {
+                    (_, Some(step)) => Ok(step),
+                    (at, None) => fault(at, "a step must be a constant"),
+                }
             })?;
         }
         if self.eat_text("reduce") {
             kinds = self.collect(ROUND, Self::reduction)?;
         }
         for (key, numbers) in [(Name::STEPS, steps), (Name::REDUCTIONS, kinds)] {
-            let items: Vec<_> = numbers.iter().map(|&number| self.int_attr(Type::I64, number)).collect();
+            let items: Vec<_> =
+                numbers.iter().map(|&number| self.int_attr(Type::I64, number)).collect();
             state.set(key, Attr::List(self.cx.attr_list(&items)));
         }
         state.results = self.arrow_types()?;

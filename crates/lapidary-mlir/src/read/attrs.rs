@@ -112,7 +112,8 @@ impl<'a> Parser<'a> {
     }
 
     fn strides(&mut self) -> Result<Strides> {
-        let number = |parser: &mut Self| if parser.eat(b'?') { Ok(DYNAMIC) } else { parser.integer() };
+        let number =
+            |parser: &mut Self| if parser.eat(b'?') { Ok(DYNAMIC) } else { parser.integer() };
         let (strides, mut offset) = (self.collect(SQUARE, number)?, 0);
         if self.eat(b',') {
             self.expect_text("offset")?;
@@ -130,7 +131,9 @@ impl<'a> Parser<'a> {
                 return Ok(ty);
             }
             parser.separated(|parser| {
-                if parser.cx.int_width(ty) == Some(1) && (parser.eat_text("true") || parser.eat_text("false")) {
+                if parser.cx.int_width(ty) == Some(1)
+                    && (parser.eat_text("true") || parser.eat_text("false"))
+                {
                     return Ok(());
                 }
                 let literal = parser.literal()?;
@@ -192,12 +195,19 @@ impl<'a> Parser<'a> {
         self.suffix(sigil, "the name of an alias")?;
         let name = &self.source[start..self.token_end];
         if name.contains(&b'.') {
-            return fault(start, "a name with a '.' belongs to a dialect, so it cannot be an alias");
+            return fault(
+                start,
+                "a name with a '.' belongs to a dialect, so it cannot be an alias",
+            );
         }
         self.expect(b'=')?;
         self.deepest = 0;
         let value = if sigil == b'!' { Attr::Type(self.ty()?) } else { self.attr()? };
-        if std::sync::Arc::make_mut(&mut self.aliases).0.insert(name, (value, self.deepest)).is_some() {
+        if std::sync::Arc::make_mut(&mut self.aliases)
+            .0
+            .insert(name, (value, self.deepest))
+            .is_some()
+        {
             return fault(start, format!("the alias '{}' is defined twice", shown(name)));
         }
         let only_for_locations = self.aliases.is_location(self.cx, name);
@@ -212,11 +222,15 @@ impl<'a> Parser<'a> {
         }
         self.expect(b'(')?;
         let start = self.pos;
-        let name = self.source.get(start..self.run_end(start + 1, is_suffix_byte)).unwrap_or_default();
-        let may_come_later = (self.outline.is_some() || self.skips_locations) && name.starts_with(b"#");
+        let name =
+            self.source.get(start..self.run_end(start + 1, is_suffix_byte)).unwrap_or_default();
+        let may_come_later =
+            (self.outline.is_some() || self.skips_locations) && name.starts_with(b"#");
         let location = if may_come_later && !self.aliases.0.contains_key(name) {
             let location = self.cx.reserve_md();
-            self.outline.iter_mut().for_each(|outline| outline.later_locations.push((name, start, location)));
+            self.outline
+                .iter_mut()
+                .for_each(|outline| outline.later_locations.push((name, start, location)));
             self.go_to(start + name.len());
             location
         } else {

@@ -26,7 +26,8 @@ impl Parser<'_> {
         if state.props.len() > 1 {
             state.props.sort_by_key(|entry| syntax.props.iter().position(|&key| key == entry.key));
         }
-        let is_definition = syntax.opcode == Opcode::NESTED_FUNC || syntax.opcode == Opcode::UNKNOWN;
+        let is_definition =
+            syntax.opcode == Opcode::NESTED_FUNC || syntax.opcode == Opcode::UNKNOWN;
         if is_definition && self.outline.is_some() {
             return self.definition(syntax, state);
         }
@@ -36,7 +37,9 @@ impl Parser<'_> {
             Opcode::FUNC_CONSTANT => self.address(syntax, state, Name::VALUE)?,
             Opcode::MEMREF_GET_GLOBAL => self.address(syntax, state, Name::NAME)?,
             Opcode::UNKNOWN => self.by_name(syntax, state, Opcode::UNKNOWN),
-            _ if syntax.is_arithmetic && !self.can_fold(state) => self.by_name(syntax, state, Opcode::UNFOLDED),
+            _ if syntax.is_arithmetic && !self.can_fold(state) => {
+                self.by_name(syntax, state, Opcode::UNFOLDED)
+            }
             _ => {
                 if state.is_generic {
                     self.split_successor_operands(syntax, state, segments)?;
@@ -48,10 +51,15 @@ impl Parser<'_> {
         if state.first_group.is_some() || segments.is_some() {
             let sizes = operand_segments(&self.body, op).unwrap_or_default();
             let stated = segments.map(|sizes| self.cx.as_ints(sizes).unwrap_or(&[-1]));
-            if stated.is_some_and(|stated| !sizes.iter().map(|&size| size as i64).eq(stated.iter().copied()))
-                || state.first_group.is_some_and(|size| sizes.first() != Some(&size))
+            if stated.is_some_and(|stated| {
+                !sizes.iter().map(|&size| size as i64).eq(stated.iter().copied())
+            }) || state.first_group.is_some_and(|size| sizes.first() != Some(&size))
             {
-                return needs(syntax, state, "as many operands in each group as its type and properties call for");
+                return needs(
+                    syntax,
+                    state,
+                    "as many operands in each group as its type and properties call for",
+                );
             }
         }
         Ok(op)
@@ -60,7 +68,9 @@ impl Parser<'_> {
     /// Makes an op that has no syntax here: an unknown one, or one of a user's dialect.
     pub(super) fn build_foreign(&mut self, name: &[u8], state: &mut OpState) -> Op {
         let props = match state.opcode {
-            Opcode::UNKNOWN => self.cx.props(PropsData::Unknown(self.cx.name(name), self.cx.dict(&state.props))),
+            Opcode::UNKNOWN => {
+                self.cx.props(PropsData::Unknown(self.cx.name(name), self.cx.dict(&state.props)))
+            }
             _ => self.dict_props(state),
         };
         let op = self.insert(state, props);
@@ -71,7 +81,11 @@ impl Parser<'_> {
     }
 
     fn dict_props(&self, state: &OpState) -> Props {
-        if state.props.is_empty() { Props::NONE } else { self.cx.props(PropsData::Dict(self.cx.dict(&state.props))) }
+        if state.props.is_empty() {
+            Props::NONE
+        } else {
+            self.cx.props(PropsData::Dict(self.cx.dict(&state.props)))
+        }
     }
 
     fn by_name(&self, syntax: &Syntax, state: &mut OpState, opcode: Opcode) -> Props {
@@ -98,7 +112,10 @@ impl Parser<'_> {
             op
         } else {
             let (ty, origin) = (results.next().unwrap_or(Type::VOID), Some(state.origin as u32));
-            body.insert(Point::End(state.block), NewOp { opcode, ty, operands, flags, props, notes, location, origin })
+            body.insert(
+                Point::End(state.block),
+                NewOp { opcode, ty, operands, flags, props, notes, location, origin },
+            )
         };
         for ty in results {
             self.body.add_result(op, ty);
@@ -119,7 +136,11 @@ impl Parser<'_> {
     }
 
     /// Moves properties out of the attributes, and into the flags. Returns `operandSegmentSizes`.
-    fn sort_out_properties(&mut self, syntax: &Syntax, state: &mut OpState) -> Result<Option<Attr>> {
+    fn sort_out_properties(
+        &mut self,
+        syntax: &Syntax,
+        state: &mut OpState,
+    ) -> Result<Option<Attr>> {
         let cx = self.cx;
         let is_comparison = matches!(syntax.opcode, Opcode::ICMP | Opcode::FCMP);
         let is_property = |key: Name| match key {
@@ -128,7 +149,9 @@ impl Parser<'_> {
             Name::IS_EXACT => syntax.has(Piece::Exact),
             _ => syntax.props.contains(&key) || syntax.flag_set.is_some_and(|set| set.key == key),
         };
-        state.props.retain(|entry| entry.value != Attr::Dict(lapidary_ir::Dict::EMPTY) || entry.key != Name::EMPTY);
+        state.props.retain(|entry| {
+            entry.value != Attr::Dict(lapidary_ir::Dict::EMPTY) || entry.key != Name::EMPTY
+        });
         if let Some(stray) = state.props.iter().find(|entry| !is_property(entry.key)) {
             let key = cx.text(stray.key);
             return fault(state.origin, format!("'{}' has no property '{key}'", syntax.name));
@@ -144,8 +167,11 @@ impl Parser<'_> {
                 state.attrs.push(entry);
             }
         }
-        state.props.retain(|entry| (entry.key, entry.value) != (Name::DISJOINT, Attr::Const(false.into())));
-        state.flags |= Flags::EXACT.when(state.take(Name::IS_EXACT).is_some());
+        state.props.retain(|entry| {
+            (entry.key, entry.value) != (Name::DISJOINT, Attr::Const(false.into()))
+        });
+        let is_exact = state.take(Name::IS_EXACT).is_some();
+        state.flags |= Flags::EXACT.when(is_exact);
         state.flags |= Flags::AS_WRITTEN.when(state.is_generic && syntax.inlines_maps());
         if let Some(set) = syntax.flag_set
             && let Some(words) = state.take(set.key)
@@ -153,20 +179,32 @@ impl Parser<'_> {
             let list = self.opaque_text(words).and_then(|text| {
                 let (head, list) = text.split_at(text.iter().rposition(|&byte| byte == b'<')?);
                 let list = list[1..].split(|&byte| byte == b'>').next();
-                list.filter(|_| head.starts_with(b"#arith") && head.ends_with(set.keyword.as_bytes()))
+                list.filter(|_| {
+                    head.starts_with(b"#arith") && head.ends_with(set.keyword.as_bytes())
+                })
             });
             let Some(flags) = list.and_then(|list| set.parse(list)) else {
-                return needs(syntax, state, &format!("flags of the form '#arith.{}<...>'", set.keyword));
+                return needs(
+                    syntax,
+                    state,
+                    &format!("flags of the form '#arith.{}<...>'", set.keyword),
+                );
             };
             state.flags |= flags;
         }
         if is_comparison && state.is_generic {
-            let number = state.take(Name::PREDICATE).and_then(|number| cx.as_number(number)?.try_into().ok());
+            let number = state
+                .take(Name::PREDICATE)
+                .and_then(|number| cx.as_number(number)?.try_into().ok());
             let flags = number.and_then(|number: usize| match syntax.opcode {
-                Opcode::ICMP => Some(state.flags.with_int_predicate(*IntPredicate::ALL.get(number)?)),
+                Opcode::ICMP => {
+                    Some(state.flags.with_int_predicate(*IntPredicate::ALL.get(number)?))
+                }
                 _ => Some(state.flags.with_float_predicate(float_predicate(number)?)),
             });
-            let Some(flags) = flags else { return needs(syntax, state, "the number of a predicate") };
+            let Some(flags) = flags else {
+                return needs(syntax, state, "the number of a predicate");
+            };
             state.flags = flags;
         }
         Ok(state.take(Name::OPERAND_SEGMENT_SIZES))
@@ -182,19 +220,30 @@ impl Parser<'_> {
         let cx = self.cx;
         let is_select = state.opcode == Opcode::SELECT;
         let has_constants = |ty: Type| match cx.type_data(ty) {
-            TypeData::Mlir(MlirType::Shaped(shaped)) if shaped.kind == ShapeKind::MemRef => is_select,
+            TypeData::Mlir(MlirType::Shaped(shaped)) if shaped.kind == ShapeKind::MemRef => {
+                is_select
+            }
             TypeData::Mlir(MlirType::Shaped(shaped)) => {
-                shaped.ranked && shaped.dims.iter().all(|&size| size > 0) && self.computes_with(shaped.element)
+                shaped.ranked
+                    && shaped.dims.iter().all(|&size| size > 0)
+                    && self.computes_with(shaped.element)
             }
             TypeData::Vector { element, .. } => self.computes_with(*element),
             TypeData::Void => true,
             _ => is_select || self.computes_with(ty),
         };
         let first = state.operands.first().map(|&operand| self.body.ty(operand));
-        let is_common = |ty| matches!(ty, Type::I1 | Type::I32 | Type::I64 | Type::INDEX | Type::F32 | Type::F64);
+        let is_common = |ty| {
+            matches!(ty, Type::I1 | Type::I32 | Type::I64 | Type::INDEX | Type::F32 | Type::F64)
+        };
         state.props.is_empty()
             && state.opcode != Opcode::UNFOLDED
-            && state.results.iter().copied().chain(first).all(|ty| is_common(ty) || has_constants(ty))
+            && state
+                .results
+                .iter()
+                .copied()
+                .chain(first)
+                .all(|ty| is_common(ty) || has_constants(ty))
     }
 
     fn constant(&mut self, syntax: &Syntax, state: &mut OpState) -> Result<Props> {
@@ -210,7 +259,9 @@ impl Parser<'_> {
                 cx.poison(*ty)
             }
             Some(Attr::Const(value)) if cx.constant_type(value) == Some(*ty) => value,
-            Some(other) if self.attr_type(other) == Some(*ty) => cx.constant(*ty, Constant::Opaque(other)),
+            Some(other) if self.attr_type(other) == Some(*ty) => {
+                cx.constant(*ty, Constant::Opaque(other))
+            }
             _ => return needs(syntax, state, "a value of its result's type"),
         };
         state.operands.push(constant);
@@ -218,13 +269,21 @@ impl Parser<'_> {
     }
 
     /// The global that the property `key` names; none if it lies in a table that we do not keep.
-    fn referenced(&mut self, syntax: &Syntax, state: &OpState, key: Name) -> Result<Option<Symbol>> {
+    fn referenced(
+        &mut self,
+        syntax: &Syntax,
+        state: &OpState,
+        key: Name,
+    ) -> Result<Option<Symbol>> {
         let path = state.get(key).and_then(|attr| self.cx.as_mlir_attr(attr));
-        let Some(MlirAttr::SymbolRef(path)) = path.filter(|path| matches!(path, MlirAttr::SymbolRef(path) if path.len() == 1))
+        let Some(MlirAttr::SymbolRef(path)) =
+            path.filter(|path| matches!(path, MlirAttr::SymbolRef(path) if path.len() == 1))
         else {
             return needs(syntax, state, &format!("a symbol as its '{}'", self.cx.text(key)));
         };
-        let Some(globals) = self.globals.as_ref().filter(|_| self.module_parents == 0) else { return Ok(None) };
+        let Some(globals) = self.globals.as_ref().filter(|_| self.module_parents == 0) else {
+            return Ok(None);
+        };
         let symbol = globals.names.get(&path[0]).copied();
         if symbol.is_some() {
             self.mentions.symbols.pop_if(|last| *last == path[0]);
@@ -251,7 +310,9 @@ impl Parser<'_> {
                 return Ok(props);
             }
         }
-        let Some((_, args)) = state.operands.split_first() else { return needs(syntax, state, "a callee") };
+        let Some((_, args)) = state.operands.split_first() else {
+            return needs(syntax, state, "a callee");
+        };
         let params: super::types::Types = args.iter().map(|&arg| self.body.ty(arg)).collect();
         let mut call = CallProps::plain(self.function_type(&params, &state.results));
         if state.take(Name::NO_INLINE).is_some() {
@@ -262,7 +323,12 @@ impl Parser<'_> {
     }
 
     /// Finds which operands a branch in the generic syntax passes to each successor.
-    fn split_successor_operands(&self, syntax: &Syntax, state: &mut OpState, segments: Option<Attr>) -> Result<()> {
+    fn split_successor_operands(
+        &self,
+        syntax: &Syntax,
+        state: &mut OpState,
+        segments: Option<Attr>,
+    ) -> Result<()> {
         let cx = self.cx;
         let segments = segments.and_then(|sizes| cx.as_ints(sizes)).unwrap_or_default();
         let (mut counts, mut own) = (segments.get(1..).unwrap_or_default().to_vec(), 1);
@@ -271,11 +337,15 @@ impl Parser<'_> {
             Opcode::BR => {}
             Opcode::SWITCH if !state.operands.is_empty() => {
                 counts.truncate(1);
-                let passed = state.take(Name::CASE_OPERAND_SEGMENTS).and_then(|sizes| cx.as_ints(sizes));
+                let passed =
+                    state.take(Name::CASE_OPERAND_SEGMENTS).and_then(|sizes| cx.as_ints(sizes));
                 counts.extend(passed.unwrap_or_default());
                 let cases = counts.len().saturating_sub(1);
                 let values: Option<Vec<_>> = match state.take(Name::CASE_VALUES) {
-                    Some(Attr::Const(all)) if cx.constant_type(all).and_then(|ty| cx.member_count(ty)) == Some(cases as u64) => {
+                    Some(Attr::Const(all))
+                        if cx.constant_type(all).and_then(|ty| cx.member_count(ty))
+                            == Some(cases as u64) =>
+                    {
                         // Only the generic syntax can give the values as a tensor.
                         let ty = cx.constant_type(all).and_then(|ty| cx.as_shaped(ty));
                         state.flags |= Flags::AS_WRITTEN.when(ty.is_some());
@@ -284,17 +354,24 @@ impl Parser<'_> {
                     None if cases == 0 => Some(Vec::new()),
                     _ => None,
                 };
-                let Some(values) = values else { return needs(syntax, state, "a value for each case") };
+                let Some(values) = values else {
+                    return needs(syntax, state, "a value for each case");
+                };
                 state.operands.insert_many(1, values);
                 own += cases;
             }
             _ => return Ok(()),
         }
-        let total = counts.iter().try_fold(own, |sum, &count| sum.checked_add(count.try_into().ok()?));
+        let total =
+            counts.iter().try_fold(own, |sum, &count| sum.checked_add(count.try_into().ok()?));
         if counts.len() != state.successors.len() || total != Some(state.operands.len()) {
             return needs(syntax, state, "successors and operands as its properties count them");
         }
-        state.successors.iter_mut().zip(counts).for_each(|(successor, count)| successor.1 = count as usize);
+        state
+            .successors
+            .iter_mut()
+            .zip(counts)
+            .for_each(|(successor, count)| successor.1 = count as usize);
         Ok(())
     }
 }

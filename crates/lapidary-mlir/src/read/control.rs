@@ -18,24 +18,25 @@ impl<'a> Parser<'a> {
     /// A region that has a block even if it is written empty, and whose terminator may be implied.
     pub(super) fn single_block(&mut self, state: &mut OpState, args: &[Arg<'a>]) -> Result<()> {
         let region = self.new_region(state);
-        self.fill_single_block(state, region, args)
+        self.region(region, args)?;
+        self.imply_terminator(region, implied_terminator(state.opcode), state.origin);
+        Ok(())
     }
 
-    fn fill_single_block(&mut self, state: &OpState, region: Region, args: &[Arg<'a>]) -> Result<()> {
-        self.region(region, args)?;
+    fn imply_terminator(&mut self, region: Region, terminator: Option<Opcode>, origin: usize) {
         let body = &mut self.body;
         let block = body.blocks(region).last().unwrap_or_else(|| body.append_block(region));
-        if let Some(opcode) = implied_terminator(state.opcode)
+        if let Some(opcode) = terminator
             && !body.last_op(block).is_some_and(|last| body.has_traits(last, Traits::TERMINATOR))
         {
-            let origin = Some(state.origin as u32);
-            let end = body.insert(Point::End(block), NewOp { origin, ..NewOp::new(opcode, Type::VOID, &[]) });
+            let origin = Some(origin as u32);
+            let end = body
+                .insert(Point::End(block), NewOp { origin, ..NewOp::new(opcode, Type::VOID, &[]) });
             if opcode == Opcode::SCF_IN_PARALLEL {
                 let inner = body.add_region(end);
                 body.append_block(inner);
             }
         }
-        Ok(())
     }
 
     /// `%i =`.
@@ -60,14 +61,26 @@ impl<'a> Parser<'a> {
     }
 
     /// Gives the last `count` operands and arguments their types.
-    fn assign_types(&mut self, state: &OpState, args: &mut Args<'a>, count: usize, types: &[Type], at: usize) -> Result<()> {
+    fn assign_types(
+        &mut self,
+        state: &OpState,
+        args: &mut Args<'a>,
+        count: usize,
+        types: &[Type],
+        at: usize,
+    ) -> Result<()> {
         self.state_types(&state.operands[state.operands.len() - count..], types, at)?;
         args.iter_mut().rev().zip(types.iter().rev()).for_each(|(arg, &ty)| arg.ty = ty);
         Ok(())
     }
 
     /// `keyword(%a = %x, ...) -> types`, if it is there.
-    pub(super) fn carried_values(&mut self, state: &mut OpState, keyword: &str, args: &mut Args<'a>) -> Result<()> {
+    pub(super) fn carried_values(
+        &mut self,
+        state: &mut OpState,
+        keyword: &str,
+        args: &mut Args<'a>,
+    ) -> Result<()> {
         if !self.eat_text(keyword) {
             return Ok(());
         }
@@ -116,7 +129,10 @@ impl<'a> Parser<'a> {
             self.expect_text(keyword)?;
             let at = self.pos;
             if self.bracketed_operands(state, ROUND)? != args.len() {
-                return fault(at, format!("expected {} values, one for each induction variable", args.len()));
+                return fault(
+                    at,
+                    format!("expected {} values, one for each induction variable", args.len()),
+                );
             }
         }
         if self.eat_text("init") {
@@ -157,11 +173,13 @@ impl<'a> Parser<'a> {
         let (default, mut cases) = (self.new_region(state), Vec::new());
         while self.eat_text("case") {
             cases.push(self.integer()?);
-            self.single_block(state, &[])?;
+            self.plain_region(state)?;
         }
         state.set(Name::CASES, self.cx.mlir_attr(MlirAttr::Ints(Type::I64, cases.into())));
         self.expect_text("default")?;
-        self.fill_single_block(state, default, &[])
+        self.region(default, &[])?;
+        self.imply_terminator(default, Some(Opcode::SCF_YIELD), state.origin);
+        Ok(())
     }
 
     /// The cases of `cf.switch`, whose values follow the selector among the operands.

@@ -35,7 +35,9 @@ impl Parser<'_> {
                     progress.stated.get_or_insert((ty, at));
                     self.state_type(state.operands[index], ty, at)?;
                 }
-                Piece::Flags(set) if self.eat_text(set.keyword) => state.flags |= self.flag_words(set)?,
+                Piece::Flags(set) if self.eat_text(set.keyword) => {
+                    state.flags |= self.flag_words(set)?
+                }
                 Piece::Flags(_) | Piece::Space | Piece::NoAttrs => {}
                 _ => self.piece(piece, state, &mut progress)?,
             }
@@ -62,9 +64,9 @@ impl Parser<'_> {
                 self.operands(state)?;
                 state.first_group = Some(state.operands.len());
             }
-            Piece::MoreOperands if self.eat(b',') => self.separated(|parser| {
-                parser.operand().map(|value| state.operands.push(value))
-            })?,
+            Piece::MoreOperands if self.eat(b',') => {
+                self.separated(|parser| parser.operand().map(|value| state.operands.push(value)))?
+            }
             Piece::OptionalOperands(brackets) if self.peek() == brackets[0] => {
                 self.bracketed_operands(state, brackets)?;
             }
@@ -78,7 +80,9 @@ impl Parser<'_> {
                 progress.memrefs.push(memref as u32);
                 let count = self.bracketed_operands(state, SQUARE)?;
                 let shape = self.cx.as_memref(self.body.ty(state.operands[memref]));
-                if let Some(rank) = shape.map(|shape| shape.dims.len()).filter(|&rank| rank != count) {
+                if let Some(rank) =
+                    shape.map(|shape| shape.dims.len()).filter(|&rank| rank != count)
+                {
                     return fault(at, format!("the memref needs {rank} indices, not {count}"));
                 }
             }
@@ -93,7 +97,8 @@ impl Parser<'_> {
                 self.state_types(&state.operands, &state.results, at)?;
             }
             Piece::MemRefTypes => {
-                let memrefs: Vec<_> = progress.memrefs.iter().map(|&at| state.operands[at as usize]).collect();
+                let memrefs: Vec<_> =
+                    progress.memrefs.iter().map(|&at| state.operands[at as usize]).collect();
                 let types = self.types()?;
                 self.state_types(&memrefs, &types, at)?;
             }
@@ -110,12 +115,14 @@ impl Parser<'_> {
             }
             Piece::Exact => state.flags |= Flags::EXACT.when(self.eat_text("exact")),
             Piece::IntPredicate => {
-                let number = self.choice("a predicate", &IntPredicate::ALL.map(IntPredicate::name))?;
+                let number =
+                    self.choice("a predicate", &IntPredicate::ALL.map(IntPredicate::name))?;
                 state.flags = state.flags.with_int_predicate(IntPredicate::ALL[number]);
             }
             Piece::FloatPredicate => {
                 let predicate = float_predicate(self.choice("a predicate", &FLOAT_PREDICATES)?);
-                state.flags = predicate.map_or(state.flags, |it| state.flags.with_float_predicate(it));
+                state.flags =
+                    predicate.map_or(state.flags, |it| state.flags.with_float_predicate(it));
             }
             Piece::Property(key, form) => {
                 if let Some(value) = self.property(key, form)? {
@@ -124,7 +131,9 @@ impl Parser<'_> {
             }
             Piece::Successor => self.edge(state)?,
             Piece::Region => self.plain_region(state)?,
-            Piece::Regions if self.peek() == b'{' => self.separated(|parser| parser.plain_region(state))?,
+            Piece::Regions if self.peek() == b'{' => {
+                self.separated(|parser| parser.plain_region(state))?
+            }
             Piece::Block => self.single_block(state, &[])?,
             Piece::ThenElse => {
                 self.single_block(state, &[])?;
@@ -140,7 +149,12 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn special(&mut self, special: Special, state: &mut OpState, stated: Option<(Type, usize)>) -> Result<()> {
+    fn special(
+        &mut self,
+        special: Special,
+        state: &mut OpState,
+        stated: Option<(Type, usize)>,
+    ) -> Result<()> {
         match special {
             Special::AffineFor => self.affine_for(state),
             Special::AffineParallel => self.affine_parallel(state),
@@ -192,7 +206,10 @@ impl Parser<'_> {
         Ok(Some(match form {
             Form::Attr => self.attr()?,
             Form::BareMap => cx.mlir_attr(MlirAttr::Map(self.bare_map()?)),
-            Form::I32 => self.literal().and_then(|literal| self.number(literal, Type::I32)).map(Attr::Const)?,
+            Form::I32 => self
+                .literal()
+                .and_then(|literal| self.number(literal, Type::I32))
+                .map(Attr::Const)?,
             Form::Kind => self.reduction().map(|kind| self.int_attr(Type::I64, kind))?,
             Form::Rounding if !matches!(self.peek_word(), b"" | b"fastmath") => {
                 let mode = self.choice("a rounding mode", &ROUNDING_MODES)?;
@@ -244,14 +261,22 @@ impl Parser<'_> {
     }
 
     /// A list of numbers and operands.
-    pub(super) fn mixed(&mut self, state: &mut OpState, key: Name, brackets: Brackets) -> Result<()> {
-        let numbers: Vec<_> = self.collect(brackets, |parser| match (parser.pos, parser.peek()) {
-            (_, b'%') => parser.operand().map(|value| state.operands.push(value)).map(|()| DYNAMIC),
-            (at, _) => match parser.integer()? {
-                DYNAMIC => fault(at, "this number is out of range"),
-                number => Ok(number),
-            },
-        })?;
+    pub(super) fn mixed(
+        &mut self,
+        state: &mut OpState,
+        key: Name,
+        brackets: Brackets,
+    ) -> Result<()> {
+        let numbers: Vec<_> =
+            self.collect(brackets, |parser| match (parser.pos, parser.peek()) {
+                (_, b'%') => {
+                    parser.operand().map(|value| state.operands.push(value)).map(|()| DYNAMIC)
+                }
+                (at, _) => match parser.integer()? {
+                    DYNAMIC => fault(at, "this number is out of range"),
+                    number => Ok(number),
+                },
+            })?;
         state.set(key, self.cx.mlir_attr(MlirAttr::Ints(Type::I64, numbers.into())));
         Ok(())
     }

@@ -72,7 +72,8 @@ pub fn read_with(
         let help = "convert it to text with 'mlir-opt FILE -o FILE.mlir'";
         return Err(Diagnostic::new(None, "this is MLIR bytecode, not text").with_help(help));
     }
-    let start = start.max(if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }).min(source.len());
+    let start =
+        start.max(if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }).min(source.len());
     let cx = Context::new(registry, embed::data_layout(&source[start..]));
     let lines = options.locate_in.map(|file| Lines::new(cx.name(file), source, start));
     let module = read_module(&cx, source, start, lines.as_ref()).map_err(|fault| *fault)?;
@@ -105,7 +106,10 @@ impl Lines {
     fn locate(&self, cx: &Context, offset: usize) -> Md {
         let line = self.starts.partition_point(|&start| start <= offset);
         let numbers = [self.skipped + line, offset - self.starts[line - 1] + 1];
-        cx.location(Location::File(self.file, numbers.into_iter().map(|number| number as u32).collect()))
+        cx.location(Location::File(
+            self.file,
+            numbers.into_iter().map(|number| number as u32).collect(),
+        ))
     }
 }
 
@@ -160,7 +164,12 @@ struct ReadBody {
 }
 
 impl<'a> Parser<'a> {
-    fn new(cx: &'a Arc<Context>, source: &'a [u8], lines: Option<&'a Lines>, aliases: Arc<Aliases<'a>>) -> Self {
+    fn new(
+        cx: &'a Arc<Context>,
+        source: &'a [u8],
+        lines: Option<&'a Lines>,
+        aliases: Arc<Aliases<'a>>,
+    ) -> Self {
         Self {
             cx,
             source,
@@ -218,7 +227,9 @@ impl<'a> Parser<'a> {
 
     fn define_later_locations(&self, outline: &Outline<'_>) -> Result<()> {
         for &(name, at, reserved) in &outline.later_locations {
-            let Some(node) = self.aliases.location(self.cx, name).and_then(|md| self.cx.md_node(md)) else {
+            let Some(node) =
+                self.aliases.location(self.cx, name).and_then(|md| self.cx.md_node(md))
+            else {
                 return fault(at, format!("no location has the alias '{}'", shown(name)));
             };
             self.cx.define_md(reserved, node.clone());
@@ -237,10 +248,18 @@ impl<'a> Parser<'a> {
             }
         }
         let body = std::mem::replace(&mut self.body, Body::new(self.cx.clone(), Spelling::Mlir));
-        ReadBody { body, mentions: std::mem::take(&mut self.mentions), is_irregular: std::mem::take(&mut self.is_irregular) }
+        ReadBody {
+            body,
+            mentions: std::mem::take(&mut self.mentions),
+            is_irregular: std::mem::take(&mut self.is_irregular),
+        }
     }
 
-    fn function_body(&mut self, text: &DeferredBody<'a>, globals: &Arc<Globals>) -> Result<ReadBody> {
+    fn function_body(
+        &mut self,
+        text: &DeferredBody<'a>,
+        globals: &Arc<Globals>,
+    ) -> Result<ReadBody> {
         (self.globals, self.depth) = (Some(globals.clone()), text.depth);
         self.go_to(text.start);
         self.body.reserve((text.end - text.start) / BYTES_PER_OP);
@@ -250,13 +269,21 @@ impl<'a> Parser<'a> {
             return Err(fault);
         }
         if self.token_end != text.end {
-            return fault(text.start, "a '//' inside an attribute or a type hides a brace of this body");
+            return fault(
+                text.start,
+                "a '//' inside an attribute or a type hides a brace of this body",
+            );
         }
         Ok(self.take_body())
     }
 }
 
-fn read_module(cx: &Arc<Context>, source: &[u8], start: usize, lines: Option<&Lines>) -> Result<Module> {
+fn read_module(
+    cx: &Arc<Context>,
+    source: &[u8],
+    start: usize,
+    lines: Option<&Lines>,
+) -> Result<Module> {
     let mut module = Module::new(cx.clone());
     let mut parser = Parser::new(cx, source, lines, Arc::default());
     parser.outline = Some(Outline::default());
@@ -268,7 +295,8 @@ fn read_module(cx: &Arc<Context>, source: &[u8], start: usize, lines: Option<&Li
     parser.define_later_locations(&outline)?;
     let ReadBody { body: mut marks, mut mentions, .. } = parser.take_body();
     let (tables, deferred) = declare(&mut module, &mut marks, outline.definitions)?;
-    let tables: FxHashMap<_, _> = tables.into_iter().map(|(region, table)| (region, Arc::new(table))).collect();
+    let tables: FxHashMap<_, _> =
+        tables.into_iter().map(|(region, table)| (region, Arc::new(table))).collect();
     let worker = || Parser::new(cx, source, lines, parser.aliases.clone());
     let bodies: Vec<_> = deferred
         .par_iter()
@@ -292,7 +320,11 @@ fn read_module(cx: &Arc<Context>, source: &[u8], start: usize, lines: Option<&Li
 /// one that was never closed, may hold an earlier and better message.
 fn first_fault(mut parser: Parser<'_>, late: Box<Diagnostic>) -> Box<Diagnostic> {
     let outline = parser.outline.take().unwrap_or_default();
-    let mut texts = outline.definitions.into_iter().filter_map(|definition| definition.body).chain(outline.last_body);
+    let mut texts = outline
+        .definitions
+        .into_iter()
+        .filter_map(|definition| definition.body)
+        .chain(outline.last_body);
     let globals = Arc::default();
     let mut worker = Parser::new(parser.cx, parser.source, None, parser.aliases.clone());
     // The aliases of locations may lie in the part that was not read.
@@ -308,7 +340,8 @@ fn declare<'a>(
     marks: &mut Body,
     definitions: Vec<Definition<'a>>,
 ) -> Result<(FxHashMap<Region, Globals>, Deferred<'a>)> {
-    let (cx, mut tables, mut deferred) = (module.cx().clone(), FxHashMap::<Region, Globals>::default(), Vec::new());
+    let (cx, mut tables, mut deferred) =
+        (module.cx().clone(), FxHashMap::<Region, Globals>::default(), Vec::new());
     for Definition { mark, name, global, body } in definitions {
         let at = global.origin.unwrap_or(0) as usize;
         let (region, parent) = (marks.region_of(marks.block_of(mark)), marks.parent_op(mark));
@@ -316,9 +349,15 @@ fn declare<'a>(
         let table = tables.entry(region).or_default();
         table.is_complete = parent.is_some_and(|parent| marks.opcode(parent) == Opcode::MODULE);
         // No name that was read from a bare `@name` has a space.
-        let unique = if is_top { name } else { cx.name([cx.bytes(name), format!(" at {at}").as_bytes()].concat()) };
+        let unique = if is_top {
+            name
+        } else {
+            cx.name([cx.bytes(name), format!(" at {at}").as_bytes()].concat())
+        };
         let symbol = module.symbols_mut().add(Some(unique), global);
-        let Some(symbol) = symbol.filter(|&symbol| table.names.insert(name, symbol).is_none() || !table.is_complete) else {
+        let Some(symbol) = symbol
+            .filter(|&symbol| table.names.insert(name, symbol).is_none() || !table.is_complete)
+        else {
             return fault(at, format!("'@{}' is defined twice", cx.text(name)));
         };
         let props = PropsData::Dict(cx.dict(&[NamedAttr::new(Name::SYMBOL, Attr::Symbol(symbol))]));
@@ -331,7 +370,9 @@ fn declare<'a>(
 fn keep_from_passes(module: &mut Module, symbol: Symbol) {
     let mut global = module.symbols()[symbol].clone();
     if let GlobalKind::Function(function) = &mut global.kind {
-        function.attrs.function = module.cx().dict(&[Name::NOINLINE, Name::OPTNONE].map(|key| NamedAttr::new(key, Attr::Unit)));
+        function.attrs.function = module
+            .cx()
+            .dict(&[Name::NOINLINE, Name::OPTNONE].map(|key| NamedAttr::new(key, Attr::Unit)));
     }
     module.symbols_mut().set(symbol, global);
 }
@@ -344,7 +385,8 @@ fn honour_mentions(module: &mut Module, mentions: Mentions) {
     let names: FxHashSet<Name> = mentions.symbols.into_iter().collect();
     for symbol in module.symbols().all().to_vec() {
         let global = &module.symbols()[symbol];
-        if matches!(module.cx().attr(global.details, Name::SYM_NAME), Some(Attr::String(name)) if names.contains(&name)) {
+        if matches!(module.cx().attr(global.details, Name::SYM_NAME), Some(Attr::String(name)) if names.contains(&name))
+        {
             let global = lapidary_ir::Global { linkage: Linkage::External, ..global.clone() };
             module.symbols_mut().set(symbol, global);
         }

@@ -152,7 +152,9 @@ impl<'a> Parser<'a> {
         if !self.is_number_type(ty) {
             return fault(literal.at, "a number needs an integer or floating-point type");
         }
-        Ok(self.cx.mlir_attr(MlirAttr::Opaque(self.cx.name(&self.source[literal.at..end]), Some(ty))))
+        Ok(self
+            .cx
+            .mlir_attr(MlirAttr::Opaque(self.cx.name(&self.source[literal.at..end]), Some(ty))))
     }
 
     /// `dense<...>`, of the type `known` or else of the one that follows.
@@ -230,7 +232,8 @@ impl<'a> Parser<'a> {
         let (cx, at, text) = (self.cx, self.pos, self.string()?);
         let (element, kind) = (cx.scalar_type(ty), cx.float_kind(cx.scalar_type(ty)));
         let bits = cx.int_width(element).or(kind.map(|kind| kind.bits()));
-        let (Some(bits @ (8 | 16 | 32 | 64 | 128)), Some(digits)) = (bits, text.strip_prefix(b"0x"))
+        let (Some(bits @ (8 | 16 | 32 | 64 | 128)), Some(digits)) =
+            (bits, text.strip_prefix(b"0x"))
         else {
             return Ok(None);
         };
@@ -242,7 +245,9 @@ impl<'a> Parser<'a> {
             (digits.len() == len).then(|| cx.constant(element, constant(encoding)))
         };
         match digits.chunks(len).map(decode).collect::<Option<Vec<_>>>() {
-            Some(values) if values.len() == 1 || cx.member_count(ty) == Some(values.len() as u64) => {
+            Some(values)
+                if values.len() == 1 || cx.member_count(ty) == Some(values.len() as u64) =>
+            {
                 self.expect(b'>')?;
                 Ok(Some(cx.aggregate(ty, &values)))
             }

@@ -78,7 +78,11 @@ impl<'a> Parser<'a> {
             is_generic: self.peek() == b'"',
             location: None,
         };
-        let op = if state.is_generic { self.generic_op(&mut state)? } else { self.custom_op(&mut state)? };
+        let op = if state.is_generic {
+            self.generic_op(&mut state)?
+        } else {
+            self.custom_op(&mut state)?
+        };
         if state.results.contains(&Type::VOID) {
             return fault(state.origin, "a result cannot have the type 'void'");
         }
@@ -101,7 +105,9 @@ impl<'a> Parser<'a> {
 
     fn custom_op(&mut self, state: &mut OpState) -> Result<Op> {
         let name = self.word("an op")?;
-        let Some(syntax) = SYNTAXES.named(name) else { return unknown_custom_op(state.origin, name) };
+        let Some(syntax) = SYNTAXES.named(name) else {
+            return unknown_custom_op(state.origin, name);
+        };
         state.opcode = syntax.opcode;
         self.custom_syntax(syntax, state)?;
         state.location = self.trailing_location(state.origin)?;
@@ -173,7 +179,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the body of a function, or outside any other, leaves it for a worker.
-    pub(super) fn function_region(&mut self, state: &mut OpState, args: super::regions::Args<'a>) -> Result<()> {
+    pub(super) fn function_region(
+        &mut self,
+        state: &mut OpState,
+        args: super::regions::Args<'a>,
+    ) -> Result<()> {
         if self.outline.is_none() {
             let region = self.new_region(state);
             return self.isolated_region(region, &args);
@@ -188,7 +198,10 @@ impl<'a> Parser<'a> {
         let is_empty = self.peek() == b'}' && args.is_empty();
         self.go_to(end);
         if let Some(outline) = self.outline.as_mut().filter(|_| !is_empty)
-            && outline.last_body.replace(DeferredBody { start, end, depth: self.depth, args }).is_some()
+            && outline
+                .last_body
+                .replace(DeferredBody { start, end, depth: self.depth, args })
+                .is_some()
         {
             return fault(start, "a function has one region");
         }
@@ -196,14 +209,21 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn new_region(&mut self, state: &mut OpState) -> Region {
-        let new = NewOp { origin: Some(state.origin as u32), ..NewOp::new(state.opcode, Type::VOID, &[]) };
+        let new = NewOp {
+            origin: Some(state.origin as u32),
+            ..NewOp::new(state.opcode, Type::VOID, &[])
+        };
         let op = *state.op.get_or_insert_with(|| self.body.insert(Point::End(state.block), new));
         self.body.add_region(op)
     }
 
     /// Appends operands in brackets, and counts them.
     #[inline]
-    pub(super) fn bracketed_operands(&mut self, state: &mut OpState, brackets: Brackets) -> Result<usize> {
+    pub(super) fn bracketed_operands(
+        &mut self,
+        state: &mut OpState,
+        brackets: Brackets,
+    ) -> Result<usize> {
         let before = state.operands.len();
         self.list(brackets, |parser| parser.operand().map(|value| state.operands.push(value)))?;
         Ok(state.operands.len() - before)
@@ -212,7 +232,11 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn optional_attrs(&mut self, state: &mut OpState) -> Result<()> {
         // `{-#` opens the file's metadata.
-        if self.peek() == b'{' && self.byte(self.pos + 1) != b'-' { self.entries(&mut state.attrs) } else { Ok(()) }
+        if self.peek() == b'{' && self.byte(self.pos + 1) != b'-' {
+            self.entries(&mut state.attrs)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn attrs_after_keyword(&mut self, state: &mut OpState) -> Result<()> {
@@ -225,8 +249,9 @@ fn unknown_custom_op<T>(at: usize, name: &[u8]) -> Result<T> {
     let name = shown(name);
     match name.split_once('.') {
         Some((dialect, _)) if !SYNTAXES.knows_dialect(dialect) => {
-            let message =
-                format!("'{name}' is in the custom syntax of the dialect '{dialect}', which Lapidary does not know");
+            let message = format!(
+                "'{name}' is in the custom syntax of the dialect '{dialect}', which Lapidary does not know"
+            );
             let help = "convert the file with 'mlir-opt --mlir-print-op-generic': ops in the generic syntax are kept";
             Err(Box::new(Diagnostic::new(Some(at as u32), message).with_help(help)))
         }

@@ -129,7 +129,9 @@ impl<'a> Parser<'a> {
             let value = match self.peek() {
                 b'#' => self.attr()?,
                 _ if self.eat_text("uninitialized") => Attr::Unit,
-                _ if matches!(self.peek_word(), b"dense" | b"dense_resource" | b"sparse") => self.dense(Some(tensor))?,
+                _ if matches!(self.peek_word(), b"dense" | b"dense_resource" | b"sparse") => {
+                    self.dense(Some(tensor))?
+                }
                 _ => return self.expected("'uninitialized' or elements"),
             };
             state.set(Name::INITIAL_VALUE, value);
@@ -144,13 +146,20 @@ impl<'a> Parser<'a> {
         let origin = state.origin;
         let needs = |what: &str| fault(origin, format!("'{}' needs {what}", syntax.name));
         let is_function = syntax.opcode == Opcode::NESTED_FUNC;
-        let global = if is_function { self.function_global(state) } else { self.variable_global(state) };
+        let global =
+            if is_function { self.function_global(state) } else { self.variable_global(state) };
         let mut global = match global {
             Ok(global) => global,
             Err(what) => return needs(what),
         };
-        let Some(Attr::String(name)) = state.get(Name::SYM_NAME) else { return needs("a 'sym_name'") };
-        if !(state.operands.is_empty() && state.results.is_empty() && state.successors.is_empty() && state.op.is_none()) {
+        let Some(Attr::String(name)) = state.get(Name::SYM_NAME) else {
+            return needs("a 'sym_name'");
+        };
+        if !(state.operands.is_empty()
+            && state.results.is_empty()
+            && state.successors.is_empty()
+            && state.op.is_none())
+        {
             return needs("no operands, results, successors or other regions");
         }
         let visibility = match state.get(Name::SYM_VISIBILITY) {
@@ -164,7 +173,8 @@ impl<'a> Parser<'a> {
         if is_function && body.is_none() && visibility == "public" {
             return fault(origin, "a function without a body must be 'private' or 'nested'");
         }
-        let is_defined = body.is_some() || global.as_variable().is_some_and(|it| it.initializer.is_some());
+        let is_defined =
+            body.is_some() || global.as_variable().is_some_and(|it| it.initializer.is_some());
         if visibility == "private" && is_defined {
             global.linkage = Linkage::Internal;
         }
@@ -183,7 +193,9 @@ impl<'a> Parser<'a> {
 
     fn function_global(&self, state: &mut OpState) -> std::result::Result<Global, &'static str> {
         let cx = self.cx;
-        let Some(Attr::Type(ty)) = state.take(Name::FUNCTION_TYPE) else { return Err("a 'function_type'") };
+        let Some(Attr::Type(ty)) = state.take(Name::FUNCTION_TYPE) else {
+            return Err("a 'function_type'");
+        };
         let signature = cx.function_type(ty).ok_or("a 'function_type'")?;
         let dicts = |list: Option<Attr>, len: usize| {
             let Some(Attr::List(list)) = list else { return list.is_none().then(Box::default) };
@@ -212,15 +224,24 @@ impl<'a> Parser<'a> {
         let initializer = match state.take(Name::INITIAL_VALUE) {
             None => None,
             Some(Attr::Unit) => Some(cx.undef(tensor)),
-            Some(other) if self.attr_type(other) != Some(tensor) => return Err("an initial value of its own shape"),
+            Some(other) if self.attr_type(other) != Some(tensor) => {
+                return Err("an initial value of its own shape");
+            }
             Some(Attr::Const(value)) => Some(value),
             Some(other) => Some(cx.constant(tensor, Constant::Opaque(other))),
         };
         let constant = state.take(Name::CONSTANT).is_some();
-        let mut global = Global::new(GlobalKind::Variable(Variable { initializer, constant, ..Variable::default() }), ty);
+        let mut global = Global::new(
+            GlobalKind::Variable(Variable { initializer, constant, ..Variable::default() }),
+            ty,
+        );
         if let Some(align) = state.take(Name::ALIGNMENT) {
             let align = cx.as_number(align).and_then(|align| u64::try_from(align).ok());
-            global.align = Some(align.filter(|align| align.is_power_of_two()).ok_or("an alignment that is a power of two")?);
+            global.align = Some(
+                align
+                    .filter(|align| align.is_power_of_two())
+                    .ok_or("an alignment that is a power of two")?,
+            );
         }
         Ok(global)
     }

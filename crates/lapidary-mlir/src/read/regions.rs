@@ -56,7 +56,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn result_at(&self, op: Op, index: u32) -> Value {
-        let further = index.checked_sub(1).map(|index| self.body.further_results(op)[index as usize]);
+        let further =
+            index.checked_sub(1).map(|index| self.body.further_results(op)[index as usize]);
         further.unwrap_or(self.body.result(op))
     }
 
@@ -69,7 +70,9 @@ impl<'a> Parser<'a> {
             member = shown(self.suffix(b'#', "a number")?).parse().unwrap_or(u32::MAX);
         }
         match self.scope.values.get(name) {
-            Some(&binding) => self.member(binding, member).map_or_else(|| no_member(at, name, member), Ok),
+            Some(&binding) => {
+                self.member(binding, member).map_or_else(|| no_member(at, name, member), Ok)
+            }
             None => Ok(self.early_use(name, member, at)),
         }
     }
@@ -98,7 +101,12 @@ impl<'a> Parser<'a> {
         fault(at, format!("a value of type '{actual}' is used as '{stated}'"))
     }
 
-    pub(super) fn state_types(&mut self, values: &[Value], stated: &[Type], at: usize) -> Result<()> {
+    pub(super) fn state_types(
+        &mut self,
+        values: &[Value],
+        stated: &[Type],
+        at: usize,
+    ) -> Result<()> {
         if values.len() != stated.len() {
             return fault(at, format!("expected {} types, not {}", values.len(), stated.len()));
         }
@@ -117,14 +125,21 @@ impl<'a> Parser<'a> {
         {
             self.body.set_value_name(first, Some(self.cx.name(name)));
         }
-        if self.scope.early_uses.is_empty() { Ok(()) } else { self.resolve_early_uses(name, binding) }
+        if self.scope.early_uses.is_empty() {
+            Ok(())
+        } else {
+            self.resolve_early_uses(name, binding)
+        }
     }
 
     fn resolve_early_uses(&mut self, name: &[u8], binding: Binding) -> Result<()> {
-        let mut uses: Vec<_> = self.scope.early_uses.remove(name).unwrap_or_default().into_values().collect();
+        let mut uses: Vec<_> =
+            self.scope.early_uses.remove(name).unwrap_or_default().into_values().collect();
         uses.sort_by_key(|early| early.at);
         for EarlyUse { member, placeholder, at } in uses {
-            let Some(value) = self.member(binding, member) else { return no_member(at, name, member) };
+            let Some(value) = self.member(binding, member) else {
+                return no_member(at, name, member);
+            };
             let stated = self.body.ty(placeholder);
             if stated != Type::VOID {
                 self.state_type(value, stated, at)?;
@@ -139,7 +154,8 @@ impl<'a> Parser<'a> {
     /// Fails if a value was used and never defined.
     pub(super) fn check_all_defined(&mut self) -> Result<()> {
         let uses = self.scope.early_uses.iter();
-        let first = uses.flat_map(|(name, uses)| uses.values().map(move |early| (early.at, name))).min();
+        let first =
+            uses.flat_map(|(name, uses)| uses.values().map(move |early| (early.at, name))).min();
         first.map_or(Ok(()), |(at, name)| fault(at, format!("'%{}' is not defined", shown(name))))
     }
 
@@ -170,7 +186,10 @@ impl<'a> Parser<'a> {
     fn labelled_block(&mut self, region: Region) -> Result<Block> {
         let (at, block) = (self.pos, self.successor()?);
         if self.body.is_block_live(block) {
-            return fault(at, format!("'{}' is defined twice", shown(&self.source[at..self.token_end])));
+            return fault(
+                at,
+                format!("'{}' is defined twice", shown(&self.source[at..self.token_end])),
+            );
         }
         self.body.place_block(block, region, None);
         if self.peek() == b'(' {
@@ -185,7 +204,8 @@ impl<'a> Parser<'a> {
 
     /// Fills a region from braces. `args`, if any, are those of its first block.
     pub(super) fn region(&mut self, region: Region, args: &[Arg<'a>]) -> Result<()> {
-        let (outer_blocks, outer_names) = (std::mem::take(&mut self.scope.blocks), self.scope.defined.len());
+        let (outer_blocks, outer_names) =
+            (std::mem::take(&mut self.scope.blocks), self.scope.defined.len());
         self.nested(|parser| parser.blocks(region, args))?;
         self.check_blocks_defined()?;
         self.scope.blocks = outer_blocks;
@@ -200,7 +220,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn check_blocks_defined(&self) -> Result<()> {
-        let missing = self.scope.blocks.iter().filter(|(_, (block, _))| !self.body.is_block_live(*block));
+        let missing =
+            self.scope.blocks.iter().filter(|(_, (block, _))| !self.body.is_block_live(*block));
         let first = missing.map(|(name, &(_, at))| (at, name)).min();
         first.map_or(Ok(()), |(at, name)| fault(at, format!("'^{}' is not defined", shown(name))))
     }
@@ -209,7 +230,9 @@ impl<'a> Parser<'a> {
         self.expect(b'{')?;
         let mut block = match self.peek() {
             b'^' if args.is_empty() => self.labelled_block(region)?,
-            b'^' => return fault(self.pos, "a block whose arguments are named already has no label"),
+            b'^' => {
+                return fault(self.pos, "a block whose arguments are named already has no label");
+            }
             b'}' if args.is_empty() => return self.expect(b'}'),
             _ => self.body.append_block(region),
         };

@@ -44,6 +44,7 @@ impl<'a> Parser<'a> {
         loop {
             match self.byte(pos) {
                 b' ' | b'\n' | b'\t' | b'\r' => pos += 1,
+                0 if pos < self.source.len() => pos += 1,
                 b'/' if self.byte(pos + 1) == b'/' => pos = self.line_end(pos),
                 _ => break,
             }
@@ -213,7 +214,10 @@ impl<'a> Parser<'a> {
 
     /// Items between commas. There is at least one.
     #[inline]
-    pub(super) fn separated(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn separated(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         item(self)?;
         while self.eat(b',') {
             item(self)?;
@@ -232,7 +236,11 @@ impl<'a> Parser<'a> {
         if self.peek() != close {
             self.separated(item)?;
         }
-        if self.eat(close) { Ok(()) } else { self.expected(&format!("',' or '{}'", char::from(close))) }
+        if self.eat(close) {
+            Ok(())
+        } else {
+            self.expected(&format!("',' or '{}'", char::from(close)))
+        }
     }
 
     /// The same, collected.
@@ -273,7 +281,9 @@ impl<'a> Parser<'a> {
         let mut hiding = open;
         while let Some(found) = memchr::memchr2(b'{', b'}', &self.source[pos..]) {
             let brace = pos + found;
-            while let Some(found) = memchr::memchr2(b'"', b'/', &self.source[hiding.min(brace)..brace]) {
+            while let Some(found) =
+                memchr::memchr2(b'"', b'/', &self.source[hiding.min(brace)..brace])
+            {
                 let start = hiding + found;
                 hiding = match self.source[start] {
                     b'"' => self.string_end(start)?,

@@ -111,8 +111,10 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn is_number_type(&self, ty: Type) -> bool {
-        let is_float =
-            matches!(self.cx.type_data(ty), TypeData::Float(_) | TypeData::Mlir(MlirType::Float(_)));
+        let is_float = matches!(
+            self.cx.type_data(ty),
+            TypeData::Float(_) | TypeData::Mlir(MlirType::Float(_))
+        );
         is_float || self.cx.int_width(ty).is_some()
     }
 
@@ -129,7 +131,9 @@ impl<'a> Parser<'a> {
         if has_body {
             self.skip_angles(false)?;
         } else if !name.contains(&b'.') {
-            let Attr::Type(ty) = self.aliased(start)? else { return fault(start, "expected a type") };
+            let Attr::Type(ty) = self.aliased(start)? else {
+                return fault(start, "expected a type");
+            };
             return Ok(ty);
         }
         Ok(self.cx.mlir_type(MlirType::Opaque(self.text_since(start))))
@@ -186,7 +190,8 @@ impl<'a> Parser<'a> {
             TypeData::Mlir(MlirType::Shaped(inner)) if inner.kind != ShapeKind::Vector => {
                 (kind, inner.kind) == (ShapeKind::MemRef, ShapeKind::MemRef)
             }
-            TypeData::Vector { .. } | TypeData::Mlir(MlirType::Shaped(_) | MlirType::Complex(_)) => {
+            TypeData::Vector { .. }
+            | TypeData::Mlir(MlirType::Shaped(_) | MlirType::Complex(_)) => {
                 kind != ShapeKind::Vector
             }
             _ => true,
@@ -201,7 +206,9 @@ impl<'a> Parser<'a> {
         let (at, first) = (self.pos, self.attr()?);
         let second = if self.eat(b',') { Some(self.attr()?) } else { None };
         let (layout_rank, is_default) = match cx.as_mlir_attr(first) {
-            Some(MlirAttr::Map(map)) => (map.dims as usize, map.symbols == 0 && map.is_identity(cx)),
+            Some(MlirAttr::Map(map)) => {
+                (map.dims as usize, map.symbols == 0 && map.is_identity(cx))
+            }
             Some(MlirAttr::Strided(layout)) => (layout.strides.len(), false),
             Some(MlirAttr::Opaque(..)) if second.is_some() => (rank, false),
             _ if second.is_some() => return fault(at, "expected a layout before the memory space"),
@@ -227,7 +234,11 @@ impl<'a> Parser<'a> {
 
     /// One type, or any number in parentheses.
     pub(super) fn result_types(&mut self) -> Result<Types> {
-        if self.peek() == b'(' { self.collect(ROUND, Self::ty) } else { Ok(Types::from_elem(self.ty()?, 1)) }
+        if self.peek() == b'(' {
+            self.collect(ROUND, Self::ty)
+        } else {
+            Ok(Types::from_elem(self.ty()?, 1))
+        }
     }
 
     /// The same after an arrow, if there is one.
@@ -250,7 +261,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn function_type(&self, params: &[Type], results: &[Type]) -> Type {
-        let function = FunctionType { params: params.into(), results: results.into(), variadic: false };
+        let function =
+            FunctionType { params: params.into(), results: results.into(), variadic: false };
         self.cx.intern_type(TypeData::Function(function))
     }
 }

@@ -160,7 +160,8 @@ impl Syntaxes {
     fn compile() -> Self {
         // The keys are among the names that have the same handle in every context.
         let cx = Context::new(Arc::new(Registry::default()), DataLayout::default());
-        let (mut all, mut by_name, mut by_opcode) = <(Vec<_>, FxHashMap<_, _>, FxHashMap<_, _>)>::default();
+        let (mut all, mut by_name, mut by_opcode) =
+            <(Vec<_>, FxHashMap<_, _>, FxHashMap<_, _>)>::default();
         for &(dialect, ops, format, results, props) in table::ROWS {
             for op in ops.split_whitespace() {
                 let name: &'static str = format!("{dialect}.{op}").leak();
@@ -193,7 +194,13 @@ impl Syntaxes {
 }
 
 impl Syntax {
-    fn compile(cx: &Context, name: &'static str, format: &'static str, results: Results, props: &str) -> Self {
+    fn compile(
+        cx: &Context,
+        name: &'static str,
+        format: &'static str,
+        results: Results,
+        props: &str,
+    ) -> Self {
         let opcode = match name {
             "ub.poison" => Some(Opcode::CONSTANT),
             "func.call_indirect" => Some(Opcode::CALL),
@@ -303,7 +310,9 @@ impl Piece {
             "!prefetch" => Self::Special(Special::Prefetch),
             "!select" => Self::Special(Special::Select),
             "!while" => Self::Special(Special::While),
-            "," | "(" | ")" | "[" | "]" | "':" => Self::Literal(token.trim_start_matches('\''), false),
+            "," | "(" | ")" | "[" | "]" | "':" => {
+                Self::Literal(token.trim_start_matches('\''), false)
+            }
             _ => Self::Literal(token.trim_start_matches('\''), true),
         }
     }
@@ -312,7 +321,7 @@ impl Piece {
 /// The terminator that the custom syntax of an op may leave out.
 pub(crate) fn implied_terminator(parent: Opcode) -> Option<Opcode> {
     Some(match parent {
-        Opcode::SCF_FOR | Opcode::SCF_IF | Opcode::SCF_INDEX_SWITCH => Opcode::SCF_YIELD,
+        Opcode::SCF_FOR | Opcode::SCF_IF => Opcode::SCF_YIELD,
         Opcode::AFFINE_FOR | Opcode::AFFINE_IF | Opcode::AFFINE_PARALLEL => Opcode::AFFINE_YIELD,
         Opcode::SCF_PARALLEL => Opcode::SCF_REDUCE,
         Opcode::SCF_FORALL => Opcode::SCF_IN_PARALLEL,
@@ -350,7 +359,9 @@ pub(crate) fn operand_segments(body: &Body, op: Op) -> Option<SmallVec<[usize; 4
             let AffineFor { lower, upper, .. } = AffineFor::of(body, op)?;
             smallvec![lower.operands.len(), upper.operands.len()]
         }
-        Opcode::AFFINE_LINEARIZE_INDEX => smallvec![count.checked_sub(dynamic(Name::STATIC_BASIS)?)?],
+        Opcode::AFFINE_LINEARIZE_INDEX => {
+            smallvec![count.checked_sub(dynamic(Name::STATIC_BASIS)?)?]
+        }
         _ => return None,
     };
     sizes.push(count.checked_sub(sizes.iter().sum())?);

@@ -40,7 +40,12 @@ impl<'a> Progress<'_, 'a> {
 
 impl<'a> OpWriter<'a> {
     #[inline]
-    pub(super) fn custom(&mut self, syntax: &'static Syntax, view: &View<'a>, op: Option<Op>) -> Option<()> {
+    pub(super) fn custom(
+        &mut self,
+        syntax: &'static Syntax,
+        view: &View<'a>,
+        op: Option<Op>,
+    ) -> Option<()> {
         self.out.put(op.and_then(|op| self.short_name(syntax, op)).unwrap_or(syntax.name));
         let (rest, memrefs) = (view.operands, SmallVec::new());
         let mut at = Progress { syntax, view, op, rest, results: 0, edges: 0, memrefs };
@@ -53,9 +58,13 @@ impl<'a> OpWriter<'a> {
                 }
                 Piece::Literal(text, true) => _ = self.out.space().put(text),
                 Piece::Literal(text, false) => _ = self.out.put(text),
-                Piece::OperandType(index) => _ = self.out.space().ty(self.body.ty(*view.operands.get(index)?)),
+                Piece::OperandType(index) => {
+                    _ = self.out.space().ty(self.body.ty(*view.operands.get(index)?))
+                }
                 Piece::Attrs => self.attrs(&at, " "),
-                Piece::Flags(set) if set.is_stated(view.flags) => set.spell(view.flags, &mut self.out.space().bytes),
+                Piece::Flags(set) if set.is_stated(view.flags) => {
+                    set.spell(view.flags, &mut self.out.space().bytes)
+                }
                 Piece::Flags(_) => {}
                 _ => self.piece(piece, &mut at)?,
             }
@@ -68,8 +77,12 @@ impl<'a> OpWriter<'a> {
     fn short_name(&self, syntax: &Syntax, op: Op) -> Option<&'static str> {
         let body = self.body;
         let is_short = match syntax.opcode {
-            Opcode::RET | Opcode::CALL | Opcode::FUNC_CONSTANT => body.region_of(body.block_of(op)) == Body::ROOT,
-            Opcode::MODULE => body.parent_op(op).map_or(self.indent == 0, |parent| body.opcode(parent) == Opcode::MODULE),
+            Opcode::RET | Opcode::CALL | Opcode::FUNC_CONSTANT => {
+                body.region_of(body.block_of(op)) == Body::ROOT
+            }
+            Opcode::MODULE => body
+                .parent_op(op)
+                .map_or(self.indent == 0, |parent| body.opcode(parent) == Opcode::MODULE),
             _ => false,
         };
         is_short.then(|| syntax.name.split_once('.'))?.map(|(_, name)| name)
@@ -79,11 +92,15 @@ impl<'a> OpWriter<'a> {
     #[inline]
     pub(super) fn attrs(&mut self, at: &Progress<'_, 'a>, lead: &str) {
         let Progress { syntax, view, .. } = at;
-        let has_flags = syntax.flag_set.is_some_and(|set| set.is_stated(view.flags) && !syntax.has(Piece::Flags(set)));
+        let has_flags = syntax
+            .flag_set
+            .is_some_and(|set| set.is_stated(view.flags) && !syntax.has(Piece::Flags(set)));
         let is_loose = |entry: &&NamedAttr| syntax.loose_props.contains(&entry.key);
         if has_flags || !view.attrs.is_empty() || view.props.iter().any(|entry| is_loose(&entry)) {
             let flags = self.flags_entry(syntax, view.flags).filter(|_| has_flags);
-            self.out.put(lead).dict(flags.iter().chain(view.props.iter().filter(is_loose)).chain(view.attrs));
+            self.out
+                .put(lead)
+                .dict(flags.iter().chain(view.props.iter().filter(is_loose)).chain(view.attrs));
         }
     }
 
@@ -109,15 +126,22 @@ impl<'a> OpWriter<'a> {
                 self.out.put(", ");
                 self.values(at.take_all());
             }
-            Piece::OptionalOperands(brackets) if !at.rest.is_empty() => self.bracketed(at.take_all(), brackets),
+            Piece::OptionalOperands(brackets) if !at.rest.is_empty() => {
+                self.bracketed(at.take_all(), brackets)
+            }
             Piece::TypedOperands(is_enclosed) if !at.rest.is_empty() => {
                 self.out.put(if is_enclosed { "(" } else { " " });
                 self.typed(at.take_all());
                 self.out.put(if is_enclosed { ")" } else { "" });
             }
-            Piece::Sizes => _ = self.values(at.take(cx.as_memref(*view.results.first()?)?.dynamic_dims())?),
+            Piece::Sizes => {
+                _ = self.values(at.take(cx.as_memref(*view.results.first()?)?.dynamic_dims())?)
+            }
             Piece::Coordinates => {
-                let basis = cx.as_ints(view.get(Name::STATIC_BASIS)?)?.iter().filter(|&&size| size == DYNAMIC);
+                let basis = cx
+                    .as_ints(view.get(Name::STATIC_BASIS)?)?
+                    .iter()
+                    .filter(|&&size| size == DYNAMIC);
                 self.values(at.take(at.rest.len().checked_sub(basis.count())?)?);
             }
             Piece::Indices => {
@@ -144,7 +168,9 @@ impl<'a> OpWriter<'a> {
             }
             Piece::Arrow => self.arrow(&view.results),
             Piece::Signature => {
-                self.out.space().signature(view.operands.iter().map(|&value| body.ty(value)), &view.results);
+                self.out
+                    .space()
+                    .signature(view.operands.iter().map(|&value| body.ty(value)), &view.results);
             }
             Piece::CalleeType => _ = self.out.space().ty(body.ty(*view.operands.first()?)),
             Piece::NoAttrs if !view.attrs.is_empty() => return None,
@@ -216,7 +242,9 @@ impl<'a> OpWriter<'a> {
                 self.out.put(", locality<").number(cx.as_number(view.get(Name::LOCALITY_HINT)?)?);
                 self.out.put(if is_set(Name::IS_DATA_CACHE)? { ">, data" } else { ">, instr" });
             }
-            Special::Cases => self.cases(at.op.filter(|_| !view.flags.contains(Flags::AS_WRITTEN))?)?,
+            Special::Cases => {
+                self.cases(at.op.filter(|_| !view.flags.contains(Flags::AS_WRITTEN))?)?
+            }
             Special::Module => {
                 match view.get(Name::SYM_NAME) {
                     Some(Attr::String(name)) => _ = self.out.space().symbol(name),
@@ -236,18 +264,20 @@ impl<'a> OpWriter<'a> {
         let body = self.body;
         self.out.put("[");
         self.indent += 1;
-        let written = body.edges(op).iter().zip(body.operands(op)).enumerate().try_for_each(|(index, (&edge, &case))| {
-            self.out.put(if index == 0 { "\n" } else { ",\n" });
-            self.start_line();
-            // This syntax has room for 64 bits.
-            let fits = |int: &Int| int.width() <= 64 || int.unsigned() <= i64::MAX as u128;
-            match index {
-                0 => self.out.put("default:"),
-                _ => self.out.number(body.cx().as_int(case).filter(fits)?.signed()).put(":"),
-            };
-            self.edge(edge);
-            Some(())
-        });
+        let written = body.edges(op).iter().zip(body.operands(op)).enumerate().try_for_each(
+            |(index, (&edge, &case))| {
+                self.out.put(if index == 0 { "\n" } else { ",\n" });
+                self.start_line();
+                // This syntax has room for 64 bits.
+                let fits = |int: &Int| int.width() <= 64 || int.unsigned() <= i64::MAX as u128;
+                match index {
+                    0 => self.out.put("default:"),
+                    _ => self.out.number(body.cx().as_int(case).filter(fits)?.signed()).put(":"),
+                };
+                self.edge(edge);
+                Some(())
+            },
+        );
         self.indent -= 1;
         self.out.put("\n");
         self.start_line();
@@ -271,24 +301,38 @@ impl<'a> OpWriter<'a> {
             (Form::BareMap, _) => out.bare_map(cx.as_map(value)?),
             (Form::I32, _) => out.number(cx.as_number(value)?),
             (Form::Kind, _) => out.put(Reduction::from_number(cx.as_number(value)?)?.name),
-            (Form::Rounding, _) => out.put(ROUNDING_MODES.get(usize::try_from(cx.as_number(value)?).ok()?)?),
+            (Form::Rounding, _) => {
+                out.put(ROUNDING_MODES.get(usize::try_from(cx.as_number(value)?).ok()?)?)
+            }
             (Form::String, Attr::String(text)) => out.string(cx.bytes(text)),
             (Form::Symbol, _) => match cx.as_mlir_attr(value)? {
                 MlirAttr::SymbolRef(path) => out.symbol(*path.first()?),
                 _ => return None,
             },
             (Form::Unit, Attr::Unit) => out.name(key),
-            (Form::Weights, _) => out.put("weights([").list(cx.as_ints(value)?, |out, &weight| out.number(weight)).put("])"),
+            (Form::Weights, _) => out
+                .put("weights([")
+                .list(cx.as_ints(value)?, |out, &weight| out.number(weight))
+                .put("])"),
             _ => return None,
         };
         Some(())
     }
 
-    pub(super) fn mixed(&mut self, at: &mut Progress<'_, 'a>, key: Name, [open, close]: Brackets) -> Option<()> {
+    pub(super) fn mixed(
+        &mut self,
+        at: &mut Progress<'_, 'a>,
+        key: Name,
+        [open, close]: Brackets,
+    ) -> Option<()> {
         self.out.put([open]);
         for (index, &number) in self.body.cx().as_ints(at.view.get(key)?)?.iter().enumerate() {
             self.out.put(if index == 0 { "" } else { ", " });
-            if number == DYNAMIC { self.value(*at.rest.split_off_first()?) } else { self.out.number(number) };
+            if number == DYNAMIC {
+                self.value(*at.rest.split_off_first()?)
+            } else {
+                self.out.number(number)
+            };
         }
         self.out.put([close]);
         Some(())

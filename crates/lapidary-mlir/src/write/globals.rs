@@ -1,7 +1,10 @@
 //! Functions and `memref.global`.
 
 use lapidary_ir::dialects::MlirAttr;
-use lapidary_ir::{Attr, Body, Constant, Dict, Global, GlobalKind, Module, Name, NamedAttr, Spelling, Symbol, Type, Variable};
+use lapidary_ir::{
+    Attr, Body, Constant, Dict, Global, GlobalKind, Module, Name, NamedAttr, Spelling, Symbol,
+    Type, Variable,
+};
 
 use super::WriteOptions;
 use super::ops::{Header, OpWriter};
@@ -16,23 +19,31 @@ struct GlobalWriter<'a> {
 }
 
 /// The text of one global; none if MLIR's dialects cannot say what it is.
-pub(super) fn write_global(module: &Module, symbol: Symbol, indent: usize, options: WriteOptions, out: Text<'_>) -> Option<Vec<u8>> {
+pub(super) fn write_global(
+    module: &Module,
+    symbol: Symbol,
+    indent: usize,
+    options: WriteOptions,
+    out: Text<'_>,
+) -> Option<Vec<u8>> {
     let (symbols, empty) = (module.symbols(), Body::new(module.cx().clone(), Spelling::Mlir));
     let (global, body) = (&symbols[symbol], module.body(symbol));
     let mut ops = OpWriter::new(out, body.unwrap_or(&empty), symbols, options, false);
     ops.out.bytes.reserve(64 * (1 + ops.body.op_count()));
     ops.indent = indent;
     ops.start_line();
-    let mut writer = GlobalWriter { ops, global, name: local_name(symbols, symbol)?, has_body: body.is_some() };
+    let mut writer =
+        GlobalWriter { ops, global, name: local_name(symbols, symbol)?, has_body: body.is_some() };
     match &global.kind {
         GlobalKind::Function(_) => writer.function()?,
         GlobalKind::Variable(variable) => writer.variable(variable)?,
         GlobalKind::Alias(_) | GlobalKind::IFunc(_) => return None,
     }
-    let location = writer.detail(Name::LOC).and_then(|location| match module.cx().as_mlir_attr(location)? {
-        MlirAttr::Location(location) => Some(*location),
-        _ => None,
-    });
+    let location =
+        writer.detail(Name::LOC).and_then(|location| match module.cx().as_mlir_attr(location)? {
+            MlirAttr::Location(location) => Some(*location),
+            _ => None,
+        });
     writer.ops.location(location);
     let mut out = writer.ops.out;
     out.put("\n");
@@ -49,7 +60,9 @@ impl GlobalWriter<'_> {
         let is_declaration = self.global.as_function().is_some() && !self.has_body;
         let must_hide = self.global.linkage.is_local() || is_declaration;
         match self.detail(Name::SYM_VISIBILITY) {
-            Some(Attr::String(stated)) if !must_hide || cx.bytes(stated) != b"public" => Some(stated),
+            Some(Attr::String(stated)) if !must_hide || cx.bytes(stated) != b"public" => {
+                Some(stated)
+            }
             _ => must_hide.then(|| cx.name("private")),
         }
     }
@@ -57,8 +70,12 @@ impl GlobalWriter<'_> {
     fn generic(&mut self, op: &str, props: &[(Name, Option<Attr>)]) {
         let cx = self.ops.out.cx;
         let common = [(Name::SYM_NAME, Some(self.name)), (Name::SYM_VISIBILITY, self.visibility())];
-        let all = common.map(|(key, text)| (key, text.map(Attr::String))).into_iter().chain(props.iter().copied());
-        let mut entries: Entries = all.filter_map(|(key, value)| Some(NamedAttr::new(key, value?))).collect();
+        let all = common
+            .map(|(key, text)| (key, text.map(Attr::String)))
+            .into_iter()
+            .chain(props.iter().copied());
+        let mut entries: Entries =
+            all.filter_map(|(key, value)| Some(NamedAttr::new(key, value?))).collect();
         entries.sort_by_key(|entry| cx.bytes(entry.key));
         self.ops.out.string(op.as_bytes()).put("() <").dict(&entries).put(">");
         if self.global.as_function().is_some() {
@@ -82,28 +99,50 @@ impl GlobalWriter<'_> {
         let signature = cx.function_type(global.ty).filter(|signature| !signature.variadic)?;
         let attrs = &global.as_function()?.attrs;
         // What a pass has inferred is spelled as in LLVM, without a dialect's name.
-        let param = |index| Attr::Dict(cx.retain_attrs(attrs.param(index), |entry| cx.bytes(entry.key).contains(&b'.')));
+        let param = |index| {
+            Attr::Dict(
+                cx.retain_attrs(attrs.param(index), |entry| cx.bytes(entry.key).contains(&b'.')),
+            )
+        };
         let params: Vec<_> = (0..signature.params.len()).map(param).collect();
         let results = match self.detail(Name::RES_ATTRS) {
-            Some(Attr::List(list)) if cx.items(list).len() == signature.results.len() => Some(cx.items(list)),
+            Some(Attr::List(list)) if cx.items(list).len() == signature.results.len() => {
+                Some(cx.items(list))
+            }
             _ => None,
         };
         let params = (!attrs.params.is_empty()).then_some(&params[..]);
         let is_void = |dicts: &[Attr]| dicts.iter().all(|&dict| dict == Attr::Dict(Dict::EMPTY));
         let no_inline = self.detail(Name::NO_INLINE);
         if self.ops.options.generic || params.is_some_and(is_void) || results.is_some_and(is_void) {
-            let [params, results] = [params, results].map(|dicts| Some(Attr::List(cx.attr_list(dicts?))));
+            let [params, results] =
+                [params, results].map(|dicts| Some(Attr::List(cx.attr_list(dicts?))));
             let ty = Some(Attr::Type(global.ty));
-            self.generic("func.func", &[(Name::ARG_ATTRS, params), (Name::RES_ATTRS, results), (Name::FUNCTION_TYPE, ty), (Name::NO_INLINE, no_inline)]);
+            self.generic(
+                "func.func",
+                &[
+                    (Name::ARG_ATTRS, params),
+                    (Name::RES_ATTRS, results),
+                    (Name::FUNCTION_TYPE, ty),
+                    (Name::NO_INLINE, no_inline),
+                ],
+            );
             return Some(());
         }
         let dict_at = |out: &mut Text<'_>, dicts: Option<&[Attr]>, index: usize| {
-            if let Some(&Attr::Dict(dict)) = dicts.and_then(|dicts| dicts.get(index)) && dict != Dict::EMPTY {
+            if let Some(&Attr::Dict(dict)) = dicts.and_then(|dicts| dicts.get(index))
+                && dict != Dict::EMPTY
+            {
                 out.put(" ").dict(cx.entries(dict));
             }
         };
         let (visibility, ops) = (self.visibility(), &mut self.ops);
-        ops.out.put("func.func ").name(visibility.unwrap_or(Name::EMPTY)).space().symbol(self.name).put("(");
+        ops.out
+            .put("func.func ")
+            .name(visibility.unwrap_or(Name::EMPTY))
+            .space()
+            .symbol(self.name)
+            .put("(");
         for (index, &ty) in signature.params.iter().enumerate() {
             ops.out.put(if index == 0 { "" } else { ", " });
             let arg = ops.body.params().get(index).copied();
@@ -141,8 +180,17 @@ impl GlobalWriter<'_> {
         });
         let alignment = global.align.map(|align| Attr::Const(cx.uint(Type::I64, align)));
         if self.ops.options.generic {
-            let (constant, ty) = (variable.constant.then_some(Attr::Unit), Some(Attr::Type(global.ty)));
-            self.generic("memref.global", &[(Name::ALIGNMENT, alignment), (Name::CONSTANT, constant), (Name::INITIAL_VALUE, initial), (Name::TYPE, ty)]);
+            let (constant, ty) =
+                (variable.constant.then_some(Attr::Unit), Some(Attr::Type(global.ty)));
+            self.generic(
+                "memref.global",
+                &[
+                    (Name::ALIGNMENT, alignment),
+                    (Name::CONSTANT, constant),
+                    (Name::INITIAL_VALUE, initial),
+                    (Name::TYPE, ty),
+                ],
+            );
             return Some(());
         }
         let (visibility, out) = (self.visibility(), &mut self.ops.out);
@@ -150,7 +198,10 @@ impl GlobalWriter<'_> {
         if let Some(visibility) = visibility {
             out.string(cx.bytes(visibility)).put(" ");
         }
-        out.put(if variable.constant { "constant " } else { "" }).symbol(self.name).put(" : ").ty(global.ty);
+        out.put(if variable.constant { "constant " } else { "" })
+            .symbol(self.name)
+            .put(" : ")
+            .ty(global.ty);
         match initial {
             Some(Attr::Unit) => _ = out.put(" = uninitialized"),
             Some(value) => _ = out.put(" = ").untyped_attr(value),

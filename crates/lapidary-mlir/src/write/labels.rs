@@ -76,13 +76,16 @@ impl<'a> Labels<'a> {
         for (number, block) in body.blocks(region).enumerate() {
             self.blocks[block] = number as u32;
             for &arg in body.block_args(block) {
-                self.values[arg].stem = self.kept_name(arg).unwrap_or_else(|| self.next_stem(number == 0));
+                self.values[arg].stem =
+                    self.kept_name(arg).unwrap_or_else(|| self.next_stem(number == 0));
             }
             for op in body.ops(block) {
                 self.label_results(op);
                 let on_edges = body.edges(op).iter().flat_map(|&edge| shown_edge_args(body, edge));
                 for &input in shown_operands(body, op).iter().chain(on_edges) {
-                    if input.is_const() && self.constant_stems.insert((home, input), Stem::Missing).is_none() {
+                    if input.is_const()
+                        && self.constant_stems.insert((home, input), Stem::Missing).is_none()
+                    {
                         used.push((home, input));
                     }
                 }
@@ -91,7 +94,11 @@ impl<'a> Labels<'a> {
         }
         for op in parents {
             for &inner in body.regions(op) {
-                self.label_region(inner, if may_be_isolated(body, op) { inner } else { home }, used);
+                self.label_region(
+                    inner,
+                    if may_be_isolated(body, op) { inner } else { home },
+                    used,
+                );
             }
         }
         self.names.extend(self.in_scope.drain(outer_names..).map(|name| (name, false)));
@@ -99,7 +106,10 @@ impl<'a> Labels<'a> {
 
     fn label_results(&mut self, op: Op) {
         let body = self.body;
-        let is_group = body.further_results(op).first().is_some_and(|&second| body.value_name(second).is_none());
+        let is_group = body
+            .further_results(op)
+            .first()
+            .is_some_and(|&second| body.value_name(second).is_none());
         let mut stem = Stem::Missing;
         for (position, result) in body.results(op).enumerate() {
             if position == 0 || !is_group {
@@ -123,7 +133,11 @@ impl<'a> Labels<'a> {
     fn kept_name(&mut self, value: Value) -> Option<Stem> {
         let name = self.body.value_name(value).filter(|_| !self.is_outline)?;
         let text = self.body.cx().bytes(name);
-        if is_generated_name(text) || text[0].is_ascii_digit() || !text.iter().all(|&byte| is_suffix_byte(byte)) || self.names.insert(name, true) == Some(true) {
+        if is_generated_name(text)
+            || text[0].is_ascii_digit()
+            || !text.iter().all(|&byte| is_suffix_byte(byte))
+            || self.names.insert(name, true) == Some(true)
+        {
             return None;
         }
         self.in_scope.push(name);
@@ -168,7 +182,10 @@ impl<'a> Labels<'a> {
     #[inline]
     pub fn value(&self, value: Value, home: Region, out: &mut Text<'_>) {
         if value.is_const() {
-            return Self::stem(self.constant_stems.get(&(home, value)).copied().unwrap_or_default(), out);
+            return Self::stem(
+                self.constant_stems.get(&(home, value)).copied().unwrap_or_default(),
+                out,
+            );
         }
         let Label { stem, member } = self.values[value];
         Self::stem(stem, out);

@@ -25,7 +25,9 @@ fn reads_back(cx: &Context, applied: AppliedMap<'_>) -> bool {
         });
     }
     let distinct: rustc_hash::FxHashSet<_> = applied.operands.iter().collect();
-    in_turn && next == [applied.map.dims, applied.map.symbols] && distinct.len() == applied.operands.len()
+    in_turn
+        && next == [applied.map.dims, applied.map.symbols]
+        && distinct.len() == applied.operands.len()
 }
 
 impl<'a> OpWriter<'a> {
@@ -42,8 +44,13 @@ impl<'a> OpWriter<'a> {
     fn inlined(&mut self, applied: AppliedMap<'_>, exprs: &[AffineExpr]) {
         self.out.list(exprs, |out, &expr| {
             out.affine_expr(expr, Binding::Sum, &|out, is_symbol, position| {
-                let (first, open, close) = if is_symbol { (applied.map.dims, "symbol(", ")") } else { (0, "", "") };
-                self.labels.value(applied.operands[(first + position) as usize], self.home, out.put(open));
+                let (first, open, close) =
+                    if is_symbol { (applied.map.dims, "symbol(", ")") } else { (0, "", "") };
+                self.labels.value(
+                    applied.operands[(first + position) as usize],
+                    self.home,
+                    out.put(open),
+                );
                 out.put(close);
             })
         });
@@ -73,7 +80,8 @@ impl<'a> OpWriter<'a> {
     fn bound(&mut self, at: &mut Progress<'_, 'a>, key: Name, choice: &str) -> Option<()> {
         let cx = self.body.cx();
         let map = cx.as_map(at.view.get(key)?)?;
-        match (map.dims, map.symbols, map.results.len(), cx.affine_expr_data(*map.results.first()?)) {
+        match (map.dims, map.symbols, map.results.len(), cx.affine_expr_data(*map.results.first()?))
+        {
             (0, 0, 1, AffineExprData::Const(number)) => _ = self.out.number(number),
             (0, 1, 1, AffineExprData::Symbol(0)) => _ = self.value(at.take(1)?[0]),
             (_, _, count, _) => {
@@ -122,7 +130,10 @@ impl<'a> OpWriter<'a> {
         at.rest = &[];
         self.out.put(" (");
         self.values(self.body.block_args(parallel.block));
-        let bounds = [(") = (", "max(", parallel.lower, &parallel.lower_groups), (") to (", "min(", parallel.upper, &parallel.upper_groups)];
+        let bounds = [
+            (") = (", "max(", parallel.lower, &parallel.lower_groups),
+            (") to (", "min(", parallel.upper, &parallel.upper_groups),
+        ];
         for (lead, choice, applied, groups) in bounds {
             self.can_inline(applied, at.view.flags)?;
             self.out.put(lead);
@@ -138,14 +149,18 @@ impl<'a> OpWriter<'a> {
             self.out.put(" step (").list(parallel.steps, |out, step| out.number(step)).put(")");
         }
         if !parallel.reductions.is_empty() {
-            self.out.put(" reduce (").list(parallel.reductions, |out, kind| out.string(kind.name.as_bytes())).put(")");
+            self.out
+                .put(" reduce (")
+                .list(parallel.reductions, |out, kind| out.string(kind.name.as_bytes()))
+                .put(")");
         }
         self.arrow(&at.view.results);
         self.loop_body(at)
     }
 
     pub(super) fn scf_for(&mut self, at: &mut Progress<'_, 'a>) -> Option<()> {
-        let ScfFor { lower, upper, step, unsigned, induction, carried, .. } = ScfFor::of(self.body, at.op?)?;
+        let ScfFor { lower, upper, step, unsigned, induction, carried, .. } =
+            ScfFor::of(self.body, at.op?)?;
         at.take(3)?;
         self.out.put(if unsigned { " unsigned " } else { " " });
         self.value(induction).put(" = ");
@@ -175,7 +190,13 @@ impl<'a> OpWriter<'a> {
     pub(super) fn parallel(&mut self, at: &mut Progress<'_, 'a>) -> Option<()> {
         let ScfParallel { lower, upper, steps, inits, block } = ScfParallel::of(self.body, at.op?)?;
         at.rest = &[];
-        let lists = [(" (", self.body.block_args(block)), (" = (", &lower), (" to (", &upper), (" step (", &steps), (" init (", inits)];
+        let lists = [
+            (" (", self.body.block_args(block)),
+            (" = (", &lower),
+            (" to (", &upper),
+            (" step (", &steps),
+            (" init (", inits),
+        ];
         for (lead, values) in lists.into_iter().take(if inits.is_empty() { 4 } else { 5 }) {
             self.out.put(lead);
             self.values(values).put(")");
@@ -188,11 +209,18 @@ impl<'a> OpWriter<'a> {
         let (body, cx) = (self.body, self.body.cx());
         let ScfParallel { lower, block, .. } = ScfParallel::of(body, at.op?)?;
         let (inductions, shared) = body.block_args(block).split_at_checked(lower.len())?;
-        let is_all = |key, wanted| Some(cx.as_ints(at.view.get(key)?)?.iter().all(|&number| number == wanted));
-        let lists: &[_] = match is_all(Name::STATIC_LOWER_BOUND, 0)? && is_all(Name::STATIC_STEP, 1)? {
-            true => &[(" in ", Name::STATIC_UPPER_BOUND)],
-            false => &[(" = ", Name::STATIC_LOWER_BOUND), (" to ", Name::STATIC_UPPER_BOUND), (" step ", Name::STATIC_STEP)],
+        let is_all = |key, wanted| {
+            Some(cx.as_ints(at.view.get(key)?)?.iter().all(|&number| number == wanted))
         };
+        let lists: &[_] =
+            match is_all(Name::STATIC_LOWER_BOUND, 0)? && is_all(Name::STATIC_STEP, 1)? {
+                true => &[(" in ", Name::STATIC_UPPER_BOUND)],
+                false => &[
+                    (" = ", Name::STATIC_LOWER_BOUND),
+                    (" to ", Name::STATIC_UPPER_BOUND),
+                    (" step ", Name::STATIC_STEP),
+                ],
+            };
         self.out.put(" (");
         self.values(inductions).put(")");
         for &(lead, key) in lists {

@@ -37,7 +37,8 @@ pub struct WriteOptions {
 pub fn write(module: &Module, options: WriteOptions, out: &mut dyn io::Write) -> io::Result<()> {
     let native = is_from_mlir(module).then(|| render(module, options)).flatten();
     let text = native.or_else(|| render(&embed::embed(module), WriteOptions::default()));
-    let Rendered { outline, globals } = text.ok_or_else(|| io::Error::other("the module has no text"))?;
+    let Rendered { outline, globals } =
+        text.ok_or_else(|| io::Error::other("the module has no text"))?;
     let mut written = 0;
     for (offset, global) in globals {
         out.write_all(&outline[std::mem::replace(&mut written, offset)..offset])?;
@@ -48,7 +49,8 @@ pub fn write(module: &Module, options: WriteOptions, out: &mut dyn io::Write) ->
 
 fn is_from_mlir(module: &Module) -> bool {
     let mut bodies = module.bodies().peekable();
-    (module.outline().is_some() || bodies.peek().is_some()) && bodies.all(|(_, body)| body.spelling() == Spelling::Mlir)
+    (module.outline().is_some() || bodies.peek().is_some())
+        && bodies.all(|(_, body)| body.spelling() == Spelling::Mlir)
 }
 
 struct Rendered {
@@ -60,7 +62,11 @@ struct Rendered {
 /// None if the module holds something that MLIR's dialects cannot say.
 fn render(module: &Module, options: WriteOptions) -> Option<Rendered> {
     let (cx, symbols) = (&**module.cx(), module.symbols());
-    let needed = module.header.aliases.iter().filter(|alias| options.debug_info || !alias.only_for_locations);
+    let needed = module
+        .header
+        .aliases
+        .iter()
+        .filter(|alias| options.debug_info || !alias.only_for_locations);
     let (definitions, aliases) = text::define_aliases(cx, needed.copied());
     let empty = embed::empty_outline(module.cx()).0;
     let outline = module.outline().unwrap_or(&empty);
@@ -78,7 +84,10 @@ fn render(module: &Module, options: WriteOptions) -> Option<Rendered> {
         writer.out.put("\n").name(section).put("\n");
     }
     let fill = |&Gap { offset, symbol, indent }: &Gap| {
-        Some((offset, globals::write_global(module, symbol, indent, options, Text::new(cx, &aliases))?))
+        Some((
+            offset,
+            globals::write_global(module, symbol, indent, options, Text::new(cx, &aliases))?,
+        ))
     };
     let globals = writer.gaps.par_iter().map(fill).collect::<Option<_>>()?;
     (!writer.out.is_unspellable).then_some(Rendered { outline: writer.out.bytes, globals })

@@ -2,7 +2,8 @@
 
 use lapidary_ir::dialects::{MlirAttr, ShapeKind, ShapedType};
 use lapidary_ir::{
-    Attr, Block, Body, Dict, Flags, Md, Name, NamedAttr, Op, Opcode, Region, Symbol, Symbols, Type, Value,
+    Attr, Block, Body, Dict, Flags, Md, Name, NamedAttr, Op, Opcode, Region, Symbol, Symbols, Type,
+    Value,
 };
 
 use super::WriteOptions;
@@ -41,7 +42,13 @@ pub(super) enum Header {
 }
 
 impl<'a> OpWriter<'a> {
-    pub fn new(out: Text<'a>, body: &'a Body, symbols: &'a Symbols, options: WriteOptions, is_outline: bool) -> Self {
+    pub fn new(
+        out: Text<'a>,
+        body: &'a Body,
+        symbols: &'a Symbols,
+        options: WriteOptions,
+        is_outline: bool,
+    ) -> Self {
         let (labels, gaps, unplaced) = (Labels::new(body, is_outline), Vec::new(), Vec::new());
         Self { out, body, symbols, options, labels, indent: 0, home: Body::ROOT, gaps, unplaced }
     }
@@ -96,12 +103,19 @@ impl<'a> OpWriter<'a> {
                 self.define_constants(region);
             }
             for op in body.ops(block) {
-                if !(header == Header::Block && body.next_op(op).is_none() && self.is_implied(op, parent)) {
+                if !(header == Header::Block
+                    && body.next_op(op).is_none()
+                    && self.is_implied(op, parent))
+                {
                     self.op(op);
                 }
             }
-            if !self.unplaced.is_empty() && parent.is_some_and(|parent| body.parent_op(parent).is_none()) {
-                std::mem::take(&mut self.unplaced).into_iter().for_each(|symbol| self.leave_gap(symbol));
+            if !self.unplaced.is_empty()
+                && parent.is_some_and(|parent| body.parent_op(parent).is_none())
+            {
+                std::mem::take(&mut self.unplaced)
+                    .into_iter()
+                    .for_each(|symbol| self.leave_gap(symbol));
             }
             self.indent -= 1;
         }
@@ -112,7 +126,8 @@ impl<'a> OpWriter<'a> {
 
     fn is_implied(&self, end: Op, parent: Option<Op>) -> bool {
         let body = self.body;
-        let is_empty = |&region: &Region| body.blocks(region).all(|block| body.first_op(block).is_none());
+        let is_empty =
+            |&region: &Region| body.blocks(region).all(|block| body.first_op(block).is_none());
         parent.is_some_and(|parent| {
             implied_terminator(body.opcode(parent)) == Some(body.opcode(end))
                 && body.operands(end).is_empty()
@@ -184,7 +199,8 @@ impl<'a> OpWriter<'a> {
 
     fn generic(&mut self, view: &View<'a>, op: Option<Op>) {
         let (body, cx) = (self.body, self.body.cx());
-        let (edges, regions) = op.map_or((&[][..], &[][..]), |op| (body.edges(op), body.regions(op)));
+        let (edges, regions) =
+            op.map_or((&[][..], &[][..]), |op| (body.edges(op), body.regions(op)));
         let mut inputs = smallvec::SmallVec::<[Value; 8]>::from_slice(view.operands);
         inputs.extend(edges.iter().flat_map(|&edge| shown_edge_args(body, edge)).copied());
         self.out.string(view.name).put("(");
@@ -206,7 +222,9 @@ impl<'a> OpWriter<'a> {
         }
         match *props {
             [] => {}
-            [NamedAttr { key: Name::EMPTY, value, .. }] => _ = self.out.put(" <").attr(value).put(">"),
+            [NamedAttr { key: Name::EMPTY, value, .. }] => {
+                _ = self.out.put(" <").attr(value).put(">")
+            }
             _ => _ = self.out.put(" <").dict(&props).put(">"),
         }
         for (index, &region) in regions.iter().enumerate() {
@@ -247,16 +265,28 @@ impl<'a> OpWriter<'a> {
             Opcode::ICMP => add(Name::PREDICATE, number(flags.int_predicate() as usize)),
             Opcode::FCMP => {
                 let name = flags.float_predicate().name();
-                add(Name::PREDICATE, number(FLOAT_PREDICATES.iter().take_while(|&&other| other != name).count()));
+                add(
+                    Name::PREDICATE,
+                    number(FLOAT_PREDICATES.iter().take_while(|&&other| other != name).count()),
+                );
             }
             Opcode::SWITCH => {
-                let mut passed = body.edges(op).iter().skip(1).map(|&edge| body.edge_args(edge).len());
+                let mut passed =
+                    body.edges(op).iter().skip(1).map(|&edge| body.edge_args(edge).len());
                 add(Name::CASE_OPERAND_SEGMENTS, sizes(&mut passed));
                 if let [selector, cases @ ..] = body.operands(op)
                     && !cases.is_empty()
                 {
-                    let kind = if flags.contains(Flags::AS_WRITTEN) { ShapeKind::Tensor } else { ShapeKind::Vector };
-                    let ty = cx.shaped_type(ShapedType::new(kind, &[cases.len() as i64], body.ty(*selector)));
+                    let kind = if flags.contains(Flags::AS_WRITTEN) {
+                        ShapeKind::Tensor
+                    } else {
+                        ShapeKind::Vector
+                    };
+                    let ty = cx.shaped_type(ShapedType::new(
+                        kind,
+                        &[cases.len() as i64],
+                        body.ty(*selector),
+                    ));
                     add(Name::CASE_VALUES, Attr::Const(cx.aggregate(ty, cases)));
                 }
             }

@@ -34,14 +34,21 @@ pub(crate) fn type_text(cx: &Context, ty: Type) -> String {
 }
 
 /// Writes the definitions of aliases, each in terms of those before it.
-pub(super) fn define_aliases(cx: &Context, aliases: impl Iterator<Item = Alias>) -> (Vec<u8>, AliasNames) {
+pub(super) fn define_aliases(
+    cx: &Context,
+    aliases: impl Iterator<Item = Alias>,
+) -> (Vec<u8>, AliasNames) {
     let (mut bytes, mut names) = (Vec::new(), AliasNames::default());
     for Alias { name, value, .. } in aliases {
         let mut text = Text { bytes, ..Text::new(cx, &names) };
         text.name(name).put(" = ").attr(value).put("\n");
         bytes = text.bytes;
         let is_large = match value {
-            Attr::Type(ty) => cx.bytes(name).starts_with(b"!") && cx.int_width(ty).is_none() && cx.float_kind(ty).is_none(),
+            Attr::Type(ty) => {
+                cx.bytes(name).starts_with(b"!")
+                    && cx.int_width(ty).is_none()
+                    && cx.float_kind(ty).is_none()
+            }
             Attr::Const(constant) => cx.constant_type(constant).is_some_and(|ty| cx.is_vector(ty)),
             other => matches!(other, Attr::List(_) | Attr::Dict(_) | Attr::Mlir(_)),
         };
@@ -62,7 +69,13 @@ pub(super) enum Binding {
 
 impl<'a> Text<'a> {
     pub fn new(cx: &'a Context, aliases: &'a AliasNames) -> Self {
-        Self { cx, bytes: Vec::new(), aliases, written_types: FxHashMap::default(), is_unspellable: false }
+        Self {
+            cx,
+            bytes: Vec::new(),
+            aliases,
+            written_types: FxHashMap::default(),
+            is_unspellable: false,
+        }
     }
 
     #[inline]
@@ -96,7 +109,11 @@ impl<'a> Text<'a> {
     }
 
     #[inline]
-    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut item: impl FnMut(&mut Self, T) -> &mut Self) -> &mut Self {
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut item: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
         for (index, each) in items.into_iter().enumerate() {
             item(if index > 0 { self.put(", ") } else { self }, each);
         }
@@ -117,7 +134,8 @@ impl<'a> Text<'a> {
 
     fn key(&mut self, key: Name) -> &mut Self {
         let text = self.cx.bytes(key);
-        let is_bare = text.first().is_some_and(|&first| starts_word(first)) && text.iter().all(|&byte| is_word_byte(byte));
+        let is_bare = text.first().is_some_and(|&first| starts_word(first))
+            && text.iter().all(|&byte| is_word_byte(byte));
         if is_bare { self.put(text) } else { self.string(text) }
     }
 
@@ -155,8 +173,13 @@ impl<'a> Text<'a> {
 
     fn spell_type(&mut self, ty: Type) -> &mut Self {
         let cx = self.cx;
-        let float_name = |kind| float::KINDS.iter().find(|known| known.1 == kind).map(|known| known.0);
-        let is_lane = |element| cx.int_width(element).is_some() || cx.float_kind(element).and_then(float_name).is_some() || matches!(cx.type_data(element), TypeData::Mlir(_));
+        let float_name =
+            |kind| float::KINDS.iter().find(|known| known.1 == kind).map(|known| known.0);
+        let is_lane = |element| {
+            cx.int_width(element).is_some()
+                || cx.float_kind(element).and_then(float_name).is_some()
+                || matches!(cx.type_data(element), TypeData::Mlir(_))
+        };
         match cx.type_data(ty) {
             TypeData::Int(bits) => self.put("i").number(*bits),
             TypeData::Index => self.put("index"),
@@ -172,13 +195,19 @@ impl<'a> Text<'a> {
             TypeData::Mlir(MlirType::Unsigned(bits)) => self.put("ui").number(*bits),
             TypeData::Mlir(MlirType::Float(text) | MlirType::Opaque(text)) => self.name(*text),
             TypeData::Mlir(MlirType::Complex(part)) => self.put("complex<").ty(*part).put(">"),
-            TypeData::Mlir(MlirType::Tuple(members)) => self.put("tuple<").types(members.iter().copied()).put(">"),
+            TypeData::Mlir(MlirType::Tuple(members)) => {
+                self.put("tuple<").types(members.iter().copied()).put(">")
+            }
             TypeData::Mlir(MlirType::None) => self.put("none"),
             TypeData::Mlir(MlirType::Shaped(shaped)) => self.shaped(shaped),
             _ => {
                 let (kind, params) = embed::type_parts(cx, ty);
                 self.put("!").put(embed::PREFIX).name(kind);
-                if params.is_empty() { self } else { self.put("<").list(params, Self::item).put(">") }
+                if params.is_empty() {
+                    self
+                } else {
+                    self.put("<").list(params, Self::item).put(">")
+                }
             }
         }
     }
@@ -191,7 +220,11 @@ impl<'a> Text<'a> {
         });
         for (dim, &size) in shaped.dims.iter().enumerate() {
             let is_scalable = shaped.scalable.binary_search(&(dim as u32)).is_ok();
-            if is_scalable { self.put("[").size(size).put("]x") } else { self.size(size).put("x") };
+            if is_scalable {
+                self.put("[").size(size).put("]x")
+            } else {
+                self.size(size).put("x")
+            };
         }
         self.put(if shaped.ranked { "" } else { "*x" }).ty(shaped.element);
         for attr in shaped.layout.into_iter().chain(shaped.space) {
@@ -212,7 +245,11 @@ impl<'a> Text<'a> {
         }
     }
 
-    pub fn signature(&mut self, params: impl IntoIterator<Item = Type>, results: &[Type]) -> &mut Self {
+    pub fn signature(
+        &mut self,
+        params: impl IntoIterator<Item = Type>,
+        results: &[Type],
+    ) -> &mut Self {
         self.put("(").types(params).put(") -> ").result_types(results)
     }
 
@@ -227,7 +264,11 @@ impl<'a> Text<'a> {
     /// An attribute in a list, where an `i64` needs no type.
     fn item(&mut self, attr: Attr) -> &mut Self {
         match (attr, self.cx.as_number(attr)) {
-            (Attr::Const(value), Some(number)) if self.cx.constant_type(value) == Some(Type::I64) => self.number(number),
+            (Attr::Const(value), Some(number))
+                if self.cx.constant_type(value) == Some(Type::I64) =>
+            {
+                self.number(number)
+            }
             _ => self.attr(attr),
         }
     }
@@ -244,7 +285,9 @@ impl<'a> Text<'a> {
             (Attr::Unit, _) => self.put("unit"),
             (Attr::String(text), _) => self.string(cx.bytes(text)),
             (Attr::Type(ty), _) => self.ty(ty),
-            (Attr::List(list), _) => self.put("[").list(cx.items(list).iter().copied(), Self::item).put("]"),
+            (Attr::List(list), _) => {
+                self.put("[").list(cx.items(list).iter().copied(), Self::item).put("]")
+            }
             (Attr::Dict(dict), _) => self.dict(cx.entries(dict)),
             (_, Some(MlirAttr::Map(map))) => self.put("affine_map<").bare_map(map).put(">"),
             (_, Some(MlirAttr::Set(set))) => {
@@ -257,7 +300,11 @@ impl<'a> Text<'a> {
             }
             (_, Some(MlirAttr::Strided(layout))) => {
                 self.put("strided<[").list(layout.strides.iter().copied(), Self::size).put("]");
-                if layout.offset == 0 { self.put(">") } else { self.put(", offset: ").size(layout.offset).put(">") }
+                if layout.offset == 0 {
+                    self.put(">")
+                } else {
+                    self.put(", offset: ").size(layout.offset).put(">")
+                }
             }
             (_, Some(MlirAttr::Ints(ty, numbers))) => {
                 self.put("array<").ty(*ty).put(if numbers.is_empty() { "" } else { ": " });
@@ -269,7 +316,9 @@ impl<'a> Text<'a> {
                 }
                 self
             }
-            (_, Some(MlirAttr::Location(location))) => self.put("loc(").spell_location(*location).put(")"),
+            (_, Some(MlirAttr::Location(location))) => {
+                self.put("loc(").spell_location(*location).put(")")
+            }
             _ => self.unspellable(),
         };
         None
@@ -310,7 +359,9 @@ impl<'a> Text<'a> {
     }
 
     fn rows(&mut self, members: &[Value], dims: &[i64], element: Type) -> &mut Self {
-        let Some((&size, inner)) = dims.split_first() else { return self.scalar(members[0], element) };
+        let Some((&size, inner)) = dims.split_first() else {
+            return self.scalar(members[0], element);
+        };
         let rows = members.chunks((members.len() / size as usize).max(1));
         self.put("[").list(rows, |text, row| text.rows(row, inner, element)).put("]")
     }
@@ -320,14 +371,23 @@ impl<'a> Text<'a> {
         let cx = self.cx;
         let value = if cx.is_undef_or_poison(value) { cx.zero(ty) } else { value };
         match (cx.as_int(value), cx.as_constant(value), cx.float_kind(ty)) {
-            (Some(bit), ..) if ty == Type::I1 => self.put(if bit.is_zero() { "false" } else { "true" }),
-            (Some(int), ..) if matches!(cx.type_data(ty), TypeData::Mlir(MlirType::Unsigned(_))) => self.number(int.unsigned()),
+            (Some(bit), ..) if ty == Type::I1 => {
+                self.put(if bit.is_zero() { "false" } else { "true" })
+            }
+            (Some(int), ..)
+                if matches!(cx.type_data(ty), TypeData::Mlir(MlirType::Unsigned(_))) =>
+            {
+                self.number(int.unsigned())
+            }
             (Some(int), ..) => self.number(int.signed()),
             (_, Some(&Constant::Float(bits)), Some(kind)) => self.put(float::literal(bits, kind)),
             (_, Some(Constant::WideInt(digits)), _) => match **digits {
                 [] => self.put("0"),
                 [only] => self.number(only),
-                _ => digits.iter().rev().fold(self.put("0x"), |text, digit| text.put(format!("{digit:016X}"))),
+                _ => digits
+                    .iter()
+                    .rev()
+                    .fold(self.put("0x"), |text, digit| text.put(format!("{digit:016X}"))),
             },
             _ => self.unspellable(),
         }
@@ -336,13 +396,18 @@ impl<'a> Text<'a> {
     fn declarations(&mut self, map: &AffineMap) -> &mut Self {
         self.put("(").list(0..map.dims, |text, dim| text.put("d").number(dim)).put(")");
         if map.symbols > 0 {
-            self.put("[").list(0..map.symbols, |text, symbol| text.put("s").number(symbol)).put("]");
+            self.put("[")
+                .list(0..map.symbols, |text, symbol| text.put("s").number(symbol))
+                .put("]");
         }
         self
     }
 
     pub fn bare_map(&mut self, map: &AffineMap) -> &mut Self {
-        self.declarations(map).put(" -> (").list(map.results.iter().copied(), Self::declared_expr).put(")")
+        self.declarations(map)
+            .put(" -> (")
+            .list(map.results.iter().copied(), Self::declared_expr)
+            .put(")")
     }
 
     fn declared_expr(&mut self, expr: AffineExpr) -> &mut Self {
@@ -352,11 +417,18 @@ impl<'a> Text<'a> {
     }
 
     /// An expression that reads back as the same tree. `input` writes a dimension or a symbol.
-    pub fn affine_expr(&mut self, expr: AffineExpr, needed: Binding, input: &impl Fn(&mut Self, bool, u32)) -> &mut Self {
+    pub fn affine_expr(
+        &mut self,
+        expr: AffineExpr,
+        needed: Binding,
+        input: &impl Fn(&mut Self, bool, u32),
+    ) -> &mut Self {
         use AffineExprData::{Binary, Const, Dim, Symbol};
         let cx = self.cx;
         let negated = |expr| match cx.affine_expr_data(expr) {
-            Binary(AffineOperator::Mul, inner, by) if cx.affine_expr_data(by) == Const(-1) => Some(inner),
+            Binary(AffineOperator::Mul, inner, by) if cx.affine_expr_data(by) == Const(-1) => {
+                Some(inner)
+            }
             Const(value @ ..0) => Some(cx.affine_expr(Const(value.checked_neg()?))),
             _ => None,
         };
@@ -368,7 +440,9 @@ impl<'a> Text<'a> {
             }
             Binary(operator, left, right) => (operator, left, right),
         };
-        if let Some(inner) = negated(expr).filter(|&inner| !matches!(cx.affine_expr_data(inner), Binary(..))) {
+        if let Some(inner) =
+            negated(expr).filter(|&inner| !matches!(cx.affine_expr_data(inner), Binary(..)))
+        {
             return self.put("-").affine_expr(inner, Binding::Factor, input);
         }
         let (text, right) = match (operator, negated(right)) {
@@ -384,12 +458,21 @@ impl<'a> Text<'a> {
             _ => (Binding::Product, Binding::Factor),
         };
         let [open, close] = if own < needed { ["(", ")"] } else { ["", ""] };
-        self.put(open).affine_expr(left, own, input).put(text).affine_expr(right, tighter, input).put(close)
+        self.put(open)
+            .affine_expr(left, own, input)
+            .put(text)
+            .affine_expr(right, tighter, input)
+            .put(close)
     }
 
     pub fn location(&mut self, location: Md) -> &mut Self {
-        let alias = (!self.aliases.is_empty()).then(|| self.aliases.get(&self.cx.mlir_attr(MlirAttr::Location(location))));
-        if let Some(&alias) = alias.flatten() { self.name(alias) } else { self.spell_location(location) }
+        let alias = (!self.aliases.is_empty())
+            .then(|| self.aliases.get(&self.cx.mlir_attr(MlirAttr::Location(location))));
+        if let Some(&alias) = alias.flatten() {
+            self.name(alias)
+        } else {
+            self.spell_location(location)
+        }
     }
 
     fn spell_location(&mut self, location: Md) -> &mut Self {
@@ -399,11 +482,18 @@ impl<'a> Text<'a> {
             Location::File(file, numbers) => {
                 let marks = [":", ":", if numbers.len() == 3 { " to :" } else { " to " }, ":"];
                 let text = self.string(cx.bytes(file));
-                marks.iter().zip(numbers).fold(text, |text, (mark, number)| text.put(mark).number(number))
+                marks
+                    .iter()
+                    .zip(numbers)
+                    .fold(text, |text, (mark, number)| text.put(mark).number(number))
             }
             Location::Named(name, None) => self.string(cx.bytes(name)),
-            Location::Named(name, Some(inner)) => self.string(cx.bytes(name)).put("(").location(inner).put(")"),
-            Location::CallSite(callee, caller) => self.put("callsite(").location(callee).put(" at ").location(caller).put(")"),
+            Location::Named(name, Some(inner)) => {
+                self.string(cx.bytes(name)).put("(").location(inner).put(")")
+            }
+            Location::CallSite(callee, caller) => {
+                self.put("callsite(").location(callee).put(" at ").location(caller).put(")")
+            }
             Location::Fused(note, members) => {
                 self.put("fused");
                 if let Some(note) = note {

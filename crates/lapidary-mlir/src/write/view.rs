@@ -2,7 +2,8 @@
 
 use lapidary_ir::dialects::MlirAttr;
 use lapidary_ir::{
-    Attr, Body, Constant, Edge, Flags, Name, NamedAttr, Op, Opcode, PropsData, Symbol, Symbols, Type, Value,
+    Attr, Body, Constant, Edge, Flags, Name, NamedAttr, Op, Opcode, PropsData, Symbol, Symbols,
+    Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -29,7 +30,10 @@ pub(super) fn shown_operands(body: &Body, op: Op) -> &[Value] {
         (Opcode::CONSTANT, _) => &[],
         (Opcode::SWITCH, [_, ..]) => &operands[..1],
         (Opcode::CALL | Opcode::FUNC_CONSTANT | Opcode::MEMREF_GET_GLOBAL, [first, rest @ ..])
-            if body.cx().as_symbol(*first).is_some() => rest,
+            if body.cx().as_symbol(*first).is_some() =>
+        {
+            rest
+        }
         _ => operands,
     }
 }
@@ -45,7 +49,9 @@ pub(super) fn shown_edge_args(body: &Body, edge: Edge) -> &[Value] {
 /// The name of a global within its own symbol table.
 pub(super) fn local_name(symbols: &Symbols, symbol: Symbol) -> Option<Name> {
     let (cx, unique) = (symbols.cx(), symbols.name(symbol)?);
-    let is_nested = |name| cx.bytes(unique).strip_prefix(cx.bytes(name)).is_some_and(|rest| rest.starts_with(b" at "));
+    let is_nested = |name| {
+        cx.bytes(unique).strip_prefix(cx.bytes(name)).is_some_and(|rest| rest.starts_with(b" at "))
+    };
     match cx.attr(symbols[symbol].details, Name::SYM_NAME) {
         Some(Attr::String(name)) if is_nested(name) => Some(name),
         _ => Some(unique),
@@ -57,9 +63,13 @@ impl<'a> View<'a> {
     pub fn of_constant(body: &Body, constant: Value) -> Option<Self> {
         let (cx, ty) = (body.cx(), body.ty(constant));
         // Zero is one of the values that `undef` may have. Poison is not.
-        let has_zero = || cx.int_width(cx.scalar_type(ty)).is_some() || cx.float_kind(cx.scalar_type(ty)).is_some();
+        let has_zero = || {
+            cx.int_width(cx.scalar_type(ty)).is_some()
+                || cx.float_kind(cx.scalar_type(ty)).is_some()
+        };
         let is_poison = cx.is_poison(constant) || (cx.is_undef(constant) && !has_zero());
-        let syntax = if is_poison { SYNTAXES.named(b"ub.poison") } else { SYNTAXES.of(Opcode::CONSTANT) };
+        let syntax =
+            if is_poison { SYNTAXES.named(b"ub.poison") } else { SYNTAXES.of(Opcode::CONSTANT) };
         let value = match cx.as_constant(constant) {
             Some(&Constant::Opaque(attr)) => attr,
             _ => Attr::Const(constant),
@@ -80,7 +90,9 @@ impl<'a> View<'a> {
         let (flags, data) = (body.flags(op), cx.props_data(body.props(op)));
         let is_direct = operands.len() < body.operands(op).len();
         let is_index = |ty| cx.scalar_type(ty) == Type::INDEX;
-        let casts_index = || is_index(body.result_type(op)) || operands.iter().any(|&from| is_index(body.ty(from)));
+        let casts_index = || {
+            is_index(body.result_type(op)) || operands.iter().any(|&from| is_index(body.ty(from)))
+        };
         let syntax = match (opcode, data) {
             (Opcode::UNFOLDED, PropsData::Unknown(name, _)) => SYNTAXES.named(cx.bytes(*name)),
             (Opcode::CALL, _) if !is_direct => SYNTAXES.named(b"func.call_indirect"),
@@ -91,10 +103,18 @@ impl<'a> View<'a> {
         let mut props = Entries::new();
         match data {
             PropsData::None => {}
-            PropsData::Dict(dict) | PropsData::Unknown(_, dict) => props.extend_from_slice(cx.entries(*dict)),
-            PropsData::Call(call) => props.extend(cx.entries(call.attrs.function).iter().map(|entry| {
-                if entry.key == Name::NOINLINE { NamedAttr::new(Name::NO_INLINE, Attr::Unit) } else { *entry }
-            })),
+            PropsData::Dict(dict) | PropsData::Unknown(_, dict) => {
+                props.extend_from_slice(cx.entries(*dict))
+            }
+            PropsData::Call(call) => {
+                props.extend(cx.entries(call.attrs.function).iter().map(|entry| {
+                    if entry.key == Name::NOINLINE {
+                        NamedAttr::new(Name::NO_INLINE, Attr::Unit)
+                    } else {
+                        *entry
+                    }
+                }))
+            }
             _ => return None,
         }
         let name = match (syntax, data) {
@@ -107,12 +127,16 @@ impl<'a> View<'a> {
                 let mut passed = body.edges(op).iter().flat_map(|&edge| body.edge_args(edge));
                 let is_plain = flags == Flags::NONE && passed.all(|&arg| cx.is_undef(arg));
                 let name = body.info(op).name;
-                (is_plain && embed::is_users(opcode) && name.contains('.')).then_some(name.as_bytes())?
+                (is_plain && embed::is_users(opcode) && name.contains('.'))
+                    .then_some(name.as_bytes())?
             }
         };
         if is_direct && opcode != Opcode::SWITCH {
             let target = local_name(symbols, cx.as_symbol(body.operand(op, 0))?)?;
-            props.push(NamedAttr::new(*syntax?.props.last()?, cx.mlir_attr(MlirAttr::SymbolRef([target].into()))));
+            props.push(NamedAttr::new(
+                *syntax?.props.last()?,
+                cx.mlir_attr(MlirAttr::SymbolRef([target].into())),
+            ));
         }
         let mut results = SmallVec::new();
         body.results(op).for_each(|result| results.push(body.ty(result)));

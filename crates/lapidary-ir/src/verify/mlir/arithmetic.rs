@@ -5,7 +5,11 @@ use crate::{Opcode, Traits, Type, TypeData};
 
 impl Subject<'_> {
     fn is_integer(&self, ty: Type) -> bool {
-        matches!(ty, Type::I32 | Type::INDEX) || matches!(self.cx.type_data(self.cx.scalar_type(ty)), TypeData::Int(_) | TypeData::Index)
+        matches!(ty, Type::I32 | Type::INDEX)
+            || matches!(
+                self.cx.type_data(self.cx.scalar_type(ty)),
+                TypeData::Int(_) | TypeData::Index
+            )
     }
 
     fn is_float(&self, ty: Type) -> bool {
@@ -27,17 +31,28 @@ impl Subject<'_> {
         let (mut arity, mut result_count, mut gives_mask) = (2, 1, false);
         match self.opcode {
             O::SELECT => {
-                require(operands == [ty, result, result] && results.len() == 1, "needs two values of its result's type")?;
-                return require(ty == Type::I1 || self.is_mask_of(ty, result), "needs a condition of 'i1'");
+                require(
+                    operands == [ty, result, result] && results.len() == 1,
+                    "needs two values of its result's type",
+                )?;
+                return require(
+                    ty == Type::I1 || self.is_mask_of(ty, result),
+                    "needs a condition of 'i1'",
+                );
             }
             O::MATH_FPOWI => {
                 let fits = matches!(*operands, [_, power] if self.is_integer(power) && self.same_shape(ty, power));
-                return require(fits && self.is_float(ty) && results == [ty], "needs a float and an integer");
+                return require(
+                    fits && self.is_float(ty) && results == [ty],
+                    "needs a float and an integer",
+                );
             }
             O::INDEX_CAST | O::INDEX_CASTUI => return self.cast(ty, result),
             _ if self.body.has_traits(self.op, Traits::CAST) => return self.cast(ty, result),
             O::ICMP | O::FCMP => gives_mask = true,
-            O::MATH_ISFINITE | O::MATH_ISINF | O::MATH_ISNAN | O::MATH_ISNORMAL => (arity, gives_mask) = (1, true),
+            O::MATH_ISFINITE | O::MATH_ISINF | O::MATH_ISNAN | O::MATH_ISNORMAL => {
+                (arity, gives_mask) = (1, true)
+            }
             O::ADDUI_EXTENDED => (result_count, gives_mask) = (2, true),
             O::MULSI_EXTENDED | O::MULUI_EXTENDED => result_count = 2,
             O::MATH_SINCOS => (arity, result_count) = (1, 2),
@@ -51,7 +66,10 @@ impl Subject<'_> {
         require((operands.len(), results.len()) == (arity, result_count), MALFORMED)?;
         let mut same = operands.iter().chain(&results[..result_count - usize::from(gives_mask)]);
         require(same.all(|&other| other == ty), "needs operands and results of one type")?;
-        require(!gives_mask || self.is_mask_of(result, ty), "gives 'i1' in the shape of its operands")?;
+        require(
+            !gives_mask || self.is_mask_of(result, ty),
+            "gives 'i1' in the shape of its operands",
+        )?;
         if self.body.has_traits(self.op, Traits::FAST_MATH) {
             require(self.is_float(ty), "needs floating-point operands")
         } else {
@@ -64,7 +82,8 @@ impl Subject<'_> {
         require((self.operands.len(), self.results.len()) == (1, 1), MALFORMED)?;
         require(self.same_shape(from, to), "cannot change the shape of its operand")?;
         let lanes = [from, to].map(|ty| self.cx.scalar_type(ty));
-        let [integers, floats] = [Self::is_integer, Self::is_float].map(|is| lanes.map(|lane| is(self, lane)));
+        let [integers, floats] =
+            [Self::is_integer, Self::is_float].map(|is| lanes.map(|lane| is(self, lane)));
         let change = self.cx.bit_size(lanes[1]).cmp(&self.cx.bit_size(lanes[0]));
         let indices = lanes.iter().filter(|&&lane| lane == Type::INDEX).count();
         let can = match self.opcode {

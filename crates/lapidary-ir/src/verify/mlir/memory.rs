@@ -10,22 +10,34 @@ impl Subject<'_> {
     /// Checks the subscripts, and returns the type of an element.
     pub(super) fn access(&self, access: MemRefAccess<'_>) -> Result<Type, &'static str> {
         let (memref, count) = (self.ranked(self.body.ty(access.memref))?, access.indices.len());
-        let (inputs, subscripts) = access.map.map_or((count, count), |map| (map.inputs(), map.results.len()));
-        require(inputs == count && subscripts == memref.dims.len(), "needs a subscript for each dimension")?;
+        let (inputs, subscripts) =
+            access.map.map_or((count, count), |map| (map.inputs(), map.results.len()));
+        require(
+            inputs == count && subscripts == memref.dims.len(),
+            "needs a subscript for each dimension",
+        )?;
         self.are_indices(access.indices).map(|()| memref.element)
     }
 
     fn element_op(&self, access: MemRefAccess<'_>) -> Verdict {
-        let (element, stored) = (self.access(access)?, access.stored.map(|value| self.body.ty(value)));
-        let has_lanes = |vector| self.cx.is_vector(vector) && self.cx.scalar_type(vector) == element;
+        let (element, stored) =
+            (self.access(access)?, access.stored.map(|value| self.body.ty(value)));
+        let has_lanes =
+            |vector| self.cx.is_vector(vector) && self.cx.scalar_type(vector) == element;
         match (self.opcode, stored, self.results) {
             (Opcode::MEMREF_LOAD | Opcode::AFFINE_LOAD, _, &[ty])
-            | (Opcode::MEMREF_STORE | Opcode::AFFINE_STORE, Some(ty), []) => require(ty == element, WRONG_ELEMENT),
-            (Opcode::AFFINE_VECTOR_LOAD, _, &[ty]) | (Opcode::AFFINE_VECTOR_STORE, Some(ty), []) => {
+            | (Opcode::MEMREF_STORE | Opcode::AFFINE_STORE, Some(ty), []) => {
+                require(ty == element, WRONG_ELEMENT)
+            }
+            (Opcode::AFFINE_VECTOR_LOAD, _, &[ty])
+            | (Opcode::AFFINE_VECTOR_STORE, Some(ty), []) => {
                 require(has_lanes(ty), "needs a vector of the memref's element type")
             }
             (Opcode::MEMREF_ATOMIC_RMW, Some(ty), &[result]) => {
-                self.cx.as_number(self.property(Name::KIND)?).and_then(Reduction::from_number).ok_or(MALFORMED)?;
+                self.cx
+                    .as_number(self.property(Name::KIND)?)
+                    .and_then(Reduction::from_number)
+                    .ok_or(MALFORMED)?;
                 require(ty == element && result == element, WRONG_ELEMENT)
             }
             (Opcode::MEMREF_PREFETCH | Opcode::AFFINE_PREFETCH, _, []) => {
@@ -52,7 +64,8 @@ impl Subject<'_> {
         use Opcode as O;
         let (body, cx, op) = (self.body, self.cx, self.op);
         if let Some(alignment) = body.property(op, Name::ALIGNMENT) {
-            let is_valid = cx.as_number(alignment).is_some_and(|bytes| bytes > 0 && bytes.count_ones() == 1);
+            let is_valid =
+                cx.as_number(alignment).is_some_and(|bytes| bytes > 0 && bytes.count_ones() == 1);
             require(is_valid, "needs an alignment that is a power of two")?;
         }
         if let Some(access) = MemRefAccess::of(body, op) {
@@ -61,37 +74,61 @@ impl Subject<'_> {
         match (self.opcode, self.operands, self.results) {
             (O::AFFINE_APPLY | O::AFFINE_MIN | O::AFFINE_MAX, _, [Type::INDEX]) => {
                 let applied = AppliedMap::of(body, op).ok_or(MALFORMED)?;
-                require(self.opcode != O::AFFINE_APPLY || applied.map.results.len() == 1, "needs a map with one result")?;
+                require(
+                    self.opcode != O::AFFINE_APPLY || applied.map.results.len() == 1,
+                    "needs a map with one result",
+                )?;
                 self.bound(applied)
             }
-            (O::AFFINE_DELINEARIZE_INDEX, _, results @ [_, ..]) | (O::AFFINE_LINEARIZE_INDEX, _, results @ [_]) => {
+            (O::AFFINE_DELINEARIZE_INDEX, _, results @ [_, ..])
+            | (O::AFFINE_LINEARIZE_INDEX, _, results @ [_]) => {
                 let (len, dynamic) = self.mixed(Name::STATIC_BASIS)?;
                 let inputs = self.operands.len().checked_sub(dynamic).ok_or(MALFORMED)?;
-                let (one, many) = if self.opcode == O::AFFINE_LINEARIZE_INDEX { (1, inputs) } else { (inputs, results.len()) };
-                require(one == 1 && (many == len || many == len + 1), "needs an index for each size of its basis")?;
+                let (one, many) = if self.opcode == O::AFFINE_LINEARIZE_INDEX {
+                    (1, inputs)
+                } else {
+                    (inputs, results.len())
+                };
+                require(
+                    one == 1 && (many == len || many == len + 1),
+                    "needs an index for each size of its basis",
+                )?;
                 require(self.operands.iter().chain(results).all(|&ty| ty == Type::INDEX), MALFORMED)
             }
             (O::MEMREF_ALLOC | O::MEMREF_ALLOCA, _, &[result]) => {
                 let memref = self.ranked(result)?;
                 let symbols = memref.layout.and_then(|layout| match cx.as_map(layout) {
                     Some(map) => Some(map.symbols as usize),
-                    None => memref.strides(cx).map(|it| it.strides.iter().chain([&it.offset]).filter(|&&n| n == DYNAMIC).count()),
+                    None => memref.strides(cx).map(|it| {
+                        it.strides.iter().chain([&it.offset]).filter(|&&n| n == DYNAMIC).count()
+                    }),
                 });
                 self.indices_after(0, memref.dynamic_dims() + symbols.unwrap_or(0))
             }
             (O::MEMREF_DEALLOC, &[memref], [])
             | (O::MEMREF_DIM, &[memref, Type::INDEX], [Type::INDEX])
-            | (O::MEMREF_RANK | O::MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX, &[memref], [Type::INDEX])
+            | (
+                O::MEMREF_RANK | O::MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
+                &[memref],
+                [Type::INDEX],
+            )
             | (O::MEMREF_DMA_START | O::AFFINE_DMA_START, &[memref, _, _, _, ..], [])
-            | (O::MEMREF_DMA_WAIT | O::AFFINE_DMA_WAIT, &[memref, _, ..], []) => self.memref(memref).map(drop),
-            (O::MEMREF_COPY, &[from, to], []) => self.compatible(self.memref(from)?, self.memref(to)?),
+            | (O::MEMREF_DMA_WAIT | O::AFFINE_DMA_WAIT, &[memref, _, ..], []) => {
+                self.memref(memref).map(drop)
+            }
+            (O::MEMREF_COPY, &[from, to], []) => {
+                self.compatible(self.memref(from)?, self.memref(to)?)
+            }
             (O::MEMREF_ASSUME_ALIGNMENT, [_], _) | (O::MEMREF_DISTINCT_OBJECTS, [_, ..], _) => {
                 require(self.operands == self.results, MALFORMED)?;
                 self.operands.iter().try_for_each(|&ty| self.ranked(ty).map(drop))
             }
             (O::MEMREF_EXTRACT_STRIDED_METADATA, &[source], [base, rest @ ..]) => {
                 let (source, base) = (self.ranked(source)?, self.ranked(*base)?);
-                require(base.dims.is_empty() && *rest == vec![Type::INDEX; 1 + 2 * source.dims.len()], MALFORMED)
+                require(
+                    base.dims.is_empty() && *rest == vec![Type::INDEX; 1 + 2 * source.dims.len()],
+                    MALFORMED,
+                )
             }
             (_, &[from, ..], &[to]) => self.view(self.memref(from)?, self.memref(to)?),
             _ => Err(MALFORMED),
@@ -99,38 +136,71 @@ impl Subject<'_> {
     }
 
     fn compatible(&self, from: &ShapedType, to: &ShapedType) -> Verdict {
-        let agree = |(&first, &second): (&i64, &i64)| first == second || first == DYNAMIC || second == DYNAMIC;
-        let shapes_agree = !from.ranked || !to.ranked || (from.dims.len() == to.dims.len() && from.dims.iter().zip(&to.dims).all(agree));
-        require(shapes_agree && from.element == to.element, "needs memrefs of compatible shapes and one element type")
+        let agree = |(&first, &second): (&i64, &i64)| {
+            first == second || first == DYNAMIC || second == DYNAMIC
+        };
+        let shapes_agree = !from.ranked
+            || !to.ranked
+            || (from.dims.len() == to.dims.len() && from.dims.iter().zip(&to.dims).all(agree));
+        require(
+            shapes_agree && from.element == to.element,
+            "needs memrefs of compatible shapes and one element type",
+        )
     }
 
     /// An op that makes one memref from another.
     fn view(&self, from: &ShapedType, to: &ShapedType) -> Verdict {
         let (cx, rank, new_rank) = (self.cx, from.dims.len(), to.dims.len());
-        require(self.opcode == Opcode::MEMREF_VIEW || from.element == to.element, "cannot change the element type")?;
+        require(
+            self.opcode == Opcode::MEMREF_VIEW || from.element == to.element,
+            "cannot change the element type",
+        )?;
         let are_ranked = from.ranked && to.ranked;
         match self.opcode {
-            Opcode::MEMREF_CAST | Opcode::MEMREF_MEMORY_SPACE_CAST => self.indices_after(1, 0).and(self.compatible(from, to)),
-            Opcode::MEMREF_REALLOC if (rank, new_rank) == (1, 1) => self.indices_after(1, to.dynamic_dims()),
-            Opcode::MEMREF_VIEW if rank == 1 && from.element == Type::I8 && to.ranked => self.indices_after(1, 1 + to.dynamic_dims()),
-            Opcode::MEMREF_RESHAPE if self.operands.len() == 2 => require(self.ranked(self.operands[1])?.dims.len() == 1, MALFORMED),
+            Opcode::MEMREF_CAST | Opcode::MEMREF_MEMORY_SPACE_CAST => {
+                self.indices_after(1, 0).and(self.compatible(from, to))
+            }
+            Opcode::MEMREF_REALLOC if (rank, new_rank) == (1, 1) => {
+                self.indices_after(1, to.dynamic_dims())
+            }
+            Opcode::MEMREF_VIEW if rank == 1 && from.element == Type::I8 && to.ranked => {
+                self.indices_after(1, 1 + to.dynamic_dims())
+            }
+            Opcode::MEMREF_RESHAPE if self.operands.len() == 2 => {
+                require(self.ranked(self.operands[1])?.dims.len() == 1, MALFORMED)
+            }
             Opcode::MEMREF_SUBVIEW | Opcode::MEMREF_REINTERPRET_CAST if to.ranked => {
-                let Slice { offsets, sizes, strides, .. } = Slice::of(self.body, self.op).ok_or(MALFORMED)?;
+                let Slice { offsets, sizes, strides, .. } =
+                    Slice::of(self.body, self.op).ok_or(MALFORMED)?;
                 let is_subview = self.opcode == Opcode::MEMREF_SUBVIEW;
                 let lengths = if is_subview { [rank; 3] } else { [1, new_rank, new_rank] };
-                let fits = [offsets.len(), sizes.len(), strides.len()] == lengths && new_rank <= sizes.len();
-                require(fits && (from.ranked || !is_subview), "needs an offset, a size and a stride for each dimension")?;
+                let fits = [offsets.len(), sizes.len(), strides.len()] == lengths
+                    && new_rank <= sizes.len();
+                require(
+                    fits && (from.ranked || !is_subview),
+                    "needs an offset, a size and a stride for each dimension",
+                )?;
                 self.are_indices(&self.body.operands(self.op)[1..])
             }
             Opcode::MEMREF_TRANSPOSE if are_ranked && rank == new_rank => {
-                let map = cx.as_map(self.property(Name::PERMUTATION)?).filter(|map| map.inputs() == rank);
+                let map =
+                    cx.as_map(self.property(Name::PERMUTATION)?).filter(|map| map.inputs() == rank);
                 let map = map.ok_or(MALFORMED)?;
-                let mut order: Vec<_> = map.results.iter().map(|&dim| map.evaluate(cx, dim, &|at| Some(at as i64))).collect();
+                let mut order: Vec<_> = map
+                    .results
+                    .iter()
+                    .map(|&dim| map.evaluate(cx, dim, &|at| Some(at as i64)))
+                    .collect();
                 order.sort_unstable();
-                require(order.into_iter().eq((0..rank as i64).map(Some)), "needs a permutation of its dimensions")?;
+                require(
+                    order.into_iter().eq((0..rank as i64).map(Some)),
+                    "needs a permutation of its dimensions",
+                )?;
                 self.indices_after(1, 0)
             }
-            Opcode::MEMREF_COLLAPSE_SHAPE if are_ranked => self.indices_after(1, 0).and(self.regroups(rank, new_rank)),
+            Opcode::MEMREF_COLLAPSE_SHAPE if are_ranked => {
+                self.indices_after(1, 0).and(self.regroups(rank, new_rank))
+            }
             Opcode::MEMREF_EXPAND_SHAPE if are_ranked => {
                 let (len, dynamic) = self.mixed(Name::STATIC_OUTPUT_SHAPE)?;
                 require(len == new_rank, "needs a size for each dimension of its result")?;
@@ -143,7 +213,8 @@ impl Subject<'_> {
     fn regroups(&self, many: usize, few: usize) -> Verdict {
         let Attr::List(groups) = self.property(Name::REASSOCIATION)? else { return Err(MALFORMED) };
         let group = |&group: &Attr| self.cx.as_numbers(group, 0).filter(|group| !group.is_empty());
-        let groups: Vec<_> = self.cx.items(groups).iter().map(group).collect::<Option<_>>().ok_or(MALFORMED)?;
+        let groups: Vec<_> =
+            self.cx.items(groups).iter().map(group).collect::<Option<_>>().ok_or(MALFORMED)?;
         let in_order = few == 0 || groups.iter().flatten().copied().eq(0..many as i64);
         require(groups.len() == few && in_order, "needs each dimension in one group, in order")
     }

@@ -37,7 +37,10 @@ impl<'a> Subject<'a> {
         let traits = body.info(op).traits;
         let has_regions = traits.intersects(Traits::NESTED_EFFECTS | Traits::ISOLATED);
         require(has_regions || body.regions(op).is_empty(), "cannot have regions")?;
-        require(traits.contains(Traits::BRANCH) || body.edges(op).is_empty(), "cannot have successors")?;
+        require(
+            traits.contains(Traits::BRANCH) || body.edges(op).is_empty(),
+            "cannot have successors",
+        )?;
         if traits.contains(Traits::LANEWISE) || self.opcode == Opcode::BITCAST {
             self.arithmetic()
         } else if traits.contains(Traits::TERMINATOR) {
@@ -54,24 +57,36 @@ impl<'a> Subject<'a> {
         let (body, cx) = (self.body, self.cx);
         let target = || Some(symbols[cx.as_symbol(*body.operands(self.op).first()?)?].ty);
         match (self.opcode, self.operands, self.results) {
-            (Opcode::CONSTANT, [value], [result]) => {
-                require(value == result && body.operand(self.op, 0).is_const(), "needs a constant of its type")
-            }
+            (Opcode::CONSTANT, [value], [result]) => require(
+                value == result && body.operand(self.op, 0).is_const(),
+                "needs a constant of its type",
+            ),
             (Opcode::CALL, [callee, args @ ..], results) => {
-                let function = cx.function_type(target().unwrap_or(*callee)).ok_or("needs a function to call")?;
-                require(*function.params == *args, "passes values that differ from the function's parameters")?;
-                require(*function.results == *results, "has results that differ from the function's")
+                let function = cx
+                    .function_type(target().unwrap_or(*callee))
+                    .ok_or("needs a function to call")?;
+                require(
+                    *function.params == *args,
+                    "passes values that differ from the function's parameters",
+                )?;
+                require(
+                    *function.results == *results,
+                    "has results that differ from the function's",
+                )
             }
-            (Opcode::FUNC_CONSTANT, [_], &[result]) => {
-                require(target() == Some(result) && cx.function_type(result).is_some(), "needs a function of its type")
-            }
-            (Opcode::MEMREF_GET_GLOBAL, [_], &[result]) => {
-                require(target() == Some(result) && cx.as_memref(result).is_some(), "needs a global of its type")
-            }
+            (Opcode::FUNC_CONSTANT, [_], &[result]) => require(
+                target() == Some(result) && cx.function_type(result).is_some(),
+                "needs a function of its type",
+            ),
+            (Opcode::MEMREF_GET_GLOBAL, [_], &[result]) => require(
+                target() == Some(result) && cx.as_memref(result).is_some(),
+                "needs a global of its type",
+            ),
             (Opcode::CF_ASSERT, [Type::I1], []) => {
                 require(matches!(self.property(Name::MSG)?, Attr::String(_)), "needs a message")
             }
-            (Opcode::UNREALIZED_CAST | Opcode::UNFOLDED, _, [_, ..]) | (Opcode::DEFINITION, [], []) => Ok(()),
+            (Opcode::UNREALIZED_CAST | Opcode::UNFOLDED, _, [_, ..])
+            | (Opcode::DEFINITION, [], []) => Ok(()),
             _ => self.memory(),
         }
     }
@@ -93,7 +108,10 @@ impl<'a> Subject<'a> {
     }
 
     fn are_indices(&self, values: &[Value]) -> Verdict {
-        require(values.iter().all(|&value| self.body.ty(value) == Type::INDEX), "needs values of type 'index'")
+        require(
+            values.iter().all(|&value| self.body.ty(value) == Type::INDEX),
+            "needs values of type 'index'",
+        )
     }
 
     /// Checks the inputs of a map that must have results.
