@@ -11,12 +11,13 @@ use crate::is_selected;
 use crate::verdict::{self, Outcome, Verdict};
 use crate::workspace::{Lapidary, Profile};
 
-/// The share of files that must round-trip. The rest must be refused clearly.
-const REQUIRED_PERCENT: usize = 99;
+/// Each format's directory and extension, with the percentage of its files that must round-trip.
+/// The rest must be refused clearly.
+const FORMATS: [(&str, usize); 2] = [("ll", 99), ("mlir", 98)];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A directory with LLVM IR under `ll/`
+    /// A directory with LLVM IR under `ll/`, and MLIR under `mlir/`
     corpus: PathBuf,
     /// Check only the files whose path contains one of these
     filters: Vec<String>,
@@ -31,11 +32,30 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let files = find_files(&arguments.corpus.join("ll"), &arguments.filters)?;
+    let mut sets = Vec::new();
+    for (format, percent) in FORMATS {
+        let files = find_files(&arguments.corpus, format, &arguments.filters)?;
+        sets.extend((!files.is_empty()).then_some((format, percent, files)));
+    }
+    ensure!(!sets.is_empty(), "no file to check under {}", arguments.corpus.display());
     let lapidary = Lapidary::build(arguments.profile)?;
+    let mut outcome = Ok(());
+    for (format, percent, files) in sets {
+        println!("{format}:");
+        let tally = check_all(&lapidary, &files, arguments)?;
+        outcome = outcome.and(assess(&tally, percent));
+    }
+    outcome
+}
+
+fn check_all(
+    lapidary: &Lapidary,
+    files: &[PathBuf],
+    arguments: &Arguments,
+) -> Result<BTreeMap<Verdict, usize>> {
     let outcomes: Vec<Outcome> = files
         .par_iter()
-        .map(|file| verdict::check(&lapidary, file, !arguments.no_optimize))
+        .map(|file| verdict::check(lapidary, file, !arguments.no_optimize))
         .collect::<Result<_>>()?;
 
     let mut tally = BTreeMap::new();
@@ -49,19 +69,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     for (verdict, count) in &tally {
         println!("{count:6} {verdict}");
     }
-    assess(&tally)
+    Ok(tally)
 }
 
-fn find_files(directory: &Path, filters: &[String]) -> Result<Vec<PathBuf>> {
+fn find_files(corpus: &Path, format: &str, filters: &[String]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for entry in WalkDir::new(directory).sort_by_file_name() {
+    let directory = Some(corpus.join(format)).filter(|directory| directory.exists());
+    for entry in directory.into_iter().flat_map(|it| WalkDir::new(it).sort_by_file_name()) {
         let path = entry?.into_path();
         let name = path.to_string_lossy();
-        if name.ends_with(".ll") && is_selected(&name, filters) {
+        if name.ends_with(&format!(".{format}")) && is_selected(&name, filters) {
             files.push(path);
         }
     }
-    ensure!(!files.is_empty(), "no file to check under {}", directory.display());
     Ok(files)
 }
 
@@ -74,16 +94,13 @@ fn print_evidence(evidence: &str, whole: bool) {
     }
 }
 
-fn assess(tally: &BTreeMap<Verdict, usize>) -> Result<()> {
+fn assess(tally: &BTreeMap<Verdict, usize>, percent: usize) -> Result<()> {
     let count = |verdict| tally.get(&verdict).copied().unwrap_or(0);
     let total: usize = tally.values().sum();
     let same = count(Verdict::Same);
     let wrong = total - same - count(Verdict::Refused);
     ensure!(wrong == 0, "{wrong} of {total} files went wrong; name one to see the details");
-    ensure!(
-        same * 100 >= total * REQUIRED_PERCENT,
-        "under {REQUIRED_PERCENT}% of files round-trip"
-    );
+    ensure!(same * 100 >= total * percent, "under {percent}% of files round-trip");
     Ok(())
 }
 
@@ -93,7 +110,8 @@ mod tests {
 
     #[test]
     fn only_a_few_clear_refusals_are_tolerated() {
-        let passes = |same, other| assess(&BTreeMap::from([(Verdict::Same, same), other])).is_ok();
+        let passes =
+            |same, other| assess(&BTreeMap::from([(Verdict::Same, same), other]), 99).is_ok();
         assert!(passes(99, (Verdict::Refused, 1)));
         assert!(!passes(98, (Verdict::Refused, 1)));
         assert!(!passes(1000, (Verdict::Changed, 1)));

@@ -9,7 +9,14 @@ use similar::TextDiff;
 
 use crate::process::{Run, llvm, text};
 
-/// A module that LLVM has read and verified.
+const MLIR_FLAGS: [&str; 3] =
+    ["--mlir-print-op-generic", "--allow-unregistered-dialect", "--mlir-disable-threading"];
+
+pub fn is_mlir(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "mlir")
+}
+
+/// A module that LLVM or MLIR has read and verified.
 pub struct Reading {
     /// What `opt -S` printed, without the differences that carry no meaning.
     normal_form: String,
@@ -22,10 +29,17 @@ impl Reading {
     pub fn of(path: &Path) -> Result<Reading> {
         let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
         // On standard input, because a file's name is the default `source_filename`.
-        let output = llvm("opt")?.arg("-S").stdin(file).capture()?;
+        let output = match is_mlir(path) {
+            true => llvm("mlir-opt")?.args(MLIR_FLAGS).stdin(file).capture()?,
+            false => llvm("opt")?.arg("-S").stdin(file).capture()?,
+        };
         let warnings = text(&output.stderr);
         ensure!(output.status.success(), "{warnings}");
-        Ok(Reading { normal_form: normal_form(&text(&output.stdout)), warnings })
+        let printed = text(&output.stdout);
+        Ok(Reading {
+            normal_form: if is_mlir(path) { printed } else { normal_form(&printed) },
+            warnings,
+        })
     }
 
     /// Reads a module made from this one. Fails if LLVM rejects it or has a new complaint.
@@ -40,6 +54,11 @@ impl Reading {
         // Debug records and an instruction's further lines are indented deeper, but for a `]`.
         let indented = self.normal_form.lines().filter_map(|line| line.strip_prefix("  "));
         indented.filter(|line| !line.starts_with([' ', ']'])).count()
+    }
+
+    /// How many ops a module of MLIR's has. In the generic syntax, each has its name in quotes.
+    pub fn op_count(&self) -> usize {
+        self.normal_form.matches("\"(").count()
     }
 
     /// A unified diff from this module to `other`, unless they are the same.

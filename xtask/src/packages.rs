@@ -20,6 +20,7 @@ const DEBIAN_PACKAGES: &[(&str, Probe)] = &[
     ("clang-22", Probe::LlvmTool("clang")),
     ("llvm-22", Probe::LlvmTool("opt")),
     ("llvm-22-tools", Probe::LlvmTool("FileCheck")),
+    ("mlir-22-tools", Probe::LlvmTool("mlir-opt")),
     ("flang-22", Probe::LlvmTool("flang")),
     ("libclang-rt-22-dev", Probe::Links("-fsanitize=address")),
     ("libomp-22-dev", Probe::Links("-fopenmp")),

@@ -1,11 +1,11 @@
-//! What becomes of one file of LLVM IR in Lapidary's hands.
+//! What becomes of one file in Lapidary's hands.
 
 use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::judge::Reading;
+use crate::judge::{Reading, is_mlir};
 use crate::process::{Run, text};
 use crate::workspace::Lapidary;
 
@@ -30,8 +30,8 @@ impl fmt::Display for Verdict {
             Verdict::Changed => "changed silently",
             Verdict::Crashed => "crashed",
             Verdict::Invalid => "invalid output",
-            Verdict::CrashedOptimizing => "crashed at -O1",
-            Verdict::InvalidOptimized => "invalid output at -O1",
+            Verdict::CrashedOptimizing => "crashed when optimizing",
+            Verdict::InvalidOptimized => "invalid output when optimizing",
         })
     }
 }
@@ -52,8 +52,9 @@ impl Verdict {
 pub fn check(lapidary: &Lapidary, input: &Path, optimize: bool) -> Result<Outcome> {
     let original = Reading::of(input).with_context(|| format!("judging {}", input.display()))?;
     let scratch = tempfile::tempdir()?;
+    let (extension, level) = if is_mlir(input) { ("mlir", "-O2") } else { ("ll", "-O1") };
     let attempt = |name, flags: &[&str], crashed: Verdict, invalid: Verdict| {
-        let output = scratch.path().join(name);
+        let output = scratch.path().join(format!("{name}.{extension}"));
         let ran = lapidary.opt(input, &output, flags).capture().map_err(|e| crashed.because(e))?;
         let stderr = text(&ran.stderr);
         match ran.status.code() {
@@ -65,13 +66,13 @@ pub fn check(lapidary: &Lapidary, input: &Path, optimize: bool) -> Result<Outcom
         }
     };
     let stages = || {
-        let copy = attempt("copy.ll", &[], Verdict::Crashed, Verdict::Invalid)?;
+        let copy = attempt("copy", &[], Verdict::Crashed, Verdict::Invalid)?;
         if let Some(diff) = original.difference(&copy) {
             return Err(Verdict::Changed.because(diff));
         }
         if optimize {
-            let flags = ["-O1", "--verify-each"];
-            attempt("O1.ll", &flags, Verdict::CrashedOptimizing, Verdict::InvalidOptimized)?;
+            let flags = [level, "--verify-each"];
+            attempt("optimized", &flags, Verdict::CrashedOptimizing, Verdict::InvalidOptimized)?;
         }
         Ok(())
     };

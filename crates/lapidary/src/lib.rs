@@ -23,6 +23,7 @@ mod toolbox;
 pub use lapidary_analysis as analysis;
 pub use lapidary_ir as ir;
 pub use lapidary_llvm as llvm;
+pub use lapidary_mlir as mlir;
 pub use lapidary_pass as pass;
 pub use lapidary_transforms as transforms;
 pub use toolbox::Toolbox;

@@ -21,8 +21,11 @@ const LLVM_O1_FLAGS: &[&str] = &["-inline-threshold=25"];
 
 type Prepare = fn(&Lapidary) -> Result<Comparison>;
 
-pub const COMPARISONS: &[(&str, Prepare)] =
-    &[("sqlite-read-verify-write", read_verify_write), ("sqlite-O1", optimize)];
+pub const COMPARISONS: &[(&str, Prepare)] = &[
+    ("sqlite-read-verify-write", read_verify_write),
+    ("sqlite-O1", optimize),
+    ("mlir-canonicalize-cse", canonicalize),
+];
 
 /// Two commands that do the same job.
 pub struct Comparison {
@@ -86,4 +89,24 @@ fn optimize(lapidary: &Lapidary) -> Result<Comparison> {
         let ours = theirs.of_derived(ours)?.instruction_count();
         Ok(vec![Figure { name: "instructions", ours, theirs: theirs.instruction_count() }])
     })
+}
+
+/// `canonicalize,cse` on 12 MB of generated MLIR.
+fn canonicalize(lapidary: &Lapidary) -> Result<Comparison> {
+    let scratch = tempfile::tempdir()?;
+    let [input, our_output, their_output] =
+        ["kernels.mlir", "ours.mlir", "theirs.mlir"].map(|name| scratch.path().join(name));
+    std::fs::write(&input, super::kernels::module(12_000_000))?;
+    let mut theirs = llvm("mlir-opt")?;
+    // Nested, so that it too works on the functions in parallel.
+    theirs.arg("--pass-pipeline=builtin.module(func.func(canonicalize,cse))");
+    theirs.arg(&input).arg("-o").arg(&their_output);
+    let ours = lapidary.opt(&input, &our_output, &["--passes=canonicalize,cse"]);
+    let check = move || {
+        let _files = &scratch;
+        let theirs = Reading::of(&their_output)?;
+        let ours = theirs.of_derived(&our_output)?.op_count();
+        Ok(vec![Figure { name: "ops", ours, theirs: theirs.op_count() }])
+    };
+    Ok(Comparison { ours, theirs, rival: "mlir-opt", check: Box::new(check) })
 }

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: Lapidary against LLVM, side by side, once the outputs are known to be right.
 
 mod comparisons;
+mod kernels;
 mod measure;
 
 use anyhow::{Context, Result, ensure};

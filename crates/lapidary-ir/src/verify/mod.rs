@@ -4,8 +4,8 @@ mod builtin_ops;
 mod calls;
 mod exceptions;
 mod globals;
-mod notes;
 mod mlir;
+mod notes;
 mod structure;
 mod typing;
 

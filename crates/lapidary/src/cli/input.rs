@@ -7,9 +7,11 @@ use std::sync::Arc;
 use std::{fs, thread};
 
 use lapidary_ir::{Diagnostic, Module, Registry};
+use lapidary_mlir::ReadOptions;
 use lapidary_toolchain::find_llvm_tool;
 
 use super::failure::{Blame, Failure};
+use super::format::Format;
 
 /// How LLVM bitcode starts, bare or in its wrapper.
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
@@ -66,10 +68,21 @@ impl Source {
         Ok(Self { name: format!("{} (disassembled)", self.name), text: output.stdout })
     }
 
-    /// Reads and verifies the module, on the current thread pool.
-    pub(crate) fn parse(&self, registry: Arc<Registry>) -> Result<Module, Failure> {
-        let module =
-            lapidary_llvm::read(&self.text, registry).map_err(|error| self.bad_input(&error))?;
+    pub(crate) fn format(&self) -> Format {
+        Format::of(&self.name, &self.text)
+    }
+
+    /// Reads and verifies the module, on the current thread pool. The options apply to MLIR.
+    pub(crate) fn parse(
+        &self,
+        registry: Arc<Registry>,
+        options: &ReadOptions<'_>,
+    ) -> Result<Module, Failure> {
+        let module = match self.format() {
+            Format::Llvm => lapidary_llvm::read(&self.text, registry),
+            Format::Mlir => lapidary_mlir::read_with(&self.text, registry, options),
+        };
+        let module = module.map_err(|error| self.bad_input(&error))?;
         lapidary_ir::verify_module(&module).map_err(|error| self.bad_input(&error))?;
         Ok(module)
     }

@@ -2,6 +2,7 @@
 
 mod cc;
 mod failure;
+mod format;
 mod input;
 mod opt;
 mod output;

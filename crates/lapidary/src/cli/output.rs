@@ -12,6 +12,16 @@ pub(crate) enum Unwritten {
     Failed(Failure),
 }
 
+impl Unwritten {
+    /// The failure of writing to memory.
+    pub(crate) fn into_failure(self) -> Failure {
+        match self {
+            Self::Io(error) => Failure::io("hold the optimized IR", error),
+            Self::Failed(failure) => failure,
+        }
+    }
+}
+
 impl From<io::Error> for Unwritten {
     fn from(error: io::Error) -> Self {
         Self::Io(error)

@@ -1,18 +1,24 @@
 //! `lapidary opt`: reads a module, runs a pipeline on it and writes it back.
 
 mod flags;
+mod mlir;
 mod optimizer;
 mod report;
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use lapidary_ir::Module;
 
 use self::flags::Flags;
 pub(super) use self::flags::accept_one_dash;
+use self::mlir::MlirFlags;
 pub(super) use self::optimizer::Optimizer;
 use self::optimizer::write_module;
 use super::failure::{Blame, Failure};
+use super::format::Format;
 use super::input::Source;
-use super::output::{print, write_to};
+use super::output::{Unwritten, print, write_to};
 
 #[derive(clap::Parser)]
 #[command(args_override_self = true)]
@@ -23,6 +29,9 @@ pub(crate) struct Arguments {
     /// Where to write the result, or - for standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
+    /// The format of the result [default: that of the input]
+    #[arg(long, value_name = "FORMAT")]
+    emit: Option<Format>,
     /// Write no result
     #[arg(long)]
     disable_output: bool,
@@ -34,6 +43,8 @@ pub(crate) struct Arguments {
     _text: bool,
     #[command(flatten)]
     flags: Flags,
+    #[command(flatten)]
+    mlir: MlirFlags,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<(), Failure> {
@@ -43,18 +54,57 @@ pub(super) fn run(arguments: Arguments) -> Result<(), Failure> {
         );
         return Err(Failure::new(Blame::Usage, message));
     }
-    let optimizer = Optimizer::new(arguments.flags)?;
+    let mut optimizer = Optimizer::new(arguments.flags)?;
     if arguments.print_pipeline {
         return print(&format!("{}\n", optimizer.pipeline));
     }
     let source = Source::open(&arguments.input)?;
-    optimizer.run(&source, |module| {
+    let (output, mlir) =
+        ((!arguments.disable_output).then_some(&*arguments.output), &arguments.mlir);
+    let is_mlir = source.format() == Format::Mlir && !optimizer.lowers();
+    let format = arguments.emit.unwrap_or(if is_mlir { Format::Mlir } else { Format::Llvm });
+    if is_mlir && format == Format::Llvm {
+        optimizer = optimizer.then_lower()?;
+    }
+    let write = |module: &Module, out: &mut dyn Write| match format {
+        Format::Llvm => write_module(module, &source, out),
+        Format::Mlir => mlir.write(module, out),
+    };
+    if mlir.split_input_file {
+        if source.format() != Format::Mlir || format != Format::Mlir {
+            return Err(Failure::new(
+                Blame::Usage,
+                "--split-input-file reads and writes MLIR only",
+            ));
+        }
+        return run_on_parts(&optimizer, &source, mlir, output);
+    }
+    optimizer.run(&source, &mlir.read_options(&source, None), |module| {
         // The process is about to end, and that frees a module much sooner than dropping it would.
         let module = std::mem::ManuallyDrop::new(module);
-        if arguments.disable_output {
-            Ok(())
-        } else {
-            write_to(&arguments.output, |out| write_module(&module, &source, out))
-        }
+        output.map_or(Ok(()), |path| write_to(path, |out| write(&module, out)))
     })
+}
+
+/// Reports the fault of every part. If there is any, only standard output gets the other parts.
+fn run_on_parts(
+    optimizer: &Optimizer,
+    source: &Source,
+    mlir: &MlirFlags,
+    output: Option<&Path>,
+) -> Result<(), Failure> {
+    let (mut text, mut outcome) = (Vec::new(), Ok(()));
+    for (index, part) in lapidary_mlir::split(&source.text).into_iter().enumerate() {
+        if index > 0 {
+            text.extend(format!("\n{}\n", lapidary_mlir::SPLIT_MARKER).bytes());
+        }
+        let done = optimizer.run(source, &mlir.read_options(source, Some(part)), |module| {
+            mlir.write(&module, &mut text).map_err(Unwritten::into_failure)
+        });
+        outcome = outcome.and(done.map_err(Failure::printed));
+    }
+    if let Some(path) = output.filter(|&path| outcome.is_ok() || path == "-") {
+        write_to(path, |out| Ok(out.write_all(&text)?))?;
+    }
+    outcome
 }

@@ -8,6 +8,7 @@ use std::time::Instant;
 use clap::Parser;
 use lapidary_ir::{Diagnostic, Module, Registry};
 use lapidary_llvm::WriteError;
+use lapidary_mlir::ReadOptions;
 use lapidary_pass::{Log, PassError, Pipeline, Settings, VerifyEach};
 
 use super::flags::{Flags, accept_one_dash};
@@ -16,6 +17,8 @@ use crate::Toolbox;
 use crate::cli::failure::{Blame, Failure, write_to_stderr};
 use crate::cli::input::Source;
 use crate::cli::output::{Unwritten, write_to};
+
+const LOWERING: &str = "convert-to-llvm";
 
 /// A pipeline with its settings and threads.
 pub(crate) struct Optimizer {
@@ -61,15 +64,29 @@ impl Optimizer {
         Ok(Self { flags, registry: registry.into(), pipeline, settings, threads })
     }
 
+    /// This optimizer, followed by the lowering of MLIR's dialects. A standard pipeline then runs
+    /// again, on what the lowering exposes.
+    pub(super) fn then_lower(self) -> Result<Self, Failure> {
+        let mut flags = self.flags;
+        let before = flags.pipeline_text();
+        let after = if flags.level.is_some() { before.as_str() } else { "" };
+        let stages: Vec<_> =
+            [&before, LOWERING, after].into_iter().filter(|text| !text.is_empty()).collect();
+        flags.passes = Some(stages.join(","));
+        Self::new(flags)
+    }
+
+    /// Whether the pipeline turns MLIR's dialects into LLVM IR.
+    pub(super) fn lowers(&self) -> bool {
+        self.pipeline.to_string().contains(LOWERING)
+    }
+
     /// Optimizes the text of a module, which diagnostics call `name`.
     pub(crate) fn run_on_text(&self, name: &str, text: Vec<u8>) -> Result<Vec<u8>, Failure> {
         let source = Source { name: name.to_owned(), text };
         let mut written = Vec::new();
-        self.run(&source, |module| {
-            write_module(&module, &source, &mut written).map_err(|unwritten| match unwritten {
-                Unwritten::Io(error) => Failure::io("hold the optimized IR", error),
-                Unwritten::Failed(failure) => failure,
-            })
+        self.run(&source, &ReadOptions::default(), |module| {
+            write_module(&module, &source, &mut written).map_err(Unwritten::into_failure)
         })?;
         Ok(written)
     }
@@ -78,11 +95,12 @@ impl Optimizer {
     pub(super) fn run(
         &self,
         source: &Source,
+        options: &ReadOptions<'_>,
         finish: impl FnOnce(Module) -> Result<(), Failure> + Send,
     ) -> Result<(), Failure> {
         self.threads.install(|| {
             let started = Instant::now();
-            let mut module = source.parse(self.registry.clone())?;
+            let mut module = source.parse(self.registry.clone(), options)?;
             let read = Instant::now();
             let log = self.optimize(&mut module, source)?;
             let optimized = Instant::now();
