@@ -99,9 +99,14 @@ impl SparseForward for Constants<'_> {
 
     fn taken(&self, body: &Body, op: Op, facts: &[Constness]) -> Taken {
         let Some(operands) = known_operands(body, op, facts) else { return Taken::None };
-        body.info(op)
-            .taken_edge
-            .and_then(|taken| taken(body, op, &operands))
-            .map_or(Taken::Any, Taken::Only)
+        let through_regions = || {
+            let owner = if body.region_flow(op).is_some() { op } else { body.parent_op(op)? };
+            (body.region_flow(owner)?.taken)(body, owner, op, &operands)
+        };
+        let taken = match body.edges(op) {
+            [] => through_regions(),
+            _ => body.info(op).taken_edge.and_then(|taken| taken(body, op, &operands)),
+        };
+        taken.map_or(Taken::Any, Taken::Only)
     }
 }

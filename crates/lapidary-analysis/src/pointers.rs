@@ -57,7 +57,12 @@ pub fn slot_size(body: &Body, op: Op) -> Option<u64> {
 }
 
 fn are_distinct(body: &Body, symbols: &Symbols, first: Value, second: Value) -> bool {
-    let is_slot = |object| body.defining_op(object).is_some_and(|op| slot_size(body, op).is_some());
+    let is_slot = |object| {
+        body.defining_op(object).is_some_and(|op| {
+            matches!(body.opcode(op), Opcode::MEMREF_ALLOC | Opcode::MEMREF_ALLOCA)
+                || slot_size(body, op).is_some()
+        })
+    };
     let is_variable = |object| {
         body.cx().as_symbol(object).is_some_and(|symbol| symbols[symbol].as_variable().is_some())
     };

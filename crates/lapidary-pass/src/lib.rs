@@ -27,6 +27,8 @@ pub use instrument::{Instrument, Kept, VerifyEach};
 pub use log::Log;
 pub use pass::{Ir, Pass, PassError, PassResult, Role, Unit};
 pub use pipeline::Pipeline;
-pub use rewrite::{ERASED, FOLDED, Pattern, Rewrite, Rewriter, Stop, rewrite_greedily};
+pub use rewrite::{
+    ANY_WITH_REGIONS, ERASED, FOLDED, Pattern, Rewrite, Rewriter, Stop, rewrite_greedily,
+};
 pub use sweep::{Finished, ModuleScope, Prerequisites};
-pub use text::{Listed, OptionText, Passes, PipelineError};
+pub use text::{Listed, OptionText, Passes, PipelineError, Printable, block_label};

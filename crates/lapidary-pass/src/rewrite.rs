@@ -37,6 +37,9 @@ pub struct Pattern {
     pub apply: fn(&mut Rewriter<'_>, Op) -> Option<Rewrite>,
 }
 
+/// The opcode whose patterns are tried on every op that has regions, before the op's own.
+pub const ANY_WITH_REGIONS: Opcode = Opcode::MODULE;
+
 /// Why rewriting ended.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Stop {
@@ -129,11 +132,15 @@ pub fn rewrite_greedily(body: &mut Body, cx: &mut PassContext<'_>) -> Stop {
     let mut budget = REWRITES_PER_OP * (body.op_count() + 20);
     let mut touched = Vec::new();
     body.keep_journal(true);
-    while let Some(op) = worklist.pop().filter(|_| budget > 0) {
+    // The ops around what changed. They wait for the rest, since a look at one takes in its regions.
+    let mut enclosing = Worklist::default();
+    while let Some(op) = worklist.pop().or_else(|| enclosing.pop()).filter(|_| budget > 0) {
         if !body.is_live(op) || !is_reachable(body.block_of(op)) {
             continue;
         }
+        let parent = if body.has_nested_regions() { body.parent_op(op) } else { None };
         let Some(statistic) = rewrite_once(body, cx, patterns, op) else { continue };
+        enclosing.extend(std::iter::successors(parent, |&inner| body.parent_op(inner)));
         cx.count(statistic);
         budget -= 1;
         if body.is_live(op) {
@@ -145,6 +152,11 @@ pub fn rewrite_greedily(body: &mut Body, cx: &mut PassContext<'_>) -> Stop {
             // Many rules ask that an operand have no other use.
             worklist.extend(body.only_use(body.result(op)).map(|only| body.user(only)));
             worklist.push(op);
+            if body.has_nested_regions() {
+                enclosing.extend(body.parent_op(op));
+                // A conditional merges with the one before it.
+                enclosing.extend(body.next_op(op).filter(|&next| !body.regions(next).is_empty()));
+            }
         }
     }
     body.keep_journal(false);
@@ -166,11 +178,11 @@ fn rewrite_once(
         body.replace_op(op, value);
         return Some(FOLDED);
     }
-    let candidates = patterns.all(body.opcode(op));
+    let general = if body.regions(op).is_empty() { &[] } else { patterns.all(ANY_WITH_REGIONS) };
+    let mut candidates = general.iter().chain(patterns.all(body.opcode(op)));
     let mut rewriter = Rewriter { body, symbols, cx: cx.ir(), function: cx.function(), root: op };
-    let (pattern, rewrite) = candidates
-        .iter()
-        .find_map(|pattern| Some((pattern, (pattern.apply)(&mut rewriter, op)?)))?;
+    let (pattern, rewrite) =
+        candidates.find_map(|pattern| Some((pattern, (pattern.apply)(&mut rewriter, op)?)))?;
     if let Rewrite::Replace(value) = rewrite {
         if !value.is_const() && body.value_name(value).is_none() && body.is_unused(value) {
             body.set_value_name(value, body.value_name(body.result(op)));

@@ -5,6 +5,8 @@ pub mod ipo;
 pub mod lower;
 pub mod memory;
 pub mod scalar;
+pub mod sink;
+mod structured;
 
 use lapidary_ir::Registry;
 use lapidary_pass::Passes;
@@ -17,6 +19,7 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(ipo::Inliner::default);
     passes.add(memory::Mem2Reg::default);
     passes.add(memory::Sroa::default);
+    passes.add(scalar::Canonicalize::default);
     passes.add(scalar::Dce::default);
     passes.add(scalar::EarlyCse::default);
     passes.add(scalar::InstCombine::default);
@@ -24,9 +27,14 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(scalar::Sccp::default);
     passes.add(scalar::SimplifyCfg::default);
     passes.add(scalar::TailCallElim::default);
+    passes.add(sink::ControlFlowSink::default);
+    passes.add(sink::SinkOperandDefs::default);
+    passes.add_printable::<lapidary_analysis::Liveness>();
+    passes.add_printable::<lapidary_analysis::Loops>();
 }
 
 /// Attaches the rewriting rules of this crate to their ops.
 pub fn register_patterns(registry: &mut Registry) {
     scalar::register_patterns(registry);
+    structured::register(registry);
 }

@@ -1,8 +1,24 @@
 //! Dataflow analysis over lattices that the client defines.
+//!
+//! | | Forward | Backward |
+//! |---|---|---|
+//! | A fact for each value | [`SparseForward`] | [`SparseBackward`] |
+//! | A state for each point | [`DenseAnalysis`] | [`DenseAnalysis`] |
+//!
+//! Each follows edges, the regions of ops with [`RegionFlow`](lapidary_ir::RegionFlow), and the
+//! calls of a [`Program`].
 
+mod backward;
+mod dense;
+mod flow_graph;
+mod program;
 mod sparse;
 
-pub use self::sparse::{Solution, SparseForward, Taken, solve_forward};
+pub use self::backward::{SparseBackward, solve_backward};
+pub use self::dense::{DenseAnalysis, DenseSolution, Direction};
+pub use self::flow_graph::Crossing;
+pub use self::program::Program;
+pub use self::sparse::{Solution, SparseForward, Taken, solve_forward, solve_forward_across_calls};
 
 /// Facts ordered by how much they allow. Every ascending chain must be finite.
 ///
@@ -13,4 +29,10 @@ pub trait Lattice: Clone + PartialEq + Default {
 
     /// The least fact that allows all that these two do.
     fn join(&self, other: &Self) -> Self;
+
+    /// Joins `other` into this fact, and returns whether it rose.
+    fn absorb(&mut self, other: &Self) -> bool {
+        let joined = self.join(other);
+        std::mem::replace(self, joined) != *self
+    }
 }

@@ -3,11 +3,11 @@
 //! It is optimistic, after Wegman and Zadeck: a block counts only once an edge to it is found to
 //! run, and a fact rises only when something that runs contradicts it.
 
-use lapidary_ir::{Block, Body, Edge, Op, Table, Type, Value, Worklist};
+use lapidary_ir::{Block, Body, Edge, Op, Opcode, RegionFlow, Table, Type, Value, Worklist};
 
-use super::Lattice;
+use super::{Lattice, Program};
 
-/// Which edges of a terminator can run.
+/// Which edges of a terminator, or which transfers of an op with regions, can run.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Taken {
     /// None, as far as is known yet.
@@ -29,7 +29,8 @@ pub trait SparseForward {
     /// The fact about the first result of an op. Further results get the top.
     fn transfer(&self, body: &Body, op: Op, operands: &[Self::Fact]) -> Self::Fact;
 
-    /// Which edges of a terminator can run.
+    /// Which edges of a terminator can run; for an op with [`RegionFlow`] and for its exits, which
+    /// transfers.
     fn taken(&self, _body: &Body, _op: Op, _operands: &[Self::Fact]) -> Taken {
         Taken::Any
     }
@@ -68,29 +69,146 @@ struct Solver<'a, A: SparseForward> {
     new_blocks: Vec<Block>,
     risen: Worklist<Value>,
     operands: Vec<A::Fact>,
+    program: &'a Program<'a>,
+    function: usize,
+    /// The followed calls, and the returns to such, whose operands other functions have yet to see.
+    outgoing: Vec<Op>,
 }
 
 /// Runs an analysis on a body until no fact rises.
 pub fn solve_forward<A: SparseForward>(body: &Body, analysis: &A) -> Solution<A::Fact> {
-    let facts = Table::with_len(body.value_capacity());
-    let solution =
-        Solution { facts, blocks: Table::with_len(body.block_capacity()), edges: Table::default() };
-    let (new_blocks, risen, operands) = Default::default();
-    let visited = Table::with_len(body.op_capacity());
-    let mut solver = Solver { body, analysis, solution, visited, new_blocks, risen, operands };
-    body.entry_of(Body::ROOT).into_iter().for_each(|entry| solver.enter_region(entry));
-    loop {
-        if let Some(value) = solver.risen.pop() {
-            solver.revisit_uses(value);
-        } else if let Some(block) = solver.new_blocks.pop() {
-            body.ops(block).for_each(|op| solver.visit(op));
-        } else {
-            return solver.solution;
-        }
-    }
+    let program = Program::function(body);
+    let mut solver = Solver::new(&program, 0, analysis);
+    solver.settle();
+    solver.solution
 }
 
-impl<A: SparseForward> Solver<'_, A> {
+/// Runs an analysis on all the functions of a program, and returns what it found in each.
+///
+/// A parameter gets the facts of all calls that can run, and each of those calls that of all returns.
+pub fn solve_forward_across_calls<A: SparseForward>(
+    program: &Program<'_>,
+    analysis: &A,
+) -> Vec<Solution<A::Fact>> {
+    let mut pending = Vec::from_iter(0..program.bodies().len());
+    let mut solvers: Vec<_> =
+        pending.iter().map(|&it| Solver::new(program, it, analysis)).collect();
+    let mut returned: Vec<Vec<A::Fact>> = vec![Vec::new(); solvers.len()];
+    while let Some(function) = pending.pop() {
+        solvers[function].settle();
+        while let Some(op) = solvers[function].outgoing.pop() {
+            let solver = &solvers[function];
+            let facts: Vec<_> =
+                solver.body.operands(op).iter().map(|&it| solver.fact(it)).collect();
+            let this_call = [(function, op)];
+            let (callee, calls) = match program.callee(function, op) {
+                Some(callee) => {
+                    solvers[callee].call(&facts[1..]);
+                    pending.push(callee);
+                    (callee, &this_call[..])
+                }
+                None => {
+                    returned[function].resize(facts.len(), A::Fact::default());
+                    let pairs = returned[function].iter_mut().zip(&facts);
+                    let rose = pairs.fold(false, |rose, (known, new)| known.absorb(new) | rose);
+                    (function, if rose { program.callers(function) } else { &[] })
+                }
+            };
+            for &(caller, call) in calls {
+                let solver = &mut solvers[caller];
+                if solver.visited[call] {
+                    let results = program.bodies()[caller].results(call);
+                    results.zip(&returned[callee]).for_each(|(to, fact)| solver.raise(to, fact));
+                    pending.push(caller);
+                }
+            }
+        }
+    }
+    solvers.into_iter().map(|solver| solver.solution).collect()
+}
+
+impl<'a, A: SparseForward> Solver<'a, A> {
+    fn new(program: &'a Program<'a>, function: usize, analysis: &'a A) -> Self {
+        let body = program.bodies()[function];
+        let (facts, blocks) =
+            (Table::with_len(body.value_capacity()), Table::with_len(body.block_capacity()));
+        let solution = Solution { facts, blocks, edges: Table::default() };
+        let (new_blocks, risen, operands, outgoing) = Default::default();
+        let visited = Table::with_len(body.op_capacity());
+        let mut solver = Self {
+            body,
+            analysis,
+            solution,
+            visited,
+            new_blocks,
+            risen,
+            operands,
+            program,
+            function,
+            outgoing,
+        };
+        let entry = body.entry_of(Body::ROOT).filter(|_| program.is_open(function));
+        entry.into_iter().for_each(|entry| solver.enter_region(entry));
+        solver
+    }
+
+    fn settle(&mut self) {
+        loop {
+            if let Some(value) = self.risen.pop() {
+                self.revisit_uses(value);
+            } else if let Some(block) = self.new_blocks.pop() {
+                self.body.ops(block).for_each(|op| self.visit(op));
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn call(&mut self, args: &[A::Fact]) {
+        self.body.params().iter().zip(args).for_each(|(&param, fact)| self.raise(param, fact));
+        self.body.entry_of(Body::ROOT).into_iter().for_each(|entry| self.reach(entry));
+    }
+
+    /// Follows the transfers of `op` that leave the place `from`.
+    fn hand_on(&mut self, flow: RegionFlow, op: Op, from: Op) {
+        let body = self.body;
+        let facts: Vec<_> = body.operands(from).iter().map(|&operand| self.fact(operand)).collect();
+        let taken = self.analysis.taken(body, from, &facts);
+        for (position, transfer) in (flow.transfers)(body, op, from).into_iter().enumerate() {
+            if taken != Taken::Any && taken != Taken::Only(position) {
+                continue;
+            }
+            for (index, receiver) in transfer.receivers(body, op).into_iter().enumerate() {
+                let given = transfer.operand_for(index).map(|operand| &facts[operand]);
+                self.raise(receiver, given.unwrap_or(&A::Fact::top()));
+            }
+            transfer.to.and_then(|to| body.entry_of(to)).into_iter().for_each(|it| self.reach(it));
+        }
+    }
+
+    /// Follows an op into or out of a region or a function. Returns whether that is all it does.
+    fn leave_block(&mut self, op: Op) -> bool {
+        let body = self.body;
+        if body.has_nested_regions() {
+            if let Some(flow) = body.region_flow(op) {
+                self.hand_on(flow, op, op);
+                return true;
+            }
+            let parent = body.is_region_exit(op).then(|| body.parent_op(op)).flatten();
+            if let Some((parent, flow)) = parent.and_then(|it| Some((it, body.region_flow(it)?))) {
+                self.hand_on(flow, parent, op);
+            }
+        }
+        let is_followed = match body.opcode(op) {
+            Opcode::RET => {
+                !self.program.callers(self.function).is_empty() && body.parent_op(op).is_none()
+            }
+            _ => self.program.callee(self.function, op).is_some(),
+        };
+        self.outgoing.extend(is_followed.then_some(op));
+        is_followed
+    }
+
     fn fact(&self, value: Value) -> A::Fact {
         if value.is_const() {
             self.analysis.constant(value)
@@ -136,7 +254,11 @@ impl<A: SparseForward> Solver<'_, A> {
 
     fn visit(&mut self, op: Op) {
         let body = self.body;
-        if !std::mem::replace(&mut self.visited[op], true) {
+        let is_new = !std::mem::replace(&mut self.visited[op], true);
+        if self.leave_block(op) {
+            return;
+        }
+        if is_new {
             body.further_results(op).iter().for_each(|&result| self.raise(result, &A::Fact::top()));
             let entries = body.regions(op).iter().filter_map(|&region| body.entry_of(region));
             entries.for_each(|entry| self.enter_region(entry));

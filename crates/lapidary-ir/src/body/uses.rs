@@ -203,6 +203,18 @@ impl Body {
         if owner.is(Owner::EDGE) { self.edges[owner.handle::<Edge>()].from } else { owner.handle() }
     }
 
+    /// The value that a use refers to.
+    #[inline]
+    pub fn used_value(&self, slot: Use) -> Value {
+        self.slots.values[slot.index()]
+    }
+
+    /// The use behind each of an op's [inputs](Self::inputs).
+    pub fn input_slots(&self, op: Op) -> impl Iterator<Item = Use> + '_ {
+        let on_edges = self.edges(op).iter().flat_map(|&edge| self.edges[edge].args.range());
+        self.ops[op].operands.range().chain(on_edges).map(Use::from_index)
+    }
+
     /// The edge that the use is an argument on, if it is no operand.
     #[inline]
     pub fn use_edge(&self, slot: Use) -> Option<Edge> {

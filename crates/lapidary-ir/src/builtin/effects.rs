@@ -1,5 +1,7 @@
 //! The effects of built-in ops that depend on operands, flags or attributes.
 
+use smallvec::SmallVec;
+
 use crate::{
     Attr, Body, Call, Context, Dict, Effects, EffectsFn, Flags, Intrinsic, Name, Op, Opcode, Props,
     Symbols, Tail, Traits, Type,
@@ -144,7 +146,17 @@ impl Body {
     }
 
     fn nested_effects(&self, symbols: &Symbols, op: Op, mut effects: Effects) -> Effects {
-        let mut pending = vec![op];
+        // MLIR lets a structured loop that does nothing be taken to end, as `mustprogress` does.
+        let mut open_ended = Effects::empty();
+        let mut set_aside = |op, own: Effects| match self.opcode(op) {
+            Opcode::SCF_WHILE => {
+                open_ended = Effects::DIVERGE;
+                own - Effects::DIVERGE
+            }
+            _ => own,
+        };
+        effects = set_aside(op, effects);
+        let mut pending = SmallVec::<[Op; 8]>::from_elem(op, 1);
         while let Some(outer) = pending.pop() {
             for &region in self.regions(outer) {
                 // Branches between blocks may form a loop that never ends.
@@ -153,7 +165,7 @@ impl Body {
                 }
                 for inner in self.blocks(region).flat_map(|block| self.ops(block)) {
                     let is_terminator = self.has_traits(inner, Traits::TERMINATOR);
-                    let own = self.own_effects(symbols, inner);
+                    let own = set_aside(inner, self.own_effects(symbols, inner));
                     effects |= if is_terminator { own - Effects::PINNED } else { own };
                     if self.has_traits(inner, Traits::NESTED_EFFECTS) {
                         pending.push(inner);
@@ -161,7 +173,7 @@ impl Body {
                 }
             }
         }
-        effects
+        if effects.contains(Effects::WRITE) { effects | open_ended } else { effects }
     }
 
     /// Whether an op can be erased as it stands: no result is used, and it does nothing else.

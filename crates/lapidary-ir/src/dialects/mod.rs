@@ -17,6 +17,7 @@
 //! outside functions is in the module's [outline](crate::Module::outline).
 
 mod affine;
+mod affine_scope;
 mod attrs;
 mod flow;
 mod fold;

@@ -113,7 +113,7 @@ dialect_ops! {
     SCF_CONDITION = "scf.condition", END, PINNED;
     SCF_YIELD = "scf.yield", END, PINNED;
     /// Runs its region, of any number of blocks, once.
-    SCF_EXECUTE_REGION = "scf.execute_region", NESTS, MAY_LOOP;
+    SCF_EXECUTE_REGION = "scf.execute_region", NESTS, PARTIAL;
     /// Operand: the selector. Regions: the default, then one for each number in `cases`.
     SCF_INDEX_SWITCH = "scf.index_switch", NESTS, PARTIAL;
     /// See [`ScfParallel`](crate::dialects::ScfParallel).

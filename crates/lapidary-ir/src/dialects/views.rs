@@ -17,6 +17,18 @@ impl Body {
         }
     }
 
+    /// Sets a property of a dialect's op.
+    pub fn set_property(&mut self, op: Op, key: Name, value: Attr) {
+        let cx = self.cx();
+        let old = if let PropsData::Dict(dict) = *cx.props_data(self.props(op)) {
+            dict
+        } else {
+            Default::default()
+        };
+        let new = cx.with_entry(old, crate::NamedAttr::new(key, value));
+        self.set_props(op, self.cx().props(PropsData::Dict(new)));
+    }
+
     /// The name of an op, be it an unknown one, for a message.
     pub fn op_name(&self, op: Op) -> std::borrow::Cow<'_, str> {
         if let PropsData::Unknown(name, _) = *self.cx().props_data(self.props(op)) {

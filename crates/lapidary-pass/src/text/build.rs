@@ -30,6 +30,10 @@ impl OptionText<'_> {
         self.builder.pipeline(self.piece)
     }
 
+    pub(super) fn passes(&self) -> &Passes {
+        self.builder.passes
+    }
+
     /// An error that points at the value.
     pub fn error(&self, message: impl Into<String>) -> PipelineError {
         self.piece.error(message)
@@ -37,7 +41,7 @@ impl OptionText<'_> {
 }
 
 /// "; did you mean ...?", if one of `known` is near `name`.
-fn suggestion<S: AsRef<str>>(name: &str, known: impl Iterator<Item = S>) -> String {
+pub(super) fn suggestion<S: AsRef<str>>(name: &str, known: impl Iterator<Item = S>) -> String {
     let nearest = known.min_by_key(|known| strsim::damerau_levenshtein(name, known.as_ref()));
     nearest.map_or_else(String::new, |nearest| format!("; did you mean '{}'?", nearest.as_ref()))
 }

@@ -1,6 +1,7 @@
 //! Pipelines as text: the table of known passes, and reading and writing.
 
 mod build;
+mod print;
 mod syntax;
 
 use std::any::{Any, TypeId};
@@ -9,6 +10,7 @@ use std::fmt;
 use lapidary_ir::{Body, Module};
 
 pub use self::build::OptionText;
+pub use self::print::{Printable, block_label};
 use self::syntax::Piece;
 use crate::pipeline::PIPELINE_KIND;
 use crate::{Declared, EachFunction, Fixpoint, Nest, Pass, PassInfo, Pipeline, Unit};
@@ -67,15 +69,18 @@ pub struct Passes {
     entries: Vec<Entry>,
     /// Names such as `default<O2>`, with the text that each stands for.
     named: Vec<(String, String)>,
+    printers: Vec<print::Printer>,
 }
 
 impl Default for Passes {
-    /// Only the passes that run other passes.
+    /// Only `print` and the passes that run other passes.
     fn default() -> Self {
-        let mut passes = Self { entries: Vec::new(), named: Vec::new() };
+        let mut passes = Self { entries: Vec::new(), named: Vec::new(), printers: Vec::new() };
         passes.add_nest(EachFunction::default);
         passes.add(Fixpoint::<Module>::default);
         passes.add(Fixpoint::<Body>::default);
+        passes.add(print::Print::default);
+        passes.add_printable::<lapidary_ir::DomTree>();
         passes
     }
 }

@@ -47,6 +47,11 @@ pub(crate) fn split_after(body: &mut Body, op: Op) -> Block {
     rest
 }
 
+/// Whether a region may have more than one block.
+pub(crate) fn takes_branches(body: &Body, region: lapidary_ir::Region) -> bool {
+    body.region_parent(region).is_none_or(|op| body.opcode(op) == Opcode::SCF_EXECUTE_REGION)
+}
+
 /// Turns an `invoke` into a call and a jump along its normal edge.
 pub(crate) fn invoke_to_call(body: &mut Body, invoke: Op) {
     let normal = body.edges(invoke)[0];

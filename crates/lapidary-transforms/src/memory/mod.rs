@@ -1,6 +1,7 @@
 //! Passes that move values out of memory.
 
 mod mem2reg;
+mod nested;
 mod promote;
 mod sroa;
 

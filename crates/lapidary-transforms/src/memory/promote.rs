@@ -11,6 +11,8 @@ use lapidary_ir::{
 use lapidary_pass::PassContext;
 use smallvec::SmallVec;
 
+use super::nested;
+
 /// Promoting a slot that held the address of another frees that one. This bounds such chains.
 pub(super) const MAX_ROUNDS: usize = 16;
 
@@ -23,7 +25,7 @@ pub(super) fn slots(body: &Body) -> Vec<Op> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Touch {
+pub(super) enum Touch {
     Read,
     Write,
     /// The slot is allocated, or its lifetime starts or ends.
@@ -31,11 +33,12 @@ enum Touch {
 }
 
 /// A slot that can live in SSA values.
+#[derive(Clone)]
 pub(super) struct Variable {
-    slot: Op,
+    pub(super) slot: Op,
     /// The one type of its accesses, if it has any.
-    ty: Option<Type>,
-    touches: Vec<(Op, Touch)>,
+    pub(super) ty: Option<Type>,
+    pub(super) touches: Vec<(Op, Touch)>,
 }
 
 impl Variable {
@@ -61,7 +64,7 @@ impl Variable {
                 )
                 .then_some(Touch::Reset)?,
             };
-            if body.has_nested_regions() && body.parent_op(user) != body.parent_op(slot) {
+            if body.has_nested_regions() && !nested::can_reach(body, slot, user, touch) {
                 return None;
             }
             variable.touches.push((user, touch));
@@ -70,6 +73,27 @@ impl Variable {
             variable.touches.push((slot, Touch::Reset));
         }
         Some(variable)
+    }
+
+    /// Views each element of an indexed slot as a variable, if all subscripts are constant.
+    pub(super) fn elements_of(body: &Body, slot: Op) -> Option<Vec<Self>> {
+        let (object, accesses) = (body.result(slot), body.cx().registry().interface::<Accesses>());
+        let mut elements = std::collections::BTreeMap::new();
+        for user in body.users(object) {
+            let access = accesses.get(body.opcode(user))?.0(body, user)?;
+            let touch = if access.stored.is_some() { Touch::Write } else { Touch::Read };
+            let blank = || Self { slot, ty: Some(access.ty), touches: vec![(slot, Touch::Reset)] };
+            let element = elements.entry(access.offset?).or_insert_with(blank);
+            element.touches.push((user, touch));
+            if access.base != object
+                || access.stored == Some(object)
+                || element.ty != Some(access.ty)
+                || !nested::can_reach(body, slot, user, touch)
+            {
+                return None;
+            }
+        }
+        Some(elements.into_values().collect())
     }
 
     /// What the slot holds before it is written.
@@ -223,6 +247,9 @@ pub(super) fn promote(body: &mut Body, cx: &mut PassContext, variables: &[Variab
     if variables.is_empty() {
         return false;
     }
+    let by_region: Option<Vec<_>> = (body.has_nested_regions())
+        .then(|| variables.iter().flat_map(|variable| nested::split(body, variable)).collect());
+    let variables = by_region.as_deref().unwrap_or(variables);
     let dominators = cx.analysis::<DomTree>(body);
     let joins = place_joins(body, cx, &dominators, variables);
     let initial: Vec<Value> = variables.iter().map(|variable| variable.initial(body)).collect();

@@ -3,8 +3,11 @@
 //! Everything is dead until an effect or a branch needs it, so values that only feed each other
 //! around a loop go too. Branches stay.
 
+use std::ops::Range;
+
 use lapidary_ir::{Block, Body, Def, DomTree, Op, Region, Symbols, Table, Traits, Value};
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
+use rustc_hash::FxHashMap;
 
 use crate::edit::cfg::erase_dead_blocks;
 
@@ -37,21 +40,34 @@ impl Pass for Dce {
                 cx.add(ARGS_REMOVED, before - body.block_args(block).len());
             }
         }
+        for &op in &needed.carriers {
+            cx.add(
+                ARGS_REMOVED,
+                body.remove_carried_values(op, |it| needed.sources.contains_key(&it)),
+            );
+        }
         Ok(())
     }
 }
 
+#[derive(Default)]
 struct Needed {
     ops: Table<Op, bool>,
     args: Table<Value, bool>,
     pending: Vec<Value>,
     regions: Vec<Region>,
+    /// The needed ops that can hand on fewer values through their regions.
+    carriers: Vec<Op>,
+    /// Which operands of those, and of their exits, are needed only if a receiver is.
+    handed_on: FxHashMap<Op, Range<usize>>,
+    /// What each of their arguments and results is given, until it is found to be needed.
+    sources: FxHashMap<Value, Vec<Value>>,
 }
 
 impl Needed {
     fn find(body: &Body, symbols: &Symbols) -> Self {
         let (ops, args) = (Table::with_len(body.op_capacity()), Table::default());
-        let mut needed = Self { ops, args, pending: Vec::new(), regions: vec![Body::ROOT] };
+        let mut needed = Self { ops, args, regions: vec![Body::ROOT], ..Self::default() };
         while let Some(region) = needed.regions.pop() {
             body.blocks(region).for_each(|block| needed.seed(body, symbols, block));
         }
@@ -85,13 +101,33 @@ impl Needed {
                     }
                     _ => {}
                 }
+                if !self.sources.is_empty() {
+                    self.pending.extend(self.sources.remove(&value).unwrap_or_default());
+                }
             }
         }
     }
 
     fn need(&mut self, body: &Body, op: Op) {
         self.ops[op] = true;
-        self.pending.extend(body.operands(op).iter().filter(|operand| !operand.is_const()));
+        if body.carrier(op).is_some() {
+            self.note_carrier(body, op);
+        }
+        let passed = if self.handed_on.is_empty() { None } else { self.handed_on.remove(&op) };
+        let own =
+            &body.operands(op)[..passed.map_or(body.operands(op).len(), |passed| passed.start)];
+        self.pending.extend(own.iter().filter(|operand| !operand.is_const()));
         self.regions.extend(body.regions(op));
+    }
+
+    fn note_carrier(&mut self, body: &Body, op: Op) {
+        self.carriers.push(op);
+        for (from, transfer) in body.all_transfers(op) {
+            let receivers = transfer.receivers(body, op).into_iter().skip(transfer.first_receiver);
+            for (index, receiver) in transfer.passed.clone().zip(receivers) {
+                self.sources.entry(receiver).or_default().push(body.operand(from, index));
+            }
+            self.handed_on.extend((!transfer.passed.is_empty()).then_some((from, transfer.passed)));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Passes on values and branches.
 
+mod canonicalize;
 mod dce;
 mod early_cse;
 mod instcombine;
@@ -8,6 +9,7 @@ mod sccp;
 mod simplifycfg;
 mod tail_calls;
 
+pub use self::canonicalize::Canonicalize;
 pub use self::dce::Dce;
 pub use self::early_cse::EarlyCse;
 pub use self::instcombine::InstCombine;

@@ -43,6 +43,9 @@ impl Pass for Sccp {
             let mut next = body.first_op(block);
             while let Some(op) = next {
                 next = body.next_op(op);
+                for index in 0..body.further_results(op).len() {
+                    replace(body, body.further_results(op)[index]);
+                }
                 folded.extend(replace(body, body.result(op)).then_some(op));
                 if body.edges(op).iter().any(|&edge| !solution.edge_runs(edge)) {
                     decided.push(op);
@@ -50,11 +53,12 @@ impl Pass for Sccp {
             }
         }
         for op in folded {
-            if body.is_dead(cx.symbols(), op) {
+            if body.is_live(op) && body.is_dead(cx.symbols(), op) {
                 body.erase(op);
             }
         }
         let mut all_decided = true;
+        decided.retain(|&branch| body.is_live(branch));
         for branch in decided {
             match body.edges(branch).iter().position(|&edge| solution.edge_runs(edge)) {
                 Some(taken) if body.has_traits(branch, Traits::BRANCH) => {
@@ -65,7 +69,13 @@ impl Pass for Sccp {
             }
         }
         if all_decided {
-            cx.add(BLOCKS_REMOVED, erase_dead_blocks(body, |block| solution.block_runs(block)));
+            // A region that never runs stays whole: its op may need it to have blocks.
+            let mut stays = lapidary_ir::Table::with_len(body.block_capacity());
+            for block in body.all_blocks() {
+                let entry = body.entry_of(body.region_of(block)).unwrap_or(block);
+                stays[block] = solution.block_runs(block) || !solution.block_runs(entry);
+            }
+            cx.add(BLOCKS_REMOVED, erase_dead_blocks(body, |block| stays[block]));
         }
         Ok(())
     }

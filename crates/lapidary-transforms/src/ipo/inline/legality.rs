@@ -1,7 +1,9 @@
 //! What a callee holds, and whether that can stand at a call.
 
 use lapidary_analysis::slot_size;
-use lapidary_ir::{Body, Call, Flags, Intrinsic, Name, Op, Opcode, Symbols, Tail, Target, Traits};
+use lapidary_ir::{
+    Body, Call, Flags, Intrinsic, Name, Op, Opcode, Spelling, Symbols, Tail, Target, Traits,
+};
 
 /// The most stack that an optional callee may add to its caller's frame.
 const MAX_FRAME_BYTES: u64 = 1024;
@@ -18,6 +20,8 @@ pub(super) struct Summary {
     /// Whether it calls anything but intrinsics.
     pub(super) makes_calls: bool,
     has_funclets: bool,
+    /// Whether its affine ops rely on standing directly in a function.
+    needs_affine_scope: bool,
 }
 
 /// Whether an op allocates a slot that belongs in the frame of whichever function it ends up in.
@@ -34,6 +38,11 @@ impl Summary {
         if body.all_blocks().into_iter().any(|block| body.label(block).is_some()) {
             summary.obstacle = Some("the address of one of its blocks is taken");
         }
+        let is_applied =
+            |arg| body.users(arg).any(|user| body.opcode(user) == Opcode::AFFINE_APPLY);
+        let mut args = body.blocks(Body::ROOT).flat_map(|block| body.block_args(block));
+        summary.needs_affine_scope = body.spelling() == Spelling::Mlir
+            && args.any(|&arg| body.feeds_affine_index(arg) || is_applied(arg));
         for op in body.all_ops() {
             summary.cost = summary.cost.saturating_add(target.cost(body, symbols, op));
             let opcode = body.opcode(op);
@@ -44,6 +53,13 @@ impl Summary {
                 summary.grows_stack = true;
             } else if opcode == Opcode::MEMREF_ALLOCA {
                 summary.obstacle = Some("its stack memory would live until its caller returns");
+            }
+            if body.spelling() == Spelling::Mlir && body.parent_op(op).is_none() {
+                summary.needs_affine_scope =
+                    summary.needs_affine_scope || body.is_bound_to_scope(op);
+                if opcode == Opcode::UNKNOWN && body.next_op(op).is_none() {
+                    summary.obstacle = Some("it ends a block with an op that we do not know");
+                }
             }
             summary.has_funclets |=
                 body.has_traits(op, Traits::EXCEPTION_PAD) && opcode != Opcode::LANDINGPAD;
@@ -96,6 +112,14 @@ pub(super) fn check(
         (symbols.is_interposable(callee), "the linker may replace it"),
         (call.has(Name::NAKED) || call.has(Name::PRESPLITCOROUTINE), "it has no ordinary frame"),
         (call.props.convention != function.convention, "the call uses another calling convention"),
+        (
+            summary.needs_affine_scope && body.parent_op(op).is_some(),
+            "its affine symbols would be none inside a region",
+        ),
+        (
+            body.is_graph_region(body.region_of(body.block_of(op))),
+            "the call is in an unknown region",
+        ),
         (function.prologue.is_some(), "it has prologue data"),
         (
             !matches!(body.opcode(op), Opcode::CALL | Opcode::INVOKE),

@@ -9,7 +9,7 @@ use lapidary_pass::PassContext;
 use super::debug::Inlined;
 use super::legality::{Summary, is_frame_slot};
 use super::unwind;
-use crate::edit::cfg::{Args, append_jump, split_after};
+use crate::edit::cfg::{Args, append_jump, split_after, takes_branches};
 use crate::edit::copy::Copier;
 use crate::edit::intrinsics::{self, Aligned, Site};
 
@@ -36,6 +36,10 @@ pub(super) fn inline_call(
         .and_then(|only| callee.last_op(only))
         .filter(|_| callee_blocks.next().is_none());
     let runs_straight = !is_invoke && last.is_some_and(|last| callee.opcode(last) == Opcode::RET);
+    if !runs_straight && !takes_branches(body, body.region_of(block)) {
+        enclose(body, call);
+    }
+    let block = body.block_of(call);
     // The call stays until the end, at the start of the block in which the caller goes on.
     let rest = (!runs_straight).then(|| {
         let rest = split_after(body, call);
@@ -75,6 +79,22 @@ pub(super) fn inline_call(
         append_jump(body, body.block_of(call), call, target, &args);
     }
     body.erase(call);
+}
+
+/// Puts an op into an `scf.execute_region` of its own, where it can become several blocks.
+fn enclose(body: &mut Body, op: Op) {
+    let wrapper = NewOp::new(Opcode::SCF_EXECUTE_REGION, Type::VOID, &[]).located_like(body, op);
+    let wrapper = body.insert(Point::Before(op), wrapper);
+    let results: Args = body.results(op).collect();
+    for &result in &results {
+        let outer = body.add_result(wrapper, body.ty(result));
+        body.replace_all_uses(result, outer);
+    }
+    let region = body.add_region(wrapper);
+    let block = body.append_block(region);
+    body.move_op(op, Point::End(block));
+    let end = NewOp::new(Opcode::SCF_YIELD, Type::VOID, &results).located_like(body, op);
+    body.insert(Point::End(block), end);
 }
 
 /// What stands for a parameter: the argument, or for `byval`, the address of a copy.

@@ -35,15 +35,26 @@ impl Pass for Sroa {
         let mut slots = slots(body);
         for round in 1..=MAX_ROUNDS {
             let (mut variables, mut rest): (_, Vec<Op>) = (Vec::new(), Vec::new());
+            let mut indexed = Vec::new();
             for &slot in &slots {
                 match Variable::of(body, symbols, slot) {
                     Some(variable) => variables.push(variable),
-                    None => rest.push(slot),
+                    None if cx.ir().address_space(body.result_type(slot)).is_some() => {
+                        rest.push(slot)
+                    }
+                    None => match Variable::elements_of(body, slot) {
+                        Some(elements) => {
+                            cx.count(SPLIT);
+                            cx.add(REWRITTEN, body.uses(body.result(slot)).count());
+                            variables.extend(elements);
+                        }
+                        None => indexed.push(slot),
+                    },
                 }
             }
             cx.add(PROMOTED, variables.len());
             let mut changed = promote(body, cx, &variables);
-            slots.clear();
+            slots = indexed;
             for slot in rest {
                 // The parts made in the last round would never be promoted.
                 let uses = SlotUses::find(body, symbols, slot).filter(|_| round < MAX_ROUNDS);

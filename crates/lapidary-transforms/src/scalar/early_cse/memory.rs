@@ -40,10 +40,21 @@ impl Memory {
 
     /// A block starts in the state that all its predecessors end in, or else in a new one.
     pub(super) fn enter(&mut self, body: &Body, block: Block) {
+        if let Some(state) = self.at_end[block] {
+            self.current = state;
+            return;
+        }
         let mut states = body.predecessors(block).map(|pred| self.at_end[pred]);
         match states.next().flatten().filter(|&first| states.all(|state| state == Some(first))) {
             Some(shared) => self.current = shared,
             None => self.write(None),
+        }
+    }
+
+    /// The regions of an op that writes nothing start, and end, in the state that it does.
+    pub(super) fn pass_into_regions(&mut self, body: &Body, op: Op) {
+        for entry in body.regions(op).iter().filter_map(|&region| body.entry_of(region)) {
+            self.at_end[entry] = Some(self.current);
         }
     }
 

@@ -142,6 +142,8 @@ impl Walk<'_> {
         }
         if effects.contains(Effects::WRITE) {
             self.clobber(body, op);
+        } else if body.region_flow(op).is_some() {
+            self.memory.pass_into_regions(body, op);
         }
         if ends_block
             || effects.intersects(Effects::WRITE | Effects::ALLOCATE | Effects::PINNED)
@@ -164,7 +166,10 @@ impl Walk<'_> {
                 self.memory
                     .write(body.operands(op).last().map(|&slot| Extent::new(body, slot, 0, None)));
             }
-            _ => self.memory.write(None),
+            _ => {
+                let access = self.accesses.get(body.opcode(op)).and_then(|it| it.0(body, op));
+                self.memory.write(access.map(|access| Extent::new(body, access.base, 0, None)));
+            }
         }
     }
 

@@ -9,7 +9,7 @@ mod branches;
 mod bypass;
 mod speculate;
 
-use lapidary_ir::{Block, Body, DomTree, Opcode, Table, Traits, Worklist};
+use lapidary_ir::{Block, Body, DomTree, Opcode, Table, Worklist};
 use lapidary_pass::{Pass, PassContext, PassResult, Statistic, pass};
 
 use crate::edit::cfg::{erase_dead_block, erase_dead_blocks};
@@ -79,7 +79,7 @@ fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree) -> boo
     let mut budget = CHANGES_PER_BLOCK * dominators.preorder().len();
     let (mut neighbours, mut unsettled) = (Vec::new(), false);
     while let Some(block) = worklist.pop().filter(|_| budget > 0) {
-        if !body.is_block_live(block) || is_in_graph_region(body, block) {
+        if !body.is_block_live(block) || body.is_graph_region(body.region_of(block)) {
             continue;
         }
         neighbours.clear();
@@ -97,11 +97,6 @@ fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree) -> boo
         worklist.push(block);
     }
     unsettled || budget == 0
-}
-
-fn is_in_graph_region(body: &Body, block: Block) -> bool {
-    body.region_parent(body.region_of(block))
-        .is_some_and(|op| body.has_traits(op, Traits::GRAPH_REGIONS))
 }
 
 fn simplify(

@@ -1,0 +1,45 @@
+//! Brings a function into its simplest agreed form, as MLIR's pass of the same name does.
+//!
+//! It is the pattern rewriter, with `simplifycfg` where a region has branches and `dce` where
+//! values could keep each other alive around a loop.
+
+use lapidary_ir::Body;
+use lapidary_pass::{Pass, PassContext, PassResult, pass, rewrite_greedily};
+
+use super::{Dce, SimplifyCfg};
+
+pass! {
+    /// Folds and rewrites ops, absorbs constants, and simplifies regions and branches.
+    pub struct Canonicalize("canonicalize") {
+        /// The most times that rewriting and the simplification of regions take turns.
+        max_iterations: u32 = 10,
+        /// Whether blocks, their arguments and carried values are simplified: `disabled` or not.
+        region_simplify: String = "normal".to_owned(),
+        /// Accepted as MLIR accepts it. Ops are always visited from the top.
+        top_down: bool = true,
+    }
+}
+
+impl Pass for Canonicalize {
+    fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+        for _ in 0..self.max_iterations {
+            rewrite_greedily(body, cx);
+            if self.region_simplify == "disabled" {
+                break;
+            }
+            let (rewritten, blocks) = (body.stamp(), body.all_blocks());
+            let has_branches = blocks.iter().any(|&block| !body.is_entry(block));
+            let mut ends = blocks.iter().skip(1).filter_map(|&block| body.last_op(block));
+            if has_branches || ends.any(|end| !body.operands(end).is_empty()) {
+                Dce::default().run(body, cx)?;
+            }
+            if has_branches {
+                SimplifyCfg::default().run(body, cx)?;
+            }
+            if body.stamp() == rewritten {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
