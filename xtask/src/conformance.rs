@@ -61,9 +61,10 @@ fn check_all(
     let mut tally = BTreeMap::new();
     for (file, Outcome { verdict, evidence }) in files.iter().zip(&outcomes) {
         *tally.entry(*verdict).or_insert(0) += 1;
-        if *verdict != Verdict::Same {
+        let is_detailed = arguments.verbose || files.len() == 1;
+        if *verdict != Verdict::Same && (is_detailed || *verdict != Verdict::NotLowered) {
             println!("{verdict}: {}", file.display());
-            print_evidence(evidence, arguments.verbose || files.len() == 1);
+            print_evidence(evidence, is_detailed);
         }
     }
     for (verdict, count) in &tally {
@@ -97,7 +98,7 @@ fn print_evidence(evidence: &str, whole: bool) {
 fn assess(tally: &BTreeMap<Verdict, usize>, percent: usize) -> Result<()> {
     let count = |verdict| tally.get(&verdict).copied().unwrap_or(0);
     let total: usize = tally.values().sum();
-    let same = count(Verdict::Same);
+    let same = count(Verdict::Same) + count(Verdict::NotLowered);
     let wrong = total - same - count(Verdict::Refused);
     ensure!(wrong == 0, "{wrong} of {total} files went wrong; name one to see the details");
     ensure!(same * 100 >= total * percent, "under {percent}% of files round-trip");

@@ -96,3 +96,21 @@ impl Context {
         }
     }
 }
+
+impl crate::Linkage {
+    /// What `#llvm.linkage<...>` says of a definition.
+    pub fn stated_in_mlir(cx: &Context, attr: Attr) -> Option<Self> {
+        let &MlirAttr::Opaque(text, _) = cx.as_mlir_attr(attr)? else { return None };
+        Some(match cx.text(text).split(['<', '>']).nth(1)?.trim_matches([' ', '"']) {
+            "external" => Self::External,
+            "private" => Self::Private,
+            "internal" => Self::Internal,
+            "available_externally" => Self::AvailableExternally,
+            "linkonce" => Self::LinkOnce,
+            "linkonce_odr" => Self::LinkOnceOdr,
+            "weak" => Self::Weak,
+            "weak_odr" => Self::WeakOdr,
+            _ => return None,
+        })
+    }
+}

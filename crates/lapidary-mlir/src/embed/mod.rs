@@ -22,6 +22,12 @@ pub(crate) const PREFIX: &str = "lapidary.";
 /// The attribute that marks a module as one of these.
 const DATA_LAYOUT: &str = "lapidary.data_layout";
 
+/// How its value starts where a triple stands for the layout.
+const IMPLIED_BY: &str = "as on ";
+
+/// MLIR names no target. This one aligns numbers naturally, as the other 64-bit targets do.
+const USUAL_TARGET: &str = "x86_64";
+
 struct Header {
     source_filename: Option<Name>,
     triple: Option<Name>,
@@ -76,7 +82,25 @@ pub(crate) fn data_layout(source: &[u8]) -> DataLayout {
     let lead = format!("{DATA_LAYOUT} = \"");
     let text = memchr::memmem::find(source, lead.as_bytes())
         .and_then(|at| source[at + lead.len()..].split(|&byte| byte == b'"').next());
-    text.and_then(|text| DataLayout::parse(str::from_utf8(text).ok()?).ok()).unwrap_or_default()
+    text.and_then(parse_layout).unwrap_or_else(|| DataLayout::implied_by(USUAL_TARGET))
+}
+
+fn parse_layout(text: &[u8]) -> Option<DataLayout> {
+    let text = str::from_utf8(text).ok()?;
+    let implied = text.strip_prefix(IMPLIED_BY).map(DataLayout::implied_by);
+    implied.or_else(|| DataLayout::parse(text).ok())
+}
+
+fn layout_text(module: &Module) -> String {
+    let (cx, layout) = (module.cx(), module.cx().data_layout());
+    let mut triple =
+        module.header.triple.map_or(USUAL_TARGET.into(), |it| cx.text(it).into_owned());
+    triple.retain(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+    if DataLayout::implied_by(&triple) == *layout {
+        format!("{IMPLIED_BY}{triple}")
+    } else {
+        layout.as_str().to_owned()
+    }
 }
 
 /// The outline of a module without anything in it, with the module op and its block.
@@ -92,7 +116,7 @@ pub(crate) fn empty_outline(cx: &Arc<Context>) -> (Body, Op, Block) {
 pub(crate) fn embed(module: &Module) -> Module {
     let (cx, symbols) = (module.cx(), module.symbols());
     let (mut carrier, top, block) = empty_outline(cx);
-    let layout = Attr::String(cx.name(cx.data_layout().as_str()));
+    let layout = Attr::String(cx.name(layout_text(module)));
     carrier.set_notes(top, cx.dict(&[NamedAttr::new(cx.name(DATA_LAYOUT), layout)]));
     let mut to = Encoder::new(cx);
     to.symbols = symbols.all().iter().copied().zip(0..).collect();
@@ -166,8 +190,9 @@ pub(crate) fn extract(read: Module) -> Result<Module, Diagnostic> {
     let Some(layout) = cx.attr(carrier.notes(top), cx.name(DATA_LAYOUT)) else { return Ok(read) };
     let mut module = Module::new(cx.clone());
     module.header.aliases.clone_from(&read.header.aliases);
-    let extracted = match carrier.region_entry(top, 0) {
-        Some(block) if layout == Attr::String(cx.name(cx.data_layout().as_str())) => {
+    let is_in_force = |text| parse_layout(cx.bytes(text)).as_ref() == Some(cx.data_layout());
+    let extracted = match (carrier.region_entry(top, 0), layout) {
+        (Some(block), Attr::String(text)) if is_in_force(text) => {
             extract_into(&mut module, carrier, block)
         }
         _ => Err(top),

@@ -175,8 +175,8 @@ impl<'a> Parser<'a> {
         }
         let is_defined =
             body.is_some() || global.as_variable().is_some_and(|it| it.initializer.is_some());
-        if visibility == "private" && is_defined {
-            global.linkage = Linkage::Internal;
+        if is_defined {
+            global.linkage = self.linkage(&state.attrs, visibility == "private");
         }
         let location = state.location.map(|location| cx.mlir_attr(MlirAttr::Location(location)));
         state.props.extend(location.map(|location| NamedAttr::new(Name::LOC, location)));
@@ -189,6 +189,21 @@ impl<'a> Parser<'a> {
             outline.definitions.push(Definition { mark, name, global, body });
         }
         Ok(mark)
+    }
+
+    /// What passes may assume of a definition. Attributes for the lowering can show a private one
+    /// to the linker, or let that replace it.
+    fn linkage(&self, attrs: &[NamedAttr], is_private: bool) -> Linkage {
+        let cx = self.cx;
+        let find = |key: &[u8]| attrs.iter().find(|entry| cx.bytes(entry.key) == key);
+        let stated =
+            find(b"llvm.linkage").and_then(|entry| Linkage::stated_in_mlir(cx, entry.value));
+        match stated {
+            Some(Linkage::Weak | Linkage::LinkOnce) => Linkage::Weak,
+            _ if find(b"llvm.emit_c_interface").is_some() => Linkage::External,
+            _ if is_private && stated.is_none_or(Linkage::is_local) => Linkage::Internal,
+            _ => Linkage::External,
+        }
     }
 
     fn function_global(&self, state: &mut OpState) -> std::result::Result<Global, &'static str> {

@@ -1,6 +1,5 @@
 //! The types, initializers and attributes of functions and of `memref.global`.
 
-use lapidary_ir::dialects::MlirAttr;
 use lapidary_ir::{
     Attr, Context, Diagnostic, Dict, Function, Global, GlobalKind, Linkage, Module, Name,
     NamedAttr, SignatureAttrs, Spelling, Symbol, Type, TypeData, Value, Variable,
@@ -99,7 +98,8 @@ fn lower_function(
         params: params.into(),
     };
     let kind = GlobalKind::Function(Function { attrs, ..Function::default() });
-    let linkage = stated_linkage(cx, old).filter(|_| has_body).unwrap_or(old.linkage);
+    let linkage = stated(cx, old, cx.name("llvm.linkage")).filter(|_| has_body);
+    let linkage = linkage.and_then(|it| Linkage::stated_in_mlir(cx, it)).unwrap_or(old.linkage);
     let new = Global::new(kind, cx.intern_type(TypeData::Function(lowered)));
     Ok(Global { linkage, origin: old.origin, ..new })
 }
@@ -123,20 +123,4 @@ fn value_attrs(cx: &Context, stated: Dict, ty: Type, is_memref: bool) -> Dict {
         is_known.then(|| NamedAttr::new(cx.name(name), Attr::Unit))
     });
     cx.dict(&carried.collect::<Vec<_>>())
-}
-
-fn stated_linkage(cx: &Context, global: &Global) -> Option<Linkage> {
-    let attr = stated(cx, global, cx.name("llvm.linkage"))?;
-    let &MlirAttr::Opaque(text, _) = cx.as_mlir_attr(attr)? else { return None };
-    Some(match cx.text(text).split(['<', '>']).nth(1)?.trim_matches([' ', '"']) {
-        "external" => Linkage::External,
-        "private" => Linkage::Private,
-        "internal" => Linkage::Internal,
-        "available_externally" => Linkage::AvailableExternally,
-        "linkonce" => Linkage::LinkOnce,
-        "linkonce_odr" => Linkage::LinkOnceOdr,
-        "weak" => Linkage::Weak,
-        "weak_odr" => Linkage::WeakOdr,
-        _ => return None,
-    })
 }
