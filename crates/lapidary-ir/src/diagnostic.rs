@@ -19,6 +19,20 @@ impl Diagnostic {
         Self { message: message.into(), origin, help: None }
     }
 
+    /// The fault of the character at `at`, if it is one that only strings and comments can hold.
+    pub fn stray_character(source: &[u8], at: usize) -> Option<Self> {
+        let rest = source.get(at..)?;
+        let first =
+            *rest.first().filter(|byte| !byte.is_ascii_graphic() && !b" \t\r\n".contains(byte))?;
+        let what = match rest.utf8_chunks().next()?.valid().chars().next() {
+            Some(character) => format!("character U+{:04X}", u32::from(character)),
+            None => format!("byte 0x{first:02X}"),
+        };
+        let error =
+            Self::new(Some(at as u32), format!("unexpected {what} outside a string or a comment"));
+        Some(error.with_help("remove it, or put the name that holds it in quotes"))
+    }
+
     /// This message with a remedy.
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }

@@ -42,16 +42,5 @@ pub(super) fn recognize(mut start: Cursor<'_>) -> Option<Diagnostic> {
 pub(super) fn stray_character(source: &[u8], at: usize) -> Option<Diagnostic> {
     let token = Cursor { text: source, pos: at }
         .run(0, |byte| is_name_byte(byte) || b"%@!".contains(&byte));
-    let (at, rest) = (at + token.len(), source.get(at + token.len()..)?);
-    let first =
-        *rest.first().filter(|byte| !byte.is_ascii_graphic() && !b" \t\r\n".contains(byte))?;
-    let what = match rest.utf8_chunks().next()?.valid().chars().next() {
-        Some(character) => format!("character U+{:04X}", u32::from(character)),
-        None => format!("byte 0x{first:02X}"),
-    };
-    let error = Diagnostic::new(
-        Some(at as u32),
-        format!("unexpected {what} outside a string or a comment"),
-    );
-    Some(error.with_help("remove it, or put the name that holds it in quotes"))
+    Diagnostic::stray_character(source, at + token.len())
 }

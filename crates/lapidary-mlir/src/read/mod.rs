@@ -5,6 +5,7 @@ mod attrs;
 mod build;
 mod control;
 mod custom;
+mod foreign;
 mod numbers;
 mod ops;
 mod outline;
@@ -68,16 +69,12 @@ pub fn read_with(
     if u32::try_from(source.len()).is_err() {
         return Err(Diagnostic::new(None, "the input is larger than 4 GiB"));
     }
-    if source.starts_with(b"ML\xefR") {
-        let help = "convert it to text with 'mlir-opt FILE -o FILE.mlir'";
-        return Err(Diagnostic::new(None, "this is MLIR bytecode, not text").with_help(help));
-    }
     let start =
         start.max(if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }).min(source.len());
     let cx = Context::new(registry, embed::data_layout(&source[start..]));
     let lines = options.locate_in.map(|file| Lines::new(cx.name(file), source, start));
-    let module = read_module(&cx, source, start, lines.as_ref()).map_err(|fault| *fault)?;
-    embed::extract(module)
+    let module = read_module(&cx, source, start, lines.as_ref());
+    embed::extract(module.map_err(|fault| foreign::explain(*fault, source, start))?)
 }
 
 /// The parts of a file between lines of [`SPLIT_MARKER`], each of which is a module.

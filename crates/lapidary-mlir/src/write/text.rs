@@ -23,13 +23,19 @@ pub(super) struct Text<'a> {
     written_types: FxHashMap<Type, Range<usize>>,
     /// Whether something was met that MLIR's dialects cannot say.
     pub is_unspellable: bool,
+    /// The length past which nothing is spelled out. Without its aliases, a type may be vast.
+    room: usize,
 }
 
 /// A type, for a message.
 pub(crate) fn type_text(cx: &Context, ty: Type) -> String {
+    const ROOM: usize = 400;
     let aliases = AliasNames::default();
-    let mut text = Text::new(cx, &aliases);
-    text.ty(ty);
+    let mut text = Text { room: ROOM, ..Text::new(cx, &aliases) };
+    if text.ty(ty).bytes.len() > ROOM {
+        text.truncate(ROOM);
+        text.put("...");
+    }
     String::from_utf8_lossy(&text.bytes).into_owned()
 }
 
@@ -75,6 +81,7 @@ impl<'a> Text<'a> {
             aliases,
             written_types: FxHashMap::default(),
             is_unspellable: false,
+            room: usize::MAX,
         }
     }
 
@@ -158,6 +165,9 @@ impl<'a> Text<'a> {
     }
 
     fn other_type(&mut self, ty: Type) -> &mut Self {
+        if self.bytes.len() > self.room {
+            return self;
+        }
         if let Some(earlier) = self.written_types.get(&ty) {
             self.bytes.extend_from_within(earlier.clone());
             return self;
@@ -277,6 +287,7 @@ impl<'a> Text<'a> {
     pub fn untyped_attr(&mut self, attr: Attr) -> Option<Type> {
         let cx = self.cx;
         match (attr, cx.as_mlir_attr(attr)) {
+            _ if self.bytes.len() > self.room => return None,
             (Attr::Const(value), _) => return self.constant(value),
             (_, Some(&MlirAttr::Opaque(text, ty))) => {
                 self.name(text);
@@ -384,10 +395,11 @@ impl<'a> Text<'a> {
             (_, Some(Constant::WideInt(digits)), _) => match **digits {
                 [] => self.put("0"),
                 [only] => self.number(only),
-                _ => digits
-                    .iter()
-                    .rev()
-                    .fold(self.put("0x"), |text, digit| text.put(format!("{digit:016X}"))),
+                [ref lower @ .., top] => {
+                    lower.iter().rev().fold(self.put(format!("0x{top:X}")), |text, digit| {
+                        text.put(format!("{digit:016X}"))
+                    })
+                }
             },
             _ => self.unspellable(),
         }
@@ -478,6 +490,7 @@ impl<'a> Text<'a> {
     fn spell_location(&mut self, location: Md) -> &mut Self {
         let cx = self.cx;
         match cx.as_location(location).unwrap_or(Location::Unknown) {
+            _ if self.bytes.len() > self.room => self,
             Location::Unknown => self.put("unknown"),
             Location::File(file, numbers) => {
                 let marks = [":", ":", if numbers.len() == 3 { " to :" } else { " to " }, ":"];

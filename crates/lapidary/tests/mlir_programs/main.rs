@@ -12,6 +12,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use tempfile::TempDir;
 
 type Result<T = ()> = std::result::Result<T, Failed>;
+type Judge = fn(Program) -> Result;
 
 const MLIR_LOWERING: [&str; 13] = [
     "--convert-math-to-funcs",
@@ -30,7 +31,7 @@ const MLIR_LOWERING: [&str; 13] = [
 ];
 
 fn main() -> ExitCode {
-    let judges: [(_, fn(Program) -> Result); 3] = [
+    let judges: [(_, Judge); 3] = [
         ("agreed", agrees_with_mlir),
         ("beyond-mlir", |program| program.check_lapidary()),
         ("linked", links_every_way),
