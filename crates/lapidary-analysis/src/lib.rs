@@ -1,18 +1,31 @@
 //! Facts about the IR that passes share. Nothing here edits it.
 
+mod alias;
 mod constants;
 pub mod dataflow;
+mod escape;
 mod frontiers;
 mod known_bits;
+mod library;
 mod liveness;
 mod loops;
 mod pointers;
+mod reach;
 mod references;
 
+pub use alias::{
+    Alias, AliasAnalysis, BulkOp, Footprint, Iteration, Location, Origin, Origins, Span,
+    argument_access, call_memory,
+};
 pub use constants::{Constants, Constness};
+pub use escape::{Capture, Escape, PointerUse, for_each_pointer_use};
 pub use frontiers::Frontiers;
 pub use known_bits::KnownBits;
+pub use library::{
+    Allocation, Behaviour, Family, LibraryFunction, Release, forbids_builtin, may_call_builtin,
+};
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
 pub use pointers::{Extent, is_always_readable, is_non_null, slot_size, underlying_object};
+pub use reach::Reach;
 pub use references::{SymbolGraph, symbols_in, symbols_in_body};

@@ -1,6 +1,6 @@
-//! The interfaces through which passes see plain reads and writes of memory, and stack slots.
+//! The interfaces through which passes see reads and writes of memory, and the objects in it.
 
-use crate::{Body, Op, Type, Value};
+use crate::{Body, Effects, Name, Op, Symbols, Type, Value};
 
 /// A read or write that is neither volatile nor atomic.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -31,3 +31,42 @@ pub struct Slot {
 
 /// The interface of ops whose result is a new stack slot of a fixed size.
 pub struct AllocatesSlot(pub fn(&Body, Op) -> Option<Slot>);
+
+/// A part of an object that an op reads or writes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Touch {
+    /// The object; none for every object that has escaped.
+    pub object: Option<Value>,
+    /// The kind of storage, such as the entries of dictionaries. Two kinds never overlap, except
+    /// that [`Name::EMPTY`] includes them all.
+    pub resource: Name,
+    /// Which entry; none for any. Different constants select different entries.
+    pub key: Option<Value>,
+    /// Whether it may be read, and whether written. A write with a key replaces the entry.
+    pub access: Effects,
+}
+
+/// The interface of ops that can list all the memory that they touch.
+///
+/// An operand escapes unless it occurs once and is listed as an object.
+pub struct Touches(pub fn(&Body, Op, &mut dyn FnMut(Touch)));
+
+/// The interface of ops that read, and whose result may follow from the last op to write there.
+///
+/// It is given the reader, and then that writer or the op that made the object.
+pub struct FoldsRead(pub fn(&Body, &Symbols, Op, Op) -> Option<Value>);
+
+/// The interface of ops whose result is a new object on the heap, and that can go if it is not read.
+pub struct AllocatesHeap {
+    /// How many elements the object has, if it could live on the stack: its layout is known, and
+    /// it owns nothing that must be released.
+    pub stack_elements: fn(&Body, Op) -> Option<u64>,
+    /// Turns the op into one that allocates a stack slot.
+    pub move_to_stack: fn(&mut Body, Op),
+}
+
+/// The interface of ops that do nothing but release the object that is their first operand.
+pub struct Frees;
+
+/// The interface of ops whose results give access to the object that is their first operand, and no other.
+pub struct Views;

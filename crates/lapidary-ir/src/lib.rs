@@ -38,7 +38,9 @@ mod types;
 mod value;
 mod verify;
 
-pub use access::{Access, Accesses, AllocatesSlot, Slot};
+pub use access::{
+    Access, Accesses, AllocatesHeap, AllocatesSlot, FoldsRead, Frees, Slot, Touch, Touches, Views,
+};
 pub use address::Offset;
 pub use attr::{Attr, AttrList, Dict, NamedAttr, SignatureAttrs};
 pub use body::{

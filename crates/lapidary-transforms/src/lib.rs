@@ -16,6 +16,7 @@ pub fn register_passes(passes: &mut Passes) {
     lower::register_passes(passes);
     passes.add(ipo::AlwaysInline::default);
     passes.add(ipo::GlobalDce::default);
+    passes.add(ipo::InferAttrs::default);
     passes.add(ipo::Inliner::default);
     passes.add(memory::Mem2Reg::default);
     passes.add(memory::Sroa::default);

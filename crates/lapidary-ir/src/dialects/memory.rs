@@ -1,7 +1,10 @@
-//! The loads, stores and `alloca` of memref and affine, as accesses and slots.
+//! The ops of memref and affine, as accesses, objects and views.
 
 use super::{AppliedMap, MemRefAccess, ShapedType};
-use crate::{Access, Accesses, AllocatesSlot, Body, Op, Opcode, Registry, Slot};
+use crate::{
+    Access, Accesses, AllocatesHeap, AllocatesSlot, Body, Effects, Frees, Name, Op, Opcode,
+    Registry, Slot, Touch, Touches, Views,
+};
 
 pub(super) fn register(registry: &mut Registry) {
     for opcode in
@@ -10,6 +13,32 @@ pub(super) fn register(registry: &mut Registry) {
         registry.attach(opcode, Accesses(access));
     }
     registry.attach(Opcode::MEMREF_ALLOCA, AllocatesSlot(slot));
+    let heap = AllocatesHeap {
+        stack_elements: |body, op| Some(slot(body, op)?.count),
+        move_to_stack: |body, op| body.set_opcode(op, Opcode::MEMREF_ALLOCA),
+    };
+    registry.attach(Opcode::MEMREF_ALLOC, heap);
+    registry.attach(Opcode::MEMREF_DEALLOC, Frees);
+    registry.attach(Opcode::MEMREF_COPY, Touches(copy));
+    for opcode in [
+        Opcode::MEMREF_GET_GLOBAL,
+        Opcode::MEMREF_CAST,
+        Opcode::MEMREF_ASSUME_ALIGNMENT,
+        Opcode::MEMREF_SUBVIEW,
+        Opcode::MEMREF_REINTERPRET_CAST,
+        Opcode::MEMREF_VIEW,
+        Opcode::MEMREF_TRANSPOSE,
+        Opcode::MEMREF_COLLAPSE_SHAPE,
+        Opcode::MEMREF_EXPAND_SHAPE,
+    ] {
+        registry.attach(opcode, Views);
+    }
+}
+
+fn copy(body: &Body, op: Op, found: &mut dyn FnMut(Touch)) {
+    for (&memref, access) in body.operands(op).iter().zip([Effects::READ, Effects::WRITE]) {
+        found(Touch { object: Some(memref), resource: Name::EMPTY, key: None, access });
+    }
 }
 
 fn access(body: &Body, op: Op) -> Option<Access<'_>> {

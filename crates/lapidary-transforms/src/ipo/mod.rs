@@ -1,7 +1,9 @@
 //! Passes that look at more than one function.
 
 mod globaldce;
+mod infer_attributes;
 mod inline;
 
 pub use self::globaldce::GlobalDce;
+pub use self::infer_attributes::InferAttrs;
 pub use self::inline::{AlwaysInline, Inliner};
