@@ -211,7 +211,7 @@ fn of_result(body: &Body, op: Op, width: u32, depth: u32) -> Option<KnownBits> {
 }
 
 /// The one half-open interval outside of which `!range` or `range(...)` makes a result poison.
-fn declared_range(body: &Body, op: Op) -> Option<(Int, Int)> {
+pub(crate) fn declared_range(body: &Body, op: Op) -> Option<(Int, Int)> {
     let cx = body.cx();
     let (start, end) = match cx
         .md_attr(body.notes(op), Name::RANGE)

@@ -10,6 +10,8 @@ mod library;
 mod liveness;
 mod loops;
 mod pointers;
+mod probability;
+mod ranges;
 mod reach;
 mod references;
 
@@ -27,5 +29,7 @@ pub use library::{
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
 pub use pointers::{Extent, is_always_readable, is_non_null, slot_size, underlying_object};
+pub use probability::Probabilities;
+pub use ranges::{Facts, Implies, Range, Ranges};
 pub use reach::Reach;
 pub use references::{SymbolGraph, symbols_in, symbols_in_body};

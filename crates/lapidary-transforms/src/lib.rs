@@ -23,7 +23,9 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(scalar::Canonicalize::default);
     passes.add(scalar::Dce::default);
     passes.add(scalar::EarlyCse::default);
+    passes.add(scalar::Implications::default);
     passes.add(scalar::InstCombine::default);
+    passes.add(scalar::JumpThreading::default);
     passes.add(scalar::LowerExpect::default);
     passes.add(scalar::Sccp::default);
     passes.add(scalar::SimplifyCfg::default);
@@ -32,6 +34,8 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(sink::SinkOperandDefs::default);
     passes.add_printable::<lapidary_analysis::Liveness>();
     passes.add_printable::<lapidary_analysis::Loops>();
+    passes.add_printable::<lapidary_analysis::Probabilities>();
+    passes.add_printable::<lapidary_analysis::Ranges>();
 }
 
 /// Attaches the rewriting rules of this crate to their ops.

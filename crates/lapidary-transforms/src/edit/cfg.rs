@@ -40,6 +40,16 @@ pub(crate) fn keep_only_edge(body: &mut Body, branch: Op, index: usize) {
     );
 }
 
+/// Removes the cases of a `switch` at the positions where `keep` is false.
+pub(crate) fn retain_cases(body: &mut Body, switch: Op, keep: &[bool]) {
+    let keep: Vec<bool> = std::iter::once(true).chain(keep.iter().copied()).collect();
+    let kept = || (0..keep.len()).filter(|&index| keep[index]);
+    let operands: Vec<Value> = kept().map(|index| body.operand(switch, index)).collect();
+    body.set_operands(switch, &operands);
+    body.retain_edges(switch, &keep);
+    super::weights::reorder(body, switch, kept());
+}
+
 /// Moves what follows `op` to a new block, which it returns. The block of `op` is left without an end.
 pub(crate) fn split_after(body: &mut Body, op: Op) -> Block {
     let rest = body.insert_block_after(body.block_of(op));

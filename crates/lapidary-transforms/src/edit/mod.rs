@@ -3,4 +3,5 @@
 pub(crate) mod cfg;
 pub(crate) mod copy;
 pub(crate) mod intrinsics;
+pub(crate) mod ssa;
 pub(crate) mod weights;

@@ -2,11 +2,11 @@
 
 use lapidary_ir::{
     Block, Body, Edge, Effects, Flags, IntPredicate, Intrinsic, NewOp, Op, Opcode, Point, Props,
-    Symbols, Traits, Type, Value,
+    Symbols, Traits, Type,
 };
 use lapidary_pass::PassContext;
 
-use crate::edit::cfg::{edges_agree, invoke_to_call, keep_only_edge};
+use crate::edit::cfg::{edges_agree, invoke_to_call, keep_only_edge, retain_cases};
 use crate::edit::weights;
 
 /// Whether taking an edge is undefined behaviour at once.
@@ -48,13 +48,8 @@ fn drop_cases(body: &mut Body, switch: Op) -> Option<()> {
     let (&default, cases) = body.edges(switch).split_first()?;
     let is_needless = |&edge: &Edge| edges_agree(body, edge, default) || is_dead_end(body, edge);
     cases.iter().any(is_needless).then_some(())?;
-    let keep: Vec<bool> =
-        std::iter::once(true).chain(cases.iter().map(|edge| !is_needless(edge))).collect();
-    let kept = || (0..keep.len()).filter(|&index| keep[index]);
-    let operands: Vec<Value> = kept().map(|index| body.operand(switch, index)).collect();
-    body.set_operands(switch, &operands);
-    body.retain_edges(switch, &keep);
-    weights::reorder(body, switch, kept());
+    let keep: Vec<bool> = cases.iter().map(|edge| !is_needless(edge)).collect();
+    retain_cases(body, switch, &keep);
     Some(())
 }
 
