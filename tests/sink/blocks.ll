@@ -94,6 +94,8 @@ done:
 ; CHECK: then:
 ; CHECK-NEXT: %x = mul
 ; CHECK-NEXT: #dbg_value(i32 %x
+; CHECK: else:
+; CHECK-NEXT: #dbg_value(i32 poison
 define i32 @debug(i1 %c, i32 %a) !dbg !3 {
 entry:
   %x = mul i32 %a, %a
@@ -102,6 +104,7 @@ entry:
 then:
   ret i32 %x
 else:
+    #dbg_value(i32 %x, !4, !DIExpression(), !5)
   ret i32 0
 }
 

@@ -26,8 +26,25 @@ pub trait SparseForward {
     /// The fact about a constant.
     fn constant(&self, value: Value) -> Self::Fact;
 
-    /// The fact about the first result of an op. Further results get the top.
+    /// The fact about a value that comes from outside, or that an op with regions makes: a
+    /// parameter of a function with unknown callers, an induction variable.
+    fn source(&self, _body: &Body, _value: Value) -> Self::Fact {
+        Self::Fact::top()
+    }
+
+    /// The fact about the first result of an op.
     fn transfer(&self, body: &Body, op: Op, operands: &[Self::Fact]) -> Self::Fact;
+
+    /// The fact about the result at `index`, which is not the first.
+    fn transfer_further(
+        &self,
+        _body: &Body,
+        _op: Op,
+        _index: usize,
+        _operands: &[Self::Fact],
+    ) -> Self::Fact {
+        Self::Fact::top()
+    }
 
     /// Which edges of a terminator can run; for an op with [`RegionFlow`] and for its exits, which
     /// transfers.
@@ -179,8 +196,10 @@ impl<'a, A: SparseForward> Solver<'a, A> {
                 continue;
             }
             for (index, receiver) in transfer.receivers(body, op).into_iter().enumerate() {
-                let given = transfer.operand_for(index).map(|operand| &facts[operand]);
-                self.raise(receiver, given.unwrap_or(&A::Fact::top()));
+                match transfer.operand_for(index) {
+                    Some(operand) => self.raise(receiver, &facts[operand]),
+                    None => self.raise(receiver, &self.analysis.source(body, receiver)),
+                }
             }
             transfer.to.and_then(|to| body.entry_of(to)).into_iter().for_each(|it| self.reach(it));
         }
@@ -218,9 +237,7 @@ impl<'a, A: SparseForward> Solver<'a, A> {
     }
 
     fn raise(&mut self, value: Value, fact: &A::Fact) {
-        let joined = self.solution.facts[value].join(fact);
-        if joined != self.solution.facts[value] {
-            self.solution.facts[value] = joined;
+        if self.solution.facts[value].absorb(fact) {
             self.risen.push(value);
         }
     }
@@ -232,7 +249,9 @@ impl<'a, A: SparseForward> Solver<'a, A> {
     }
 
     fn enter_region(&mut self, entry: Block) {
-        self.body.block_args(entry).iter().for_each(|&arg| self.raise(arg, &A::Fact::top()));
+        for &arg in self.body.block_args(entry) {
+            self.raise(arg, &self.analysis.source(self.body, arg));
+        }
         self.reach(entry);
     }
 
@@ -259,13 +278,12 @@ impl<'a, A: SparseForward> Solver<'a, A> {
             return;
         }
         if is_new {
-            body.further_results(op).iter().for_each(|&result| self.raise(result, &A::Fact::top()));
             let entries = body.regions(op).iter().filter_map(|&region| body.entry_of(region));
             entries.for_each(|entry| self.enter_region(entry));
         }
         let may_rise = body.result_type(op) != Type::VOID
             && self.solution.facts[body.result(op)] != A::Fact::top();
-        if !may_rise && body.edges(op).is_empty() {
+        if !may_rise && body.edges(op).is_empty() && body.further_results(op).is_empty() {
             return;
         }
         let mut operands = std::mem::take(&mut self.operands);
@@ -273,6 +291,9 @@ impl<'a, A: SparseForward> Solver<'a, A> {
         operands.extend(body.operands(op).iter().map(|&operand| self.fact(operand)));
         if may_rise {
             self.raise(body.result(op), &self.analysis.transfer(body, op, &operands));
+        }
+        for (index, &result) in (1..).zip(body.further_results(op)) {
+            self.raise(result, &self.analysis.transfer_further(body, op, index, &operands));
         }
         if !body.edges(op).is_empty() {
             match self.analysis.taken(body, op, &operands) {

@@ -98,6 +98,10 @@ impl<'a> View<'a> {
             (Opcode::CALL, _) if !is_direct => SYNTAXES.named(b"func.call_indirect"),
             (Opcode::ZEXT, _) if casts_index() => SYNTAXES.of(Opcode::INDEX_CASTUI),
             (Opcode::SEXT | Opcode::TRUNC, _) if casts_index() => SYNTAXES.of(Opcode::INDEX_CAST),
+            // The least of one result is that result, and MLIR lets `affine.min` take any operands.
+            (Opcode::AFFINE_APPLY, _) if body.takes_dimension_as_symbol(op) => {
+                SYNTAXES.of(Opcode::AFFINE_MIN)
+            }
             _ => SYNTAXES.of(opcode),
         };
         let mut props = Entries::new();

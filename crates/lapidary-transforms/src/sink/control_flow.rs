@@ -10,11 +10,12 @@
 //! Users are visited before what feeds them, so a whole chain follows in one sweep. Nothing enters
 //! a loop, a region that may run twice, or one that we do not understand.
 
-use lapidary_ir::{Block, Body, DebugKind, DebugRecord, OP_COST, Op, Point, Traits, Use};
+use lapidary_ir::{Block, Body, OP_COST, Op, Point, Traits, Use};
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::reach::{Reach, copy_of, top_of};
+use super::records::Records;
 
 pass! {
     /// Moves ops without effects into the conditionally run region, or the block, that alone uses them.
@@ -32,7 +33,7 @@ impl Pass for ControlFlowSink {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         let reach = Reach::new(body, cx);
         let (target, symbols, mut copies) = (cx.target(), cx.symbols(), 0);
-        let last_words = last_words(body);
+        let records = Records::find(body);
         let sunk = sweep(body, &reach, |body, op| {
             if !reach.is_movable(body, op) {
                 return false;
@@ -42,7 +43,6 @@ impl Pass for ControlFlowSink {
                 true => (self.max_copy_cost / target.cost(body, symbols, op).max(1)) as usize,
                 false => 0,
             };
-            let records = mentions(body, op, &last_words);
             while let Some(op) = pending.pop() {
                 if let Some(block) = destination(body, &reach, op) {
                     body.move_op(op, top_of(body, block));
@@ -54,7 +54,7 @@ impl Pass for ControlFlowSink {
             }
             let moved = body.block_of(op) != home;
             if moved {
-                bring_along(body, op, home, &records);
+                records.bring_along(body, &reach.dominators, op, home);
             }
             moved
         });
@@ -76,11 +76,17 @@ pub fn control_flow_sink(
     mut should_move_into_region: impl FnMut(&Body, Op, Block) -> bool,
     mut move_into_region: impl FnMut(&mut Body, Op, Point),
 ) -> usize {
-    let reach = Reach::new(body, cx);
+    let (reach, records) = (Reach::new(body, cx), Records::find(body));
     sweep(body, &reach, |body, op| {
-        let block = destination(body, &reach, op);
-        let block = block.filter(|&block| should_move_into_region(body, op, block));
-        block.inspect(|&block| move_into_region(body, op, top_of(body, block))).is_some()
+        let (home, block) = (body.block_of(op), destination(body, &reach, op));
+        let Some(block) = block.filter(|&block| should_move_into_region(body, op, block)) else {
+            return false;
+        };
+        move_into_region(body, op, top_of(body, block));
+        if body.is_live(op) && body.block_of(op) != home {
+            records.bring_along(body, &reach.dominators, op, home);
+        }
+        true
     })
 }
 
@@ -170,42 +176,4 @@ fn copy_into_branches(body: &mut Body, reach: &Reach<'_>, op: Op, spare: usize) 
     }
     body.move_op(op, top_of(body, branches[0]));
     made
-}
-
-/// The debug records that still speak for their variable at the end of their block, with that block.
-fn last_words(body: &Body) -> FxHashMap<DebugRecord, Block> {
-    let mut found = FxHashMap::default();
-    for block in if body.has_debug_records() { body.all_blocks() } else { Vec::new() } {
-        let records: Vec<_> =
-            body.ops(block).flat_map(|op| body.debug_records_before(op)).collect();
-        let mut spoken = FxHashSet::default();
-        let is_last = |&record: &DebugRecord| spoken.insert(body.debug_record(record).subject);
-        found.extend(records.into_iter().rev().filter(is_last).map(|record| (record, block)));
-    }
-    found
-}
-
-/// The records of an op's block that give a variable its value for the blocks that follow.
-fn mentions(body: &Body, op: Op, last_words: &FxHashMap<DebugRecord, Block>) -> Vec<DebugRecord> {
-    let mut records: Vec<_> = body.debug_users(body.result(op)).collect();
-    records.retain(|&record| {
-        last_words.get(&record) == Some(&body.block_of(op))
-            && body.debug_record(record).kind == DebugKind::Value
-            && body.debug_operands(record).len() == 1
-    });
-    records.sort_by_key(|&record| lapidary_ir::Handle::index(record));
-    records
-}
-
-/// Repeats `records` after an op that left `home`, unless a block between may have outdated them.
-fn bring_along(body: &mut Body, op: Op, home: Block, records: &[DebugRecord]) {
-    if body.predecessors(body.block_of(op)).all(|source| source == home) {
-        for &record in records {
-            body.add_debug_record(Point::After(op), body.debug_record(record), &[body.result(op)]);
-        }
-    }
-    let unknown = body.cx().poison(body.result_type(op));
-    for &record in records {
-        body.set_debug_record(record, body.debug_record(record), &[unknown]);
-    }
 }

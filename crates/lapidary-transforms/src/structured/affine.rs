@@ -22,6 +22,7 @@ const WITH_MAPS: &[Opcode] = &[
 
 pub(super) const RULES: Rules = &[
     ("Affine maps simplified", simplify_maps, WITH_MAPS),
+    ("Extremes of one result applied", extreme_of_one, &[Opcode::AFFINE_MIN, Opcode::AFFINE_MAX]),
     ("Affine sets simplified", simplify_set, &[Opcode::AFFINE_IF]),
     ("Indices split at compile time", delinearize, &[Opcode::AFFINE_DELINEARIZE_INDEX]),
     ("Indices joined at compile time", linearize, &[Opcode::AFFINE_LINEARIZE_INDEX]),
@@ -30,12 +31,32 @@ pub(super) const RULES: Rules = &[
 type Pick = Option<fn(i64, i64) -> i64>;
 
 /// The simplest map and operands: with the `affine.apply` ops taken in, if that stays affine.
-fn simplest(body: &Body, applied: AppliedMap<'_>, pick: Pick) -> Option<(AffineMap, Vec<Value>)> {
+fn simplest(
+    body: &Body,
+    applied: AppliedMap<'_>,
+    prune: impl Fn(&mut Form),
+) -> Option<(AffineMap, Vec<Value>)> {
     [true, false].into_iter().find_map(|compose| {
         let mut form = Form::read(body, applied, compose)?;
-        pick.into_iter().for_each(|pick| form.keep_extremes(pick));
+        prune(&mut form);
         form.write(body.cx())
     })
+}
+
+/// Whether a map only lists its inputs, which are all different induction variables, as most do.
+fn is_plain(body: &Body, applied: AppliedMap<'_>) -> bool {
+    let is_new = |(at, value): (usize, &Value)| {
+        body.is_affine_induction(*value) && !applied.operands[..at].contains(value)
+    };
+    applied.map.symbols == 0
+        && applied.operands.len() <= 8
+        && applied.map.is_identity(body.cx())
+        && applied.operands.iter().enumerate().all(is_new)
+}
+
+fn extreme_of_one(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
+    let is_single = AppliedMap::of(body, op)?.map.results.len() == 1;
+    is_single.then(|| body.set_opcode(op, Opcode::AFFINE_APPLY)).map(|()| Rewrite::Done)
 }
 
 fn simplify_maps(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
@@ -55,7 +76,9 @@ fn simplify_maps(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     for &(key, pick) in maps {
         let applied = AppliedMap::take(body, op, key, &mut &body.operands(op)[start..])?;
         let end = start + applied.operands.len();
-        let simpler = simplest(body, applied, pick);
+        let prune = |form: &mut Form| pick.into_iter().for_each(|pick| form.keep_extremes(pick));
+        let is_settled = pick.is_none() && is_plain(body, applied);
+        let simpler = if is_settled { None } else { simplest(body, applied, prune) };
         if let Some((map, inputs)) =
             simpler.filter(|new| (&new.0, &*new.1) != (applied.map, applied.operands))
         {
@@ -73,11 +96,13 @@ fn simplify_maps(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
 
 fn simplify_set(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let applied = AppliedMap::of(body, op)?;
-    let (constraints, operands) = simplest(body, applied, None)?;
+    let is_equality = &AppliedMap::condition(body, op)?.is_equality;
+    let (constraints, operands) =
+        simplest(body, applied, |form| form.decide_constraints(is_equality))?;
     if (&constraints, &*operands) == (applied.map, applied.operands) {
         return None;
     }
-    let is_equality = AppliedMap::condition(body, op)?.is_equality.clone();
+    let is_equality = is_equality.clone();
     let set = body.cx.mlir_attr(MlirAttr::Set(IntegerSet { constraints, is_equality }));
     body.set_operands(op, &operands);
     body.set_property(op, Name::CONDITION, set);

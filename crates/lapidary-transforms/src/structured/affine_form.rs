@@ -1,11 +1,14 @@
 //! The simplest form of an affine map together with its operands.
 //!
 //! Constants and `affine.apply` are taken into the map, like terms are added up, and each input
-//! that still matters appears once. Every step also holds where sums and products wrap.
+//! that still matters appears once. Every step also holds where sums and products wrap, or else
+//! rests on the constant bounds of loops, within which they do not.
 
 use lapidary_ir::dialects::{AffineExpr, AffineExprData, AffineMap, AffineOperator, AppliedMap};
-use lapidary_ir::{Body, Context, Def, Opcode, Value};
+use lapidary_ir::{Body, Context, Opcode, Value};
 use smallvec::SmallVec;
+
+use super::induction::{Range, induction_range};
 
 /// The most operators that one result may take in from other ops.
 const MAX_COMPOSED: usize = 48;
@@ -15,8 +18,8 @@ const MAX_TERMS: usize = 64;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
 enum Atom {
-    /// The input at this position of [`Inputs`].
-    Input(usize),
+    /// The input at this position, with its range if that is known.
+    Input(usize, Option<Range>),
     /// A division, or a product of two variables: the operator's position in [`COMPOUND`].
     Compound(usize, Box<(Sum, Sum)>),
 }
@@ -36,7 +39,55 @@ fn spellable(number: Option<i64>) -> Option<i64> {
     number.filter(|&number| number != i64::MIN)
 }
 
+impl Atom {
+    fn range(&self) -> Option<Range> {
+        let (operator, (left, right)) = match self {
+            Self::Input(_, range) => return *range,
+            Self::Compound(kind, pair) => (COMPOUND[*kind], &**pair),
+        };
+        match (operator, right.as_number().filter(|&by| by > 0)?) {
+            (AffineOperator::Mod, by) => Some((0, by - 1)),
+            (_, by) => {
+                let (least, most) = left.range()?;
+                operator.apply(least, by).zip(operator.apply(most, by))
+            }
+        }
+    }
+}
+
 impl Sum {
+    /// The least and the greatest value, if they are known and nothing wraps on the way.
+    pub(super) fn range(&self) -> Option<Range> {
+        self.terms.iter().try_fold((self.constant, self.constant), |sum, (atom, factor)| {
+            let (least, most) = atom.range()?;
+            let (first, last) = (least.checked_mul(*factor)?, most.checked_mul(*factor)?);
+            sum.0.checked_add(first.min(last)).zip(sum.1.checked_add(first.max(last)))
+        })
+    }
+
+    /// A division of a sum that does not wrap, if its range or its factors leave less to divide.
+    fn divide_bounded(&self, operator: AffineOperator, by: i64) -> Option<Self> {
+        self.range()?;
+        let (mut whole, rest): (Vec<_>, Vec<_>) =
+            self.terms.iter().cloned().partition(|term| term.1 % by == 0);
+        let rest = Self { terms: rest, constant: self.constant };
+        let (least, most) = rest.range()?;
+        let rounding =
+            if operator == AffineOperator::Mod { AffineOperator::FloorDiv } else { operator };
+        let quotient = rounding.apply(least, by).filter(|&it| rounding.apply(most, by) == Some(it));
+        let divided = match quotient {
+            Some(quotient) if operator == AffineOperator::Mod => {
+                rest.plus(Self::number(quotient)?.times(-by)?)?
+            }
+            Some(quotient) => Self::number(quotient)?,
+            None if whole.is_empty() => return None,
+            None => Self::combine(operator, rest, Self::number(by)?)?,
+        };
+        whole.iter_mut().for_each(|term| term.1 /= by);
+        whole.retain(|_| operator != AffineOperator::Mod);
+        divided.plus(Self { terms: whole, constant: 0 })
+    }
+
     fn number(constant: i64) -> Option<Self> {
         Some(Self { terms: Vec::new(), constant: spellable(Some(constant))? })
     }
@@ -86,6 +137,10 @@ impl Sum {
             }
             _ => {}
         }
+        let divisor = right.as_number().filter(|&by| by > 0);
+        if let Some(simpler) = divisor.and_then(|by| left.divide_bounded(operator, by)) {
+            return Some(simpler);
+        }
         let kind = COMPOUND.iter().position(|&compound| compound == operator)?;
         Some(Self::atom(Atom::Compound(kind, Box::new((left, right)))))
     }
@@ -93,7 +148,7 @@ impl Sum {
     fn mark_inputs(&self, used: &mut [bool]) {
         for (atom, _) in &self.terms {
             match atom {
-                Atom::Input(input) => used[*input] = true,
+                Atom::Input(input, _) => used[*input] = true,
                 Atom::Compound(_, pair) => {
                     [&pair.0, &pair.1].iter().for_each(|it| it.mark_inputs(used))
                 }
@@ -109,7 +164,7 @@ impl Sum {
         let mut parts = SmallVec::<[AffineExpr; 8]>::new();
         for (atom, factor) in &self.terms {
             let atom = match atom {
-                Atom::Input(input) => cx.affine_expr(leaves[*input]),
+                Atom::Input(input, _) => cx.affine_expr(leaves[*input]),
                 Atom::Compound(kind, pair) => {
                     let (left, right) = (pair.0.write(cx, leaves)?, pair.1.write(cx, leaves)?);
                     if cx.mentions_dims(right) && (*kind != 0 || cx.mentions_dims(left)) {
@@ -167,26 +222,20 @@ impl Reader<'_> {
             .and_then(|op| AppliedMap::of(self.body, op))
         {
             Some(inner) => self.read(inner, *inner.map.results.first()?, true),
-            None => Some(Sum::atom(Atom::Input(self.input(value, is_symbol)?))),
+            None => {
+                let range = induction_range(self.body, value);
+                Some(Sum::atom(Atom::Input(self.input(value, is_symbol)?, range)))
+            }
         }
     }
 
     fn input(&mut self, value: Value, is_symbol: bool) -> Option<usize> {
-        let is_symbol = is_symbol && !is_only_a_dimension(self.body, value);
+        let is_symbol = is_symbol && !self.body.is_affine_induction(value);
         let known = self.inputs.iter().position(|input| input.0 == value);
         let at = known.unwrap_or(self.inputs.len());
         self.inputs.extend(known.is_none().then_some((value, false)));
         self.inputs[at].1 |= is_symbol;
         (at < MAX_TERMS).then_some(at)
-    }
-}
-
-/// Whether a value is the induction variable of an affine loop, which is never a symbol.
-fn is_only_a_dimension(body: &Body, value: Value) -> bool {
-    let Def::Arg(block, index) = body.def(value) else { return false };
-    match body.region_parent(body.region_of(block)).map(|op| body.opcode(op)) {
-        Some(Opcode::AFFINE_FOR) => index == 0,
-        opcode => opcode == Some(Opcode::AFFINE_PARALLEL),
     }
 }
 
@@ -206,16 +255,42 @@ impl Form {
         Some(Self { results, inputs: reader.inputs })
     }
 
-    /// Keeps, of the results that differ only in their constant, the one that `pick` prefers.
+    /// Drops the results that `pick` can never prefer to another.
     pub(super) fn keep_extremes(&mut self, pick: fn(i64, i64) -> i64) {
+        let wins = |ours: &Sum, theirs: &Sum| {
+            if ours.terms == theirs.terms {
+                return pick(ours.constant, theirs.constant) == ours.constant;
+            }
+            let gap = || {
+                ours.range().and(theirs.range())?;
+                ours.clone().plus(theirs.clone().times(-1)?)?.range()
+            };
+            gap().is_some_and(|(least, most)| pick(least, 0) == least && pick(most, 0) == most)
+        };
+        if self.results.len() > MAX_TERMS {
+            return;
+        }
         let mut kept: Vec<Sum> = Vec::new();
         for result in self.results.drain(..) {
-            match kept.iter_mut().take(MAX_TERMS).find(|like| like.terms == result.terms) {
-                Some(like) => like.constant = pick(like.constant, result.constant),
-                None => kept.push(result),
+            if !kept.iter().any(|earlier| wins(earlier, &result)) {
+                kept.retain(|earlier| !wins(&result, earlier));
+                kept.push(result);
             }
         }
         self.results = kept;
+    }
+
+    /// Makes constants of the constraints whose range decides them.
+    pub(super) fn decide_constraints(&mut self, is_equality: &[bool]) {
+        for (result, &is_equality) in self.results.iter_mut().zip(is_equality) {
+            let constant = match result.range().filter(|_| !result.terms.is_empty()) {
+                Some((_, ..0)) => -1,
+                Some((1.., _)) if is_equality => -1,
+                Some((0.., _)) if !is_equality => 0,
+                _ => continue,
+            };
+            *result = Sum { terms: Vec::new(), constant };
+        }
     }
 
     /// The map and its operands, unless the result would not be affine.

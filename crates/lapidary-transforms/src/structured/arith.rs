@@ -3,6 +3,7 @@
 use lapidary_ir::{Flags, Op, Opcode, Value};
 use lapidary_pass::{Rewrite, Rewriter};
 
+use super::induction::induction_range;
 use super::{Rules, replace};
 
 const EXTENDED: &[Opcode] =
@@ -15,6 +16,8 @@ pub(super) const RULES: Rules = &[
         skip_extension,
         &[Opcode::INDEX_CAST, Opcode::INDEX_CASTUI],
     ),
+    ("Casts of small indices undone", undo_narrowing, &[Opcode::INDEX_CAST, Opcode::INDEX_CASTUI]),
+    ("Constant offsets gathered", gather_offsets, &[Opcode::ADD, Opcode::SUB]),
     ("Assertions that hold erased", erase_true_assertion, &[Opcode::CF_ASSERT]),
     ("Calls of a known function made direct", call_directly, &[Opcode::FUNC_CONSTANT]),
 ];
@@ -42,6 +45,32 @@ fn skip_extension(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let [narrow] = body.operands_of(body.operand(op, 0), extension)?;
     body.set_operand(op, 0, narrow);
     Some(Rewrite::Done)
+}
+
+/// An induction variable that fits the narrow type comes back from it unchanged.
+fn undo_narrowing(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
+    let narrow = body.operand(op, 0);
+    let [index] = body
+        .operands_of(narrow, body.opcode(op))
+        .filter(|&[it]| body.ty(it) == body.result_type(op))?;
+    let ((least, most), width) =
+        (induction_range(body, index)?, body.cx.int_width(body.ty(narrow))?);
+    (least >= 0 && most.checked_shr(width.checked_sub(1)?)? == 0).then(|| index.into())
+}
+
+/// `(x - a) + b` and its like, since in MLIR the subtraction of a constant stays one.
+fn gather_offsets(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
+    let as_offset = |value| {
+        let subtracted = || body.with_constant(value, Opcode::SUB).map(|(x, less)| (x, -less));
+        body.with_constant(value, Opcode::ADD).or_else(subtracted)
+    };
+    if let Some((inner, second)) = as_offset(body.result(op)) {
+        let (x, first) = as_offset(inner)?;
+        return body.morph(Opcode::ADD, Flags::NONE, &[x, body.cx.int(body.ty(x), first + second)]);
+    }
+    let [whole, part] = body.operands_of(body.result(op), Opcode::SUB)?;
+    let (whole, (x, offset)) = body.cx.as_splat_int(whole).zip(as_offset(part))?;
+    body.morph(Opcode::SUB, Flags::NONE, &[body.cx.int(body.ty(x), whole - offset), x])
 }
 
 fn erase_true_assertion(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {

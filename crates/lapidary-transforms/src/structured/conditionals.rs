@@ -108,12 +108,18 @@ fn merge_with_previous(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     super::replace(body, op, &results)
 }
 
-/// `if a { if b {X} }` becomes `if a && b {X}`.
+/// `if a { if b {X} }` becomes `if a && b {X}`, if both only yield the same otherwise.
 fn merge_with_inner(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let end = yield_of(body, op, 0)?;
     let inner = body.prev_op(end).filter(|&inner| body.prev_op(inner).is_none())?;
-    let has_else = |op| body.region_entry(op, 1).is_some();
-    if body.opcode(inner) != Opcode::SCF_IF || has_else(op) || has_else(inner) {
+    let otherwise = |op| match yield_of(body, op, 1) {
+        Some(end) => body.prev_op(end).is_none().then(|| body.operands(end)),
+        None => Some(&[][..]),
+    };
+    if body.opcode(inner) != Opcode::SCF_IF
+        || otherwise(op)? != otherwise(inner)?
+        || !body.results(inner).eq(body.operands(end).iter().copied())
+    {
         return None;
     }
     // The inner condition may be poison where the outer is false, so this is no `and`.
@@ -121,5 +127,6 @@ fn merge_with_inner(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let both = body.build(NewOp::new(Opcode::SELECT, Type::I1, &operands));
     body.set_operand(inner, 0, both);
     body.move_op(inner, Point::Before(op));
-    super::replace(body, op, &[])
+    let results = body.operands(end).to_vec();
+    super::replace(body, op, &results)
 }

@@ -30,7 +30,11 @@ const TAKING_ANY_SHAPE: &[Opcode] = &[
 
 pub(super) const RULES: Rules = &[
     ("Allocations that nothing reads erased", erase_unread, ALLOCATIONS),
-    ("Constant sizes put into types", fix_sizes, ALLOCATIONS),
+    (
+        "Constant sizes put into types",
+        fix_sizes,
+        &[Opcode::MEMREF_ALLOC, Opcode::MEMREF_ALLOCA, Opcode::MEMREF_VIEW],
+    ),
     ("Memref casts looked through", look_through_casts, TAKING_ANY_SHAPE),
     ("Memref casts joined", join_casts, &[Opcode::MEMREF_CAST]),
     ("Idle copies erased", erase_idle_copy, &[Opcode::MEMREF_COPY]),
@@ -60,10 +64,10 @@ fn fix_sizes(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     body.operands(op).iter().find(|operand| operand.is_const())?;
     let mut shape =
         body.cx.as_memref(body.result_type(op)).filter(|it| it.layout.is_none())?.clone();
-    let mut operands = Vec::new();
-    for (size, &given) in
-        shape.dims.iter_mut().filter(|size| **size == DYNAMIC).zip(body.operands(op))
-    {
+    let (leading, sizes) =
+        body.operands(op).split_at(body.operands(op).len().checked_sub(shape.dynamic_dims())?);
+    let mut operands = leading.to_vec();
+    for (size, &given) in shape.dims.iter_mut().filter(|size| **size == DYNAMIC).zip(sizes) {
         match body.known_number(given) {
             Some(known @ 0..) => *size = known,
             _ => operands.push(given),
@@ -88,12 +92,19 @@ pub(super) fn says_no_less(body: &Body, exact: &ShapedType, vague: &ShapedType) 
                 && exact.strides.iter().zip(&vague.strides).all(covers),
         )
     };
+    // No layout also says that the rows follow one another, which `?` as a stride does not.
+    let is_row_major = || {
+        let packed = ShapedType { layout: None, ..exact.clone() }.strides(body.cx());
+        packed.is_some_and(|it| {
+            !it.strides.contains(&DYNAMIC) && exact.strides(body.cx()) == Some(it)
+        })
+    };
     exact.ranked
         && (!vague.ranked
             || exact.dims.len() == vague.dims.len()
                 && exact.dims.iter().zip(&vague.dims).all(covers)
                 && (exact.layout == vague.layout
-                    || vague.layout.is_some() && layouts() == Some(true)))
+                    || (vague.layout.is_some() || is_row_major()) && layouts() == Some(true)))
 }
 
 /// What `value` is a cast of, if the cast only forgets.

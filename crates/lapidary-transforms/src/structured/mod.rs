@@ -5,6 +5,8 @@ mod affine_form;
 mod arith;
 mod carried;
 mod conditionals;
+mod floats;
+mod induction;
 mod loops;
 mod memref;
 mod views;
@@ -26,6 +28,7 @@ pub(crate) fn register(registry: &mut Registry) {
         memref::RULES,
         views::RULES,
         arith::RULES,
+        floats::RULES,
     ];
     for &(name, apply, opcodes) in tables.into_iter().flatten() {
         opcodes.iter().for_each(|&opcode| registry.attach(opcode, Pattern { name, apply }));

@@ -58,6 +58,10 @@ impl Memory {
         }
     }
 
+    pub(super) fn resume(&mut self, state: State) {
+        self.current = state;
+    }
+
     pub(super) fn leave(&mut self, block: Block) {
         self.at_end[block] = Some(self.current);
     }

@@ -16,7 +16,7 @@ use lapidary_ir::{
 use lapidary_pass::{Pass, PassContext, PassResult, Statistic, pass};
 
 use self::expressions::Expressions;
-use self::memory::Memory;
+use self::memory::{Memory, State};
 
 pass! {
     /// Replaces ops and loads that repeat earlier ones, and erases stores that change nothing.
@@ -40,23 +40,18 @@ impl Pass for EarlyCse {
             conditions: Table::default(),
             unread_store: None,
         };
-        for &block in dominators.preorder() {
-            if !body.is_block_live(block) {
-                continue;
-            }
-            walk.enter(body, block);
-            let mut next = body.first_op(block);
-            while let Some(op) = next {
-                next = body.next_op(op);
-                walk.apply_conditions(body, op)
-                    .into_iter()
-                    .for_each(|statistic| cx.count(statistic));
-                walk.visit(body, op).into_iter().for_each(|statistic| cx.count(statistic));
-            }
-            walk.memory.leave(block);
+        let mut steps = Vec::from_iter(body.entry_of(Body::ROOT).map(Step::Enter));
+        while let Some(step) = steps.pop() {
+            walk.take(body, cx, step, &mut steps);
         }
         Ok(())
     }
+}
+
+/// The walk goes through an op's regions before the rest of its block.
+enum Step {
+    Enter(Block),
+    Resume(Block, Option<Op>, State),
 }
 
 struct Walk<'a> {
@@ -88,6 +83,41 @@ fn is_visible(body: &Body, dominators: &DomTree, earlier: Op, user: Op) -> bool 
 }
 
 impl Walk<'_> {
+    fn take(&mut self, body: &mut Body, cx: &mut PassContext, step: Step, steps: &mut Vec<Step>) {
+        let (block, mut next) = match step {
+            Step::Enter(block) => {
+                self.enter(body, block);
+                (block, body.first_op(block))
+            }
+            Step::Resume(block, next, state) => {
+                self.memory.resume(state);
+                self.unread_store = None;
+                (block, next)
+            }
+        };
+        let is_ordered = !body.is_graph_region(body.region_of(block));
+        while let Some(op) = next {
+            next = body.next_op(op);
+            if !is_ordered {
+                self.memory.write(None);
+                self.unread_store = None;
+            }
+            self.apply_conditions(body, op).into_iter().for_each(|statistic| cx.count(statistic));
+            self.visit(body, op).into_iter().for_each(|statistic| cx.count(statistic));
+            if body.has_nested_regions() && body.is_live(op) && !body.regions(op).is_empty() {
+                steps.push(Step::Resume(block, next, self.memory.state()));
+                let entries = body.regions(op).iter().filter_map(|&inner| body.entry_of(inner));
+                steps.extend(entries.rev().map(Step::Enter));
+                return;
+            }
+        }
+        self.memory.leave(block);
+        let (first, children) = (steps.len(), self.dominators.children(block));
+        let is_beside = |&child: &Block| body.is_block_live(child) && !body.is_entry(child);
+        steps.extend(children.filter(is_beside).map(Step::Enter));
+        steps[first..].reverse();
+    }
+
     fn enter(&mut self, body: &Body, block: Block) {
         self.memory.enter(body, block);
         self.unread_store = None;

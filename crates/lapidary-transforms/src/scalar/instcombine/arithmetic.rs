@@ -35,6 +35,11 @@ pub(super) const RULES: &[Rule] = &[
     ("absorb-fneg", &[Opcode::FADD, Opcode::FSUB], absorb_fneg),
 ];
 
+/// In MLIR each new constant is an op, so rules that only respell one wait for the lowering.
+fn constants_are_free(r: &Rewriter<'_>) -> bool {
+    r.spelling() == lapidary_ir::Spelling::Llvm
+}
+
 fn constant_to_the_right(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let (left, right) = pair(r, op).filter(|(left, right)| left.is_const() && !right.is_const())?;
     debug_assert!(r.has_traits(op, Traits::COMMUTATIVE));
@@ -67,7 +72,7 @@ fn arithmetic_on_bits(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
 
 /// `x - c` is `x + -c`.
 fn sub_constant(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
-    let (x, constant) = against_constant(r, op)?;
+    let (x, constant) = against_constant(r, op).filter(|_| constants_are_free(r))?;
     let flags = r.flags(op) & Flags::NSW.when(!constant.is_signed_min());
     r.morph(Opcode::ADD, flags, &[x, constant_like(r, x, -constant)])
 }
@@ -129,16 +134,16 @@ fn cancel_term(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
 /// `x * 2^n` is `x << n`, and `x * -1` is `0 - x`.
 fn mul_to_shift(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let (x, factor) = against_constant(r, op)?;
-    width_of(r, r.ty(x))?;
     if factor.is_all_ones() {
         return r.morph(Opcode::SUB, r.flags(op) & Flags::NSW, &[r.cx.zero(r.ty(x)), x]);
     }
+    width_of(r, r.ty(x)).filter(|_| constants_are_free(r))?;
     let count = r.cx.uint(r.ty(x), factor.exact_log2()?.into());
     r.morph(Opcode::SHL, r.flags(op).without(Flags::NSW.when(factor.is_negative())), &[x, count])
 }
 
 fn divide_by_power_of_two(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
-    let (x, divisor) = against_constant(r, op)?;
+    let (x, divisor) = against_constant(r, op).filter(|_| constants_are_free(r))?;
     width_of(r, r.ty(x))?;
     let count = r.cx.uint(r.ty(x), divisor.exact_log2()?.into());
     match r.opcode(op) {
