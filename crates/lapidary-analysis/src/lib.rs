@@ -32,4 +32,4 @@ pub use pointers::{Extent, is_always_readable, is_non_null, slot_size, underlyin
 pub use probability::Probabilities;
 pub use ranges::{Facts, Implies, Range, Ranges};
 pub use reach::Reach;
-pub use references::{SymbolGraph, symbols_in, symbols_in_body};
+pub use references::SymbolGraph;

@@ -1,39 +1,10 @@
 //! Which globals refer to which, and an order in which callees come before their callers.
 
-use lapidary_ir::{Body, Constant, Context, Module, Symbol, Table, Value};
+use lapidary_ir::{Module, Symbol, Table, symbols_in};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 /// For each global, the globals that it names, in the order of their first mention.
 pub struct SymbolGraph(Table<Symbol, Vec<Symbol>>);
-
-/// The globals that any of `values` is made from.
-pub fn symbols_in(cx: &Context, values: impl Iterator<Item = Value>) -> Vec<Symbol> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), Vec::new());
-    for value in values {
-        let mut next = Some(value);
-        while let Some(value) = next {
-            match cx.as_constant(value) {
-                Some(&(Constant::Symbol(symbol) | Constant::BlockAddress(symbol, _)))
-                    if seen.insert(value) =>
-                {
-                    found.push(symbol)
-                }
-                Some(whole) if !whole.parts().is_empty() && seen.insert(value) => {
-                    pending.extend(whole.parts().iter().rev())
-                }
-                _ => {}
-            }
-            next = pending.pop();
-        }
-    }
-    found
-}
-
-/// The globals that the ops of a body name. Debug records and metadata do not count.
-pub fn symbols_in_body(body: &Body) -> Vec<Symbol> {
-    symbols_in(body.cx(), body.all_ops().flat_map(|op| body.inputs(op)))
-}
 
 impl SymbolGraph {
     fn build(module: &Module, edges: impl Fn(Symbol) -> Vec<Symbol> + Sync) -> Self {
@@ -46,11 +17,7 @@ impl SymbolGraph {
 
     /// Every mention, in bodies and outside them.
     pub fn references(module: &Module) -> Self {
-        Self::build(module, |symbol| {
-            let mut found = symbols_in(module.cx(), module.symbols()[symbol].constants());
-            found.extend(module.body(symbol).map(symbols_in_body).unwrap_or_default());
-            found
-        })
+        Self::build(module, |symbol| module.references(symbol))
     }
 
     /// The direct calls that `wanted` accepts.

@@ -11,7 +11,7 @@ use crate::{Attr, Constant, DataLayout, MdNode, NamedAttr, PropsData, Registry, 
 /// A module's interned names, types, constants, attributes and metadata, with its data layout and
 /// dialects. Everything is added through a shared reference, from any thread, and never removed.
 pub struct Context {
-    registry: Arc<Registry>,
+    pub(crate) registry: Arc<Registry>,
     data_layout: DataLayout,
     pub(crate) names: Interner<Box<[u8]>>,
     pub(crate) types: Interner<TypeEntry>,

@@ -19,6 +19,8 @@ pub struct ModuleHeader {
     pub comdats: Vec<(Name, Name)>,
     /// Named metadata, such as `llvm.module.flags`.
     pub named_metadata: Vec<(Name, Vec<Md>)>,
+    /// The library definitions that were linked in for passes to call on. They stay, used or not.
+    pub annexes: Vec<Symbol>,
     /// Lines of the input that mean nothing to passes and are written back as they were.
     pub verbatim: Vec<Name>,
     /// MLIR's names for attributes and types, in the order of their definitions.
@@ -114,6 +116,7 @@ impl Module {
         {
             *body = None;
         }
+        self.header.annexes.retain(|&annex| !doomed(annex));
         self.symbols.remove_where(doomed);
     }
 }

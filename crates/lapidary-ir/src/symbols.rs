@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::handle::handle;
-use crate::{Constant, Context, Global, Handle, Intrinsic, Name, Value};
+use crate::{Constant, Context, Global, GlobalKind, Handle, Intrinsic, Name, Value};
 
 handle! {
     /// A global of a module.
@@ -30,7 +30,7 @@ pub struct Symbols {
     /// Declarations that workers asked for since the last barrier.
     requested: Mutex<FxHashMap<Name, Symbol>>,
     edits: u64,
-    semantic_interposition: bool,
+    pub(crate) semantic_interposition: bool,
 }
 
 impl Index<Symbol> for Symbols {
@@ -170,6 +170,29 @@ impl Symbols {
     #[inline]
     pub fn has_body(&self, symbol: Symbol) -> bool {
         self.entries[symbol.index()].has_body
+    }
+
+    /// Whether the module defines the global, and does not only declare it.
+    pub fn is_defined(&self, symbol: Symbol) -> bool {
+        match &self[symbol].kind {
+            GlobalKind::Function(_) => self.has_body(symbol),
+            GlobalKind::Variable(variable) => variable.initializer.is_some(),
+            GlobalKind::Alias(_) | GlobalKind::IFunc(_) => true,
+        }
+    }
+
+    /// The global that an alias leads into; any other global itself.
+    pub fn base_object(&self, mut symbol: Symbol) -> Option<Symbol> {
+        for _ in 0..crate::MAX_NESTING {
+            let GlobalKind::Alias(target) = self[symbol].kind else { return Some(symbol) };
+            symbol = *crate::symbols_in(&self.cx, [target].into_iter()).first()?;
+        }
+        None
+    }
+
+    /// The comdat that a global stays or goes with. That of an alias is the one that it leads into.
+    pub fn comdat_of(&self, symbol: Symbol) -> Option<Name> {
+        self[self.base_object(symbol)?].comdat
     }
 
     /// Whether the global was removed. Metadata may still mention it.

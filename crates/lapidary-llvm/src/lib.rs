@@ -18,4 +18,6 @@ mod spelling;
 mod write;
 
 pub use read::read;
+#[doc(hidden)]
+pub use spelling::flag_words;
 pub use write::{WriteError, write, write_function};

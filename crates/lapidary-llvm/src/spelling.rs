@@ -92,7 +92,7 @@ pub(crate) const FAST_MATH: &Words<Flags> = &[
 
 /// The flags that may follow an opcode. One that includes another comes before it.
 #[inline]
-pub(crate) fn flag_words(opcode: Opcode) -> &'static Words<Flags> {
+pub fn flag_words(opcode: Opcode) -> &'static Words<Flags> {
     use Opcode as O;
     match opcode {
         O::ADD | O::SUB | O::MUL | O::SHL | O::TRUNC => &[("nuw", Flags::NUW), ("nsw", Flags::NSW)],

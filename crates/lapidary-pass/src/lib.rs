@@ -13,6 +13,7 @@ mod function;
 mod instrument;
 mod log;
 mod pass;
+pub mod phase;
 mod pipeline;
 mod rewrite;
 mod sweep;

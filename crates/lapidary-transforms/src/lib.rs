@@ -18,6 +18,7 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(ipo::GlobalDce::default);
     passes.add(ipo::InferAttrs::default);
     passes.add(ipo::Inliner::default);
+    passes.add(ipo::ReleaseAnnexes::default);
     passes.add(memory::Mem2Reg::default);
     passes.add(memory::Sroa::default);
     passes.add(scalar::Canonicalize::default);

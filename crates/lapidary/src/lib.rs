@@ -16,10 +16,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod annexes;
 pub mod cli;
 mod pipelines;
 mod toolbox;
 
+pub use annexes::Annexes;
 pub use lapidary_analysis as analysis;
 pub use lapidary_ir as ir;
 pub use lapidary_llvm as llvm;

@@ -65,7 +65,7 @@ impl<'a> Program<'a> {
         if let Some(outline) = module.outline() {
             mentioned.extend(outline.all_ops().flat_map(|op| outline.inputs(op)));
         }
-        for symbol in crate::symbols_in(module.cx(), mentioned.into_iter()) {
+        for symbol in lapidary_ir::symbols_in(module.cx(), mentioned.into_iter()) {
             program.number(symbol).into_iter().for_each(|function| program.open[function] = true);
         }
         program

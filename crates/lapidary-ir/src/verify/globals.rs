@@ -105,16 +105,8 @@ impl<'a> GlobalChecker<'a> {
         checked.map_err(|rule| format!("'@{}' {rule}", self.symbols.display_name(symbol)))
     }
 
-    fn is_defined(&self, symbol: Symbol) -> bool {
-        match &self.symbols[symbol].kind {
-            GlobalKind::Function(_) => self.symbols.has_body(symbol),
-            GlobalKind::Variable(variable) => variable.initializer.is_some(),
-            GlobalKind::Alias(_) | GlobalKind::IFunc(_) => true,
-        }
-    }
-
     fn linkage(&self, symbol: Symbol, global: &Global) -> Verdict {
-        let is_defined = self.is_defined(symbol);
+        let is_defined = self.symbols.is_defined(symbol);
         let fits = match global.linkage {
             Linkage::External => true,
             Linkage::ExternWeak => !is_defined,
@@ -182,7 +174,7 @@ impl<'a> GlobalChecker<'a> {
         let mut targets = Vec::new();
         mentioned(self.symbols, target, &mut targets);
         require(
-            targets.iter().all(|&target| self.is_defined(target)),
+            targets.iter().all(|&target| self.symbols.is_defined(target)),
             "must stand for a definition",
         )
     }

@@ -132,6 +132,7 @@ pub(crate) fn embed(module: &Module) -> Module {
         named_metadata,
         verbatim,
         aliases,
+        annexes: _,
     } = module.header.clone();
     let named_types = named_types.into_iter().map(|ty| (ty, cx.struct_type(ty).cloned())).collect();
     let header = Header {
@@ -270,6 +271,7 @@ fn restore_header(module: &mut Module, header: Header) -> Option<()> {
         header;
     let aliases = std::mem::take(&mut module.header.aliases);
     module.header = ModuleHeader {
+        annexes: Vec::new(),
         source_filename,
         triple,
         assembly,

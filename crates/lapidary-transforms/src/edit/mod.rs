@@ -1,7 +1,6 @@
 //! Edits that several passes make.
 
 pub(crate) mod cfg;
-pub(crate) mod copy;
 pub(crate) mod intrinsics;
 pub(crate) mod ssa;
 pub(crate) mod weights;

@@ -1,11 +1,11 @@
 //! Removes the globals that nothing outside the module can need and nothing inside it reaches.
 //!
-//! The members of a comdat stay or go together, since the linker takes the group from one object.
+//! That is what rebuilding a module does by itself, so the phase rewrites nothing and every body
+//! is moved.
 
-use lapidary_analysis::{SymbolGraph, symbols_in_body};
-use lapidary_ir::{GlobalKind, Module, Name, Symbol, Table};
-use lapidary_pass::{Pass, PassContext, PassResult, pass};
-use rustc_hash::FxHashMap;
+use lapidary_ir::{Module, Symbol, Symbols, Table};
+use lapidary_pass::phase::{Form, Phase, is_external};
+use lapidary_pass::{Pass, PassContext, PassResult, Role, pass};
 
 pass! {
     /// Removes functions, variables and declarations that are not referred to and not exported.
@@ -13,59 +13,50 @@ pass! {
     const REMOVED = "Globals removed";
 }
 
+pass! {
+    /// Stops holding the annexes for later passes, and removes what the program does not use of them.
+    pub struct ReleaseAnnexes("release-annexes") {}
+}
+
 impl Pass<Module> for GlobalDce {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
-        cx.add(REMOVED, remove_unreachable(module, |_, _| true));
+        let before = module.symbols().all().len();
+        cx.run_phase(&RemoveUnreachable(&|_, _| true), module)?;
+        cx.add(REMOVED, before.saturating_sub(module.symbols().all().len()));
         Ok(())
     }
 }
 
-/// Removes the unreachable globals among those that `may_go` accepts, and returns their number.
-pub(super) fn remove_unreachable(
-    module: &mut Module,
-    may_go: impl Fn(&Module, Symbol) -> bool,
-) -> usize {
-    let symbols = module.symbols();
-    let is_needed_outside = |symbol: Symbol| {
-        let is_declaration = match &symbols[symbol].kind {
-            GlobalKind::Function(_) => !symbols.has_body(symbol),
-            GlobalKind::Variable(variable) => variable.initializer.is_none(),
-            _ => false,
-        };
-        // In MLIR an attribute may name a declaration, and its linkage does not show that.
-        !(symbols[symbol].linkage.is_discardable() || is_declaration && module.outline().is_none())
-    };
-    let mut pending: Vec<Symbol> = symbols
-        .all()
-        .iter()
-        .copied()
-        .filter(|&symbol| is_needed_outside(symbol) || !may_go(module, symbol))
-        .collect();
-    if pending.len() == symbols.all().len() {
-        return 0;
-    }
-    pending.extend(module.outline().map(symbols_in_body).unwrap_or_default());
-    let mut comdats: FxHashMap<Name, Vec<Symbol>> = FxHashMap::default();
-    for &symbol in symbols.all() {
-        symbols[symbol]
-            .comdat
-            .into_iter()
-            .for_each(|comdat| comdats.entry(comdat).or_default().push(symbol));
-    }
-    let graph = SymbolGraph::references(module);
-    let mut reached: Table<Symbol, bool> = Table::default();
-    while let Some(symbol) = pending.pop() {
-        if !std::mem::replace(&mut reached[symbol], true) {
-            pending.extend(graph.targets(symbol));
-            pending.extend(
-                symbols[symbol]
-                    .comdat
-                    .and_then(|comdat| comdats.remove(&comdat))
-                    .unwrap_or_default(),
-            );
+impl Pass<Module> for ReleaseAnnexes {
+    fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
+        if module.header.annexes.is_empty() {
+            return Ok(());
         }
+        let mut serves_annex: Table<Symbol, bool> = Table::default();
+        let mut pending = module.header.annexes.clone();
+        while let Some(symbol) = pending.pop() {
+            if !std::mem::replace(&mut serves_annex[symbol], true) {
+                pending.extend(module.references(symbol));
+            }
+        }
+        module.release_annexes();
+        cx.run_phase(&RemoveUnreachable(&|_, symbol| serves_annex[symbol]), module)
     }
-    let before = symbols.all().len();
-    module.remove_symbols(|symbol| !reached[symbol]);
-    before - module.symbols().all().len()
+
+    fn role(&self) -> Role {
+        Role::Required
+    }
+}
+
+/// Removes the unreachable globals among those that the function accepts.
+pub(super) struct RemoveUnreachable<'a>(pub(super) &'a dyn Fn(&Symbols, Symbol) -> bool);
+
+impl Phase for RemoveUnreachable<'_> {
+    const FORM: Form = Form::Rebuild;
+    type Analysis = ();
+    type State = ();
+
+    fn is_external(&self, module: &Module, symbol: Symbol) -> bool {
+        is_external(module, symbol, Self::FORM) || !self.0(module.symbols(), symbol)
+    }
 }

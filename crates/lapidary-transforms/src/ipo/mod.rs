@@ -4,6 +4,6 @@ mod globaldce;
 mod infer_attributes;
 mod inline;
 
-pub use self::globaldce::GlobalDce;
+pub use self::globaldce::{GlobalDce, ReleaseAnnexes};
 pub use self::infer_attributes::InferAttrs;
 pub use self::inline::{AlwaysInline, Inliner};

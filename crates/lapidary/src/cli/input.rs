@@ -20,9 +20,30 @@ const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 pub(crate) struct Source {
     pub(crate) name: String,
     pub(crate) text: Vec<u8>,
+    /// The files that are linked with it. Their offsets go on where those of the one before end.
+    pub(crate) linked: Vec<Source>,
 }
 
 impl Source {
+    pub(crate) fn new(name: String, text: Vec<u8>) -> Self {
+        Self { name, text, linked: Vec::new() }
+    }
+
+    /// This file and those linked with it, each with the offset of its first byte.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&Source, Option<u32>)> {
+        std::iter::once(self).chain(&self.linked).scan(0, |next: &mut usize, file| {
+            let start = std::mem::replace(next, *next + file.text.len() + 1);
+            Some((file, start.try_into().ok()))
+        })
+    }
+
+    /// The file that an offset lies in, and the offset within that.
+    pub(crate) fn locate(&self, origin: Option<u32>) -> (&Source, Option<u32>) {
+        let within =
+            |(file, start): (_, Option<u32>)| Some((file, Some(origin?.checked_sub(start?)?)));
+        self.files().map_while(within).last().unwrap_or((self, None))
+    }
+
     /// Reads a file, or standard input for `-`. Bitcode is turned into text.
     pub(crate) fn open(path: &Path) -> Result<Self, Failure> {
         let (name, text) = if path == "-" {
@@ -32,7 +53,7 @@ impl Source {
             (path.display().to_string(), fs::read(path))
         };
         let text = text.map_err(|error| Failure::io(format!("read {name}"), error))?;
-        let source = Self { name, text };
+        let source = Self::new(name, text);
         if BITCODE_MAGIC.iter().any(|magic| source.text.starts_with(magic)) {
             source.disassemble()
         } else {
@@ -65,7 +86,7 @@ impl Source {
                 String::from_utf8_lossy(&output.stderr).trim()
             )));
         }
-        Ok(Self { name: format!("{} (disassembled)", self.name), text: output.stdout })
+        Ok(Self::new(format!("{} (disassembled)", self.name), output.stdout))
     }
 
     pub(crate) fn format(&self) -> Format {
@@ -92,6 +113,8 @@ impl Source {
     }
 
     pub(crate) fn failure(&self, blame: Blame, diagnostic: &Diagnostic) -> Failure {
-        Failure::rendered(blame, diagnostic.render(&self.name, &self.text))
+        let (file, origin) = self.locate(diagnostic.origin);
+        let diagnostic = Diagnostic { origin, ..diagnostic.clone() };
+        Failure::rendered(blame, diagnostic.render(&file.name, &file.text))
     }
 }

@@ -2,11 +2,9 @@
 
 use lapidary_ir::{
     Attr, Body, Context, DebugKind, DebugRecordData, Dict, Intrinsic, Md, MdKind, MdNode,
-    MdOperand, Name, NamedAttr, Op, SourceLocation, Symbols,
+    MdOperand, Name, NamedAttr, Op, Relabel, SourceLocation, Symbols,
 };
 use rustc_hash::FxHashMap;
-
-use crate::edit::copy::Relabel;
 
 /// How many levels of inlining a location records.
 const MAX_INLINING_DEPTH: usize = 4096;

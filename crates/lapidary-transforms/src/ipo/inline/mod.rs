@@ -20,7 +20,7 @@ use lapidary_pass::{
 use rustc_hash::FxHashMap;
 
 use self::legality::Summary;
-use super::globaldce::remove_unreachable;
+use super::globaldce::RemoveUnreachable;
 
 pass! {
     /// Inlines the calls that are marked `alwaysinline`, and removes such functions once unused.
@@ -51,12 +51,11 @@ impl Pass<Module> for AlwaysInline {
         let policy =
             Policy { threshold: None, inlined: FORCED_CALLS_INLINED, then: &Pipeline::default() };
         if policy.run(module, cx)? {
-            remove_unreachable(module, |module, symbol| {
-                module.symbols().has_body(symbol)
-                    && module
-                        .cx()
-                        .has_attr(module.symbols()[symbol].function_attrs(), Name::ALWAYSINLINE)
+            let unused = RemoveUnreachable(&|symbols, symbol| {
+                symbols.has_body(symbol)
+                    && symbols.cx().has_attr(symbols[symbol].function_attrs(), Name::ALWAYSINLINE)
             });
+            cx.run_phase(&unused, module)?;
         }
         Ok(())
     }

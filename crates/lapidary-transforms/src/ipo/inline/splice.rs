@@ -1,8 +1,8 @@
 //! Puts a copy of the callee in the place of one call.
 
 use lapidary_ir::{
-    Attr, Block, Body, Flags, Name, NewOp, Op, Opcode, Point, PropsData, Symbol, Symbols, Tail,
-    Traits, Type, Value,
+    Attr, Block, Body, Copier, Flags, Name, NewOp, Op, Opcode, Point, PropsData, Symbol, Symbols,
+    Tail, Traits, Type, Value,
 };
 use lapidary_pass::PassContext;
 
@@ -10,7 +10,6 @@ use super::debug::Inlined;
 use super::legality::{Summary, is_frame_slot};
 use super::unwind;
 use crate::edit::cfg::{Args, append_jump, split_after, takes_branches};
-use crate::edit::copy::Copier;
 use crate::edit::intrinsics::{self, Aligned, Site};
 
 pub(super) fn inline_call(
@@ -48,13 +47,13 @@ pub(super) fn inline_call(
         rest
     });
 
-    let relabel = Inlined::new(
+    let mut relabel = Inlined::new(
         symbols,
         callee,
         symbols.cx().has_attr(symbols[symbol].notes, Name::DBG),
         body.location(call),
     );
-    let mut copier = Copier::new(callee, &args, relabel);
+    let mut copier = Copier::new(callee, &args, &mut relabel);
     copier.copy(body, if runs_straight { here.at } else { Point::End(block) }, block);
     let mut returns = Vec::new();
     for &(old, new) in copier.copies.iter().rev() {

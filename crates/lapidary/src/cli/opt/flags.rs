@@ -14,6 +14,9 @@ pub(crate) struct Flags {
     /// Run these passes instead, as in 'sroa,instcombine' or 'function(dce),globaldce'
     #[arg(long, short = 'p', value_name = "TEXT", visible_alias = "pass-pipeline")]
     pub(super) passes: Option<String>,
+    /// Take the input for the whole program, of which only these globals are used from outside
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub(super) internalize: Vec<String>,
     /// Use this many threads [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) jobs: Option<u16>,

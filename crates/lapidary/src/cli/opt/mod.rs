@@ -1,6 +1,7 @@
 //! `lapidary opt`: reads a module, runs a pipeline on it and writes it back.
 
 mod flags;
+mod link;
 mod mlir;
 mod optimizer;
 mod report;
@@ -23,9 +24,9 @@ use super::output::{Unwritten, print, write_to};
 #[derive(clap::Parser)]
 #[command(args_override_self = true)]
 pub(crate) struct Arguments {
-    /// The file to optimize, or - for standard input
+    /// The file to optimize, or - for standard input. Several are linked into one module
     #[arg(default_value = "-")]
-    input: PathBuf,
+    input: Vec<PathBuf>,
     /// Where to write the result, or - for standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
@@ -58,7 +59,7 @@ pub(super) fn run(arguments: Arguments) -> Result<(), Failure> {
     if arguments.print_pipeline {
         return print(&format!("{}\n", optimizer.pipeline));
     }
-    let source = Source::open(&arguments.input)?;
+    let source = link::open(&arguments.input)?;
     let (output, mlir) =
         ((!arguments.disable_output).then_some(&*arguments.output), &arguments.mlir);
     let is_mlir = source.format() == Format::Mlir && !optimizer.lowers();

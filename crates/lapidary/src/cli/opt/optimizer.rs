@@ -12,6 +12,7 @@ use lapidary_mlir::ReadOptions;
 use lapidary_pass::{Log, PassError, Pipeline, Settings, VerifyEach};
 
 use super::flags::{Flags, accept_one_dash};
+use super::link::Linker;
 use super::report;
 use crate::Toolbox;
 use crate::cli::failure::{Blame, Failure, write_to_stderr};
@@ -24,6 +25,7 @@ const LOWERING: &str = "convert-to-llvm";
 pub(crate) struct Optimizer {
     flags: Flags,
     registry: Arc<Registry>,
+    linker: Linker,
     pub(super) pipeline: Pipeline,
     settings: Settings,
     threads: rayon::ThreadPool,
@@ -41,7 +43,7 @@ impl Optimizer {
     }
 
     pub(super) fn new(flags: Flags) -> Result<Self, Failure> {
-        let Toolbox { registry, passes } = Toolbox::standard();
+        let Toolbox { registry, passes, annexes } = Toolbox::standard();
         let text = flags.pipeline_text();
         let pipeline = passes.parse(&text).map_err(|error| {
             let diagnostic = Diagnostic::new(error.offset.try_into().ok(), error.message);
@@ -61,7 +63,8 @@ impl Optimizer {
         let threads = threads.map_err(|error| {
             Failure::new(Blame::Input, format!("cannot start threads: {error}"))
         })?;
-        Ok(Self { flags, registry: registry.into(), pipeline, settings, threads })
+        let linker = Linker { annexes, entry_points: flags.internalize.clone() };
+        Ok(Self { flags, registry: registry.into(), linker, pipeline, settings, threads })
     }
 
     /// This optimizer, followed by the lowering of MLIR's dialects. A standard pipeline then runs
@@ -83,7 +86,7 @@ impl Optimizer {
 
     /// Optimizes the text of a module, which diagnostics call `name`.
     pub(crate) fn run_on_text(&self, name: &str, text: Vec<u8>) -> Result<Vec<u8>, Failure> {
-        let source = Source { name: name.to_owned(), text };
+        let source = Source::new(name.to_owned(), text);
         let mut written = Vec::new();
         self.run(&source, &ReadOptions::default(), |module| {
             write_module(&module, &source, &mut written).map_err(Unwritten::into_failure)
@@ -100,9 +103,10 @@ impl Optimizer {
     ) -> Result<(), Failure> {
         self.threads.install(|| {
             let started = Instant::now();
-            let mut module = source.parse(self.registry.clone(), options)?;
+            let mut module = self.linker.read(source, &self.registry, options)?;
             let read = Instant::now();
             let log = self.optimize(&mut module, source)?;
+            let module = self.linker.finish(module, source, &self.registry)?;
             let optimized = Instant::now();
             finish(module)?;
             if self.flags.stats {

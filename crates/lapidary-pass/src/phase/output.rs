@@ -1,0 +1,95 @@
+//! Where the results of a round go.
+//!
+//! A fresh module takes over the context and the symbols' handles from the old one. So it need hold
+//! only what differs: a definition that is reached and not rewritten is moved, at no cost.
+
+use lapidary_ir::{
+    Body, Global, Module, Stamp, Symbol, Symbols, Table, symbols_in, symbols_in_body,
+};
+
+use super::Form;
+
+/// What differs in the fresh module.
+#[derive(Default)]
+struct Fresh {
+    global: Option<Global>,
+    /// `Some(None)` for a function that is now only declared.
+    body: Option<Option<Body>>,
+    /// The stamp of the body when it was a plain copy of the old one.
+    unedited: Option<Stamp>,
+}
+
+pub(super) struct Output<'a> {
+    form: Form,
+    pub(super) module: &'a mut Module,
+    fresh: Table<Symbol, Option<Box<Fresh>>>,
+}
+
+impl<'a> Output<'a> {
+    pub(super) fn new(form: Form, module: &'a mut Module) -> Self {
+        Self { form, module, fresh: Table::default() }
+    }
+
+    pub(super) fn global(&self, symbol: Symbol) -> &Global {
+        let fresh = self.fresh[symbol].as_ref().and_then(|fresh| fresh.global.as_ref());
+        fresh.unwrap_or(&self.module.symbols()[symbol])
+    }
+
+    pub(super) fn body(&self, symbol: Symbol) -> Option<&Body> {
+        let fresh = self.fresh[symbol].as_ref().and_then(|fresh| fresh.body.as_ref());
+        fresh.map_or(self.module.body(symbol), Option::as_ref)
+    }
+
+    pub(super) fn set_global(&mut self, symbol: Symbol, global: Global) {
+        match self.form {
+            Form::InPlace => self.module.symbols_mut().set(symbol, global),
+            Form::Rebuild => self.fresh[symbol].get_or_insert_default().global = Some(global),
+        }
+    }
+
+    pub(super) fn set_body(&mut self, symbol: Symbol, body: Option<Body>) {
+        match self.form {
+            Form::InPlace => _ = self.module.set_body(symbol, body),
+            Form::Rebuild => self.fresh[symbol].get_or_insert_default().body = Some(body),
+        }
+    }
+
+    pub(super) fn body_mut(&mut self, symbol: Symbol) -> Option<(&mut Body, &Symbols)> {
+        if self.form == Form::InPlace {
+            return self.module.body_mut(symbol);
+        }
+        let Fresh { body, unedited, .. } = &mut **self.fresh[symbol].get_or_insert_default();
+        let body = body.get_or_insert_with(|| {
+            self.module.body(symbol).cloned().inspect(|copy| *unedited = Some(copy.stamp()))
+        });
+        Some((body.as_mut()?, self.module.symbols()))
+    }
+
+    /// The globals that the new definition names.
+    pub(super) fn references(&self, symbol: Symbol) -> Vec<Symbol> {
+        let mut found = symbols_in(self.module.cx(), self.global(symbol).constants());
+        found.extend(self.body(symbol).map(symbols_in_body).unwrap_or_default());
+        found
+    }
+
+    /// Puts the fresh module in the place of the old. Only real differences count as edits.
+    pub(super) fn commit(mut self, is_reached: impl Fn(Symbol) -> bool) -> &'a mut Module {
+        self.module.symbols_mut().commit_requests();
+        if self.form == Form::Rebuild {
+            self.module.remove_symbols(|symbol| !is_reached(symbol));
+        }
+        let changed = self.module.symbols().all().iter().filter(|&&it| self.fresh[it].is_some());
+        for symbol in changed.copied().collect::<Vec<_>>() {
+            let Fresh { global, body, unedited } = *self.fresh[symbol].take().unwrap_or_default();
+            if let Some(global) = global {
+                self.module.symbols_mut().set(symbol, global);
+            }
+            if let Some(body) =
+                body.filter(|it| it.as_ref().is_none_or(|it| Some(it.stamp()) != unedited))
+            {
+                self.module.set_body(symbol, body);
+            }
+        }
+        self.module
+    }
+}

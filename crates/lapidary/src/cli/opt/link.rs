@@ -1,0 +1,100 @@
+//! Makes one module of the input files and the annexes.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use lapidary_ir::{Diagnostic, LinkInput, Module, Registry};
+use lapidary_mlir::ReadOptions;
+use lapidary_pass::{Log, Pipeline, Settings};
+use lapidary_transforms::ipo::ReleaseAnnexes;
+
+use crate::Annexes;
+use crate::cli::failure::{Blame, Failure, write_to_stderr};
+use crate::cli::format::Format;
+use crate::cli::input::Source;
+
+/// The first file, with the others to be linked to it.
+pub(super) fn open(paths: &[PathBuf]) -> Result<Source, Failure> {
+    let mut files = paths.iter().map(|path| Source::open(path));
+    let first = files.next().ok_or_else(|| Failure::new(Blame::Usage, "no input is named"))??;
+    let source = Source { linked: files.collect::<Result<_, _>>()?, ..first };
+    let mlir = source.files().find(|(file, _)| file.format() == Format::Mlir);
+    if let Some((file, _)) = mlir.filter(|_| !source.linked.is_empty()) {
+        let refusal = Diagnostic::new(None, "only LLVM IR can be linked");
+        return Err(file.bad_input(&refusal.with_help("lower it with --emit=llvm first")));
+    }
+    Ok(source)
+}
+
+pub(super) struct Linker {
+    pub(super) annexes: Annexes,
+    /// What `--internalize` names.
+    pub(super) entry_points: Vec<String>,
+}
+
+impl Linker {
+    /// The module that the pipeline starts from.
+    pub(super) fn read(
+        &self,
+        source: &Source,
+        registry: &Arc<Registry>,
+        options: &ReadOptions<'_>,
+    ) -> Result<Module, Failure> {
+        let mut module = source.parse(registry.clone(), options)?;
+        let takes_annexes = !self.annexes.is_empty() && source.format() == Format::Llvm;
+        if takes_annexes || !source.linked.is_empty() {
+            let others = source.linked.iter().map(|file| file.parse(registry.clone(), options));
+            let modules: Result<Vec<_>, _> = [Ok(module)].into_iter().chain(others).collect();
+            module = self.link(&modules?, source, registry)?;
+        }
+        if !self.entry_points.is_empty() {
+            lapidary_ir::internalize(&mut module, &self.entry_points)
+                .map_err(|error| source.bad_input(&error))?;
+        }
+        Ok(module)
+    }
+
+    /// Drops the unused annexes. MLIR gets them only now, if it has been lowered.
+    pub(super) fn finish(
+        &self,
+        mut module: Module,
+        source: &Source,
+        registry: &Arc<Registry>,
+    ) -> Result<Module, Failure> {
+        if self.annexes.is_empty() || module.outline().is_some() {
+            return Ok(module);
+        } else if source.format() == Format::Mlir {
+            module = self.link(&[module], source, registry)?;
+        }
+        let mut release = Pipeline::default();
+        release.push(ReleaseAnnexes::default());
+        let outcome = release.run_on(&mut module, &Settings::default(), &mut Log::default());
+        outcome.map_err(|error| Failure::new(Blame::Lapidary, error))?;
+        Ok(module)
+    }
+
+    fn link(
+        &self,
+        modules: &[Module],
+        source: &Source,
+        registry: &Arc<Registry>,
+    ) -> Result<Module, Failure> {
+        let inputs = modules.iter().zip(source.files()).map(|(module, (file, origin))| LinkInput {
+            module,
+            name: &file.name,
+            origin,
+            is_annex: false,
+        });
+        let linked = self.annexes.link(&inputs.collect::<Vec<_>>(), registry);
+        let linked = linked.map_err(|error| source.bad_input(&error))?;
+        for warning in &linked.warnings {
+            let (file, _) = source.locate(warning.origin);
+            write_to_stderr(format!("{}: warning: {warning}\n", file.name));
+        }
+        // Inputs that are each valid can clash, as when an alias loses the definition it stands for.
+        lapidary_ir::verify_module(&linked.module).map_err(|fault| {
+            source.bad_input(&Diagnostic { message: format!("once linked, {fault}"), ..fault })
+        })?;
+        Ok(linked.module)
+    }
+}
