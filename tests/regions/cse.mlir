@@ -48,3 +48,24 @@ func.func @loop_that_writes(%m: memref<i32>, %other: memref<i32>) -> i32 {
   %last = memref.load %m[] : memref<i32>
   return %last : i32
 }
+
+// The third loop differs in what it yields.
+// CHECK-LABEL: @whole_loops
+// CHECK-COUNT-2: affine.for
+// CHECK-NOT: affine.for
+// CHECK: return %a, %a, %c
+func.func @whole_loops(%x: i32) -> (i32, i32, i32) {
+  %a = affine.for %i = 0 to 4 iter_args(%v = %x) -> i32 {
+    %next = arith.muli %v, %x : i32
+    affine.yield %next : i32
+  }
+  %b = affine.for %i = 0 to 4 iter_args(%v = %x) -> i32 {
+    %next = arith.muli %v, %x : i32
+    affine.yield %next : i32
+  }
+  %c = affine.for %i = 0 to 4 iter_args(%v = %x) -> i32 {
+    %next = arith.muli %v, %v : i32
+    affine.yield %next : i32
+  }
+  return %a, %b, %c : i32, i32, i32
+}

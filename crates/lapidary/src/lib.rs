@@ -29,3 +29,7 @@ pub use lapidary_mlir as mlir;
 pub use lapidary_pass as pass;
 pub use lapidary_transforms as transforms;
 pub use toolbox::Toolbox;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/dataflow.md")]
+struct DataflowGuide;

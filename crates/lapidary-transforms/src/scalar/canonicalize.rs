@@ -3,8 +3,8 @@
 //! It is the pattern rewriter, with `simplifycfg` where a region has branches and `dce` where
 //! values could keep each other alive around a loop.
 
-use lapidary_ir::Body;
-use lapidary_pass::{Pass, PassContext, PassResult, pass, rewrite_greedily};
+use lapidary_ir::{Body, Opcode};
+use lapidary_pass::{ERASED, FOLDED, Pass, PassContext, PassResult, pass, rewrite_greedily};
 
 use super::{Dce, SimplifyCfg};
 
@@ -22,6 +22,7 @@ pass! {
 
 impl Pass for Canonicalize {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+        clear_the_way(body, cx);
         for _ in 0..self.max_iterations {
             rewrite_greedily(body, cx);
             if self.region_simplify == "disabled" {
@@ -41,5 +42,24 @@ impl Pass for Canonicalize {
             }
         }
         Ok(())
+    }
+}
+
+/// Absorbs constants and erases unused ops in one sweep upward, which is far cheaper than the
+/// rewriter's way of revisiting all that each of them touches.
+fn clear_the_way(body: &mut Body, cx: &mut PassContext) {
+    let mut rest = Vec::from_iter(body.blocks(Body::ROOT).filter_map(|block| body.last_op(block)));
+    while let Some(op) = rest.pop() {
+        rest.extend(body.prev_op(op));
+        if body.is_dead(cx.symbols(), op) {
+            body.erase_unused(op);
+            cx.count(ERASED);
+        } else if body.opcode(op) == Opcode::CONSTANT {
+            body.replace_op(op, body.operand(op, 0));
+            cx.count(FOLDED);
+        } else {
+            let blocks = body.regions(op).iter().flat_map(|&region| body.blocks(region));
+            rest.extend(blocks.filter_map(|block| body.last_op(block)));
+        }
     }
 }

@@ -5,6 +5,7 @@ mod affine_form;
 mod arith;
 mod carried;
 mod conditionals;
+mod dissolve;
 mod floats;
 mod induction;
 mod loops;
@@ -21,6 +22,7 @@ type Rules = &'static [(&'static str, Rule, &'static [Opcode])];
 
 pub(crate) fn register(registry: &mut Registry) {
     let tables = [
+        dissolve::RULES,
         carried::RULES,
         conditionals::RULES,
         loops::RULES,

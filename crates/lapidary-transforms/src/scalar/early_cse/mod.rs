@@ -7,6 +7,7 @@
 
 mod expressions;
 mod memory;
+mod regions;
 
 use lapidary_analysis::Extent;
 use lapidary_ir::{
@@ -14,6 +15,7 @@ use lapidary_ir::{
     Table, Traits, Type, Value,
 };
 use lapidary_pass::{Pass, PassContext, PassResult, Statistic, pass};
+use rustc_hash::FxHashMap;
 
 use self::expressions::Expressions;
 use self::memory::{Memory, State};
@@ -36,6 +38,7 @@ impl Pass for EarlyCse {
             accesses: cx.ir().registry().interface(),
             dominators: &dominators,
             expressions: Expressions::with_capacity(body.op_count() / 2),
+            with_regions: FxHashMap::default(),
             memory: Memory::new(body),
             conditions: Table::default(),
             unread_store: None,
@@ -51,7 +54,8 @@ impl Pass for EarlyCse {
 /// The walk goes through an op's regions before the rest of its block.
 enum Step {
     Enter(Block),
-    Resume(Block, Option<Op>, State),
+    /// Goes on after an op whose regions are done, in the state that the op leaves.
+    Resume(Op, State),
 }
 
 struct Walk<'a> {
@@ -59,6 +63,7 @@ struct Walk<'a> {
     accesses: Interface<'a, Accesses>,
     dominators: &'a DomTree,
     expressions: Expressions,
+    with_regions: FxHashMap<Vec<regions::Word>, Op>,
     memory: Memory,
     /// What a condition is in the blocks that one block dominates.
     conditions: Table<Value, Option<(Block, Value)>>,
@@ -89,7 +94,9 @@ impl Walk<'_> {
                 self.enter(body, block);
                 (block, body.first_op(block))
             }
-            Step::Resume(block, next, state) => {
+            Step::Resume(op, state) => {
+                let (block, next) = (body.block_of(op), body.next_op(op));
+                self.reuse_whole(body, op).into_iter().for_each(|statistic| cx.count(statistic));
                 self.memory.resume(state);
                 self.unread_store = None;
                 (block, next)
@@ -105,7 +112,7 @@ impl Walk<'_> {
             self.apply_conditions(body, op).into_iter().for_each(|statistic| cx.count(statistic));
             self.visit(body, op).into_iter().for_each(|statistic| cx.count(statistic));
             if body.has_nested_regions() && body.is_live(op) && !body.regions(op).is_empty() {
-                steps.push(Step::Resume(block, next, self.memory.state()));
+                steps.push(Step::Resume(op, self.memory.state()));
                 let entries = body.regions(op).iter().filter_map(|&inner| body.entry_of(inner));
                 steps.extend(entries.rev().map(Step::Enter));
                 return;
@@ -116,6 +123,17 @@ impl Walk<'_> {
         let is_beside = |&child: &Block| body.is_block_live(child) && !body.is_entry(child);
         steps.extend(children.filter(is_beside).map(Step::Enter));
         steps[first..].reverse();
+    }
+
+    fn reuse_whole(&mut self, body: &mut Body, op: Op) -> Option<Statistic> {
+        let earlier =
+            self.with_regions.entry(regions::describe(body, self.symbols, op)?).or_insert(op);
+        if *earlier == op || !is_visible(body, self.dominators, *earlier, op) {
+            *earlier = op;
+            return None;
+        }
+        merge_into(body, op, *earlier);
+        Some(OPS_REUSED)
     }
 
     fn enter(&mut self, body: &Body, block: Block) {

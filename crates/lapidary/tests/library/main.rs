@@ -1,0 +1,4 @@
+//! Uses the `lapidary` crate as the author of a compiler would.
+
+mod dataflow;
+mod sink;
