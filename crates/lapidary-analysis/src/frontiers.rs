@@ -1,10 +1,11 @@
 //! Dominance frontiers: where the paths that a block dominates meet others.
 
 use lapidary_ir::{Block, Body, DomTree, Table};
-use lapidary_pass::{Analysis, AnalysisContext, Input};
+use lapidary_pass::{Analysis, AnalysisContext, Input, Same};
 use smallvec::SmallVec;
 
 /// For each block, the joins that it does not strictly dominate although it dominates an edge to them.
+#[derive(PartialEq)]
 pub struct Frontiers(Table<Block, SmallVec<[Block; 4]>>);
 
 impl Frontiers {
@@ -17,6 +18,7 @@ impl Frontiers {
 impl Analysis for Frontiers {
     const NAME: &'static str = "domfrontier";
     const INPUT: Input = Input::ControlFlow;
+    const SAME: Same<Self> = Some(Self::eq);
 
     fn compute(body: &Body, cx: &mut AnalysisContext<'_>) -> Self {
         let dominators = cx.analysis::<DomTree>(body);

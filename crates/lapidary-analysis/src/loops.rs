@@ -6,12 +6,13 @@
 use std::fmt::Write;
 
 use lapidary_ir::{Block, Body, Table};
-use lapidary_pass::{Analysis, AnalysisContext, Input, Printable, block_label};
+use lapidary_pass::{Analysis, AnalysisContext, Input, Printable, Same, block_label};
 
 /// One loop of a [`Loops`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Loop(u32);
 
+#[derive(PartialEq)]
 struct LoopData {
     header: Block,
     parent: Option<Loop>,
@@ -23,7 +24,7 @@ struct LoopData {
 }
 
 /// The forest of loops.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Loops {
     /// Inner loops come before those around them.
     loops: Vec<LoopData>,
@@ -193,6 +194,7 @@ impl Loops {
 impl Analysis for Loops {
     const NAME: &'static str = "loops";
     const INPUT: Input = Input::ControlFlow;
+    const SAME: Same<Self> = Some(Self::eq);
 
     fn compute(body: &Body, _: &mut AnalysisContext<'_>) -> Self {
         Self::new(body)

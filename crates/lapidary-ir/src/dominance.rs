@@ -4,7 +4,7 @@
 
 use crate::{Block, Body, Def, Edge, Op, Opcode, Table, Value};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Node {
     parent: Option<Block>,
     /// The position in the tree's preorder plus one, or 0 if the block is unreachable.
@@ -17,6 +17,7 @@ struct Node {
 }
 
 /// Which blocks every path to a block must pass.
+#[derive(PartialEq)]
 pub struct DomTree {
     nodes: Table<Block, Node>,
     preorder: Vec<Block>,

@@ -61,7 +61,7 @@ pub enum UnnamedAddr {
 }
 
 /// What is particular to a function. Its body, if it has one, is held by the module.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Function {
     /// The calling convention as written; [`Name::EMPTY`] for C's.
     pub convention: Name,
@@ -85,7 +85,7 @@ impl Default for Function {
 }
 
 /// What is particular to a variable.
-#[derive(Clone, Default, PartialEq, Debug)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
 pub struct Variable {
     /// Its first value, unless it is only declared.
     pub initializer: Option<Value>,
@@ -98,7 +98,7 @@ pub struct Variable {
 }
 
 /// The kinds of global.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum GlobalKind {
     /// A function.
     Function(Function),
@@ -111,7 +111,7 @@ pub enum GlobalKind {
 }
 
 /// An entry of a module's symbol table.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Global {
     /// What it is.
     pub kind: GlobalKind,

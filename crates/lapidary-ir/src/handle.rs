@@ -130,6 +130,14 @@ impl<K: Handle, V: Default> Table<K, V> {
     }
 }
 
+/// Tables are equal if they give the same for every handle, however far each has grown.
+impl<K: Handle, V: PartialEq> PartialEq for Table<K, V> {
+    fn eq(&self, other: &Self) -> bool {
+        let mut keys = (0..self.entries.len().max(other.entries.len())).map(K::from_index);
+        keys.all(|key| self[key] == other[key])
+    }
+}
+
 impl<K: Handle, V> Index<K> for Table<K, V> {
     type Output = V;
     #[inline]

@@ -17,7 +17,11 @@ pub struct Settings {
     pub statistics: bool,
     /// Whether passes are timed.
     pub timing: bool,
-    /// Whether remarks are printed.
+    /// Whether each run of a pass or an analysis is kept as a [`Span`](crate::Span).
+    pub tracing: bool,
+    /// Whether every cached analysis is recomputed after every pass, and compared.
+    pub verify_analyses: bool,
+    /// Whether remarks are kept.
     pub remarks: bool,
     /// Whether `optnone` functions are optimized all the same.
     pub ignore_optnone: bool,
@@ -30,6 +34,8 @@ impl Default for Settings {
             instruments: Vec::new(),
             statistics: false,
             timing: false,
+            tracing: false,
+            verify_analyses: false,
             remarks: false,
             ignore_optnone: false,
         }
@@ -42,6 +48,8 @@ pub struct PassContext<'a, U: Unit = Body> {
     pub(crate) log: &'a mut Log,
     /// The name of the running pass.
     pub(crate) pass: &'static str,
+    /// Whether the log is to name the passes that change something.
+    pub(crate) names_editors: bool,
     pub(crate) scope: U::Scope<'a>,
 }
 
@@ -73,6 +81,17 @@ impl<'a, U: Unit> PassContext<'a, U> {
         if self.settings.statistics {
             self.log.add(self.pass, statistic, amount as u64);
         }
+        if self.settings.tracing {
+            self.log.add_to_span(statistic, amount as u64);
+        }
+    }
+
+    /// Notes the value that a quantity has now, for the trace to draw as a graph.
+    #[inline]
+    pub fn sample(&mut self, counter: &'static str, value: impl FnOnce() -> u64) {
+        if self.settings.tracing {
+            self.log.add_sample(counter, value());
+        }
     }
 
     /// Prints text, which appears in the module's order whatever the number of threads.
@@ -82,6 +101,7 @@ impl<'a, U: Unit> PassContext<'a, U> {
 
     /// The context for passes on a unit inside this one.
     pub fn enter<'b, V: Unit>(&'b mut self, scope: V::Scope<'b>) -> PassContext<'b, V> {
-        PassContext { settings: self.settings, log: self.log, pass: self.pass, scope }
+        let Self { settings, pass, names_editors, .. } = *self;
+        PassContext { settings, log: self.log, pass, names_editors, scope }
     }
 }

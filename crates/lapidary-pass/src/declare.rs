@@ -1,6 +1,6 @@
 //! Declaring a pass: its name, description, options and statistics, all in one place.
 
-use crate::text::{OptionText, PipelineError};
+use crate::{Contract, OptionText, PipelineError, Property};
 
 /// Something that a pass counts.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -42,9 +42,32 @@ pub struct PassInfo {
     pub options: &'static [OptionInfo],
     /// What it counts.
     pub statistics: &'static [Statistic],
+    /// The only ops that it runs on, if it is a pass on an [`Operation`](crate::Operation).
+    pub ops: &'static [&'static str],
+    /// What must hold before it.
+    pub requires: &'static [Property],
+    /// What holds after it.
+    pub establishes: &'static [Property],
+    /// What may no longer hold after it.
+    pub destroys: &'static [Property],
 }
 
 impl PassInfo {
+    /// The description of a pass that has only a name and a purpose.
+    pub const fn new(name: &'static str, description: &'static str) -> Self {
+        Self {
+            name,
+            doc: description,
+            aliases: &[],
+            options: &[],
+            statistics: &[],
+            ops: &[],
+            requires: &[],
+            establishes: &[],
+            destroys: &[],
+        }
+    }
+
     /// What it does.
     pub fn description(&self) -> &'static str {
         self.doc.trim()
@@ -61,43 +84,11 @@ pub trait Declared: Send + Sync + 'static {
 
     /// The value of each option, as text.
     fn option_values(&self) -> Vec<String>;
-}
 
-/// A type that an option can have.
-pub trait OptionValue: Sized {
-    /// What to call such values in messages and listings.
-    const KIND: &'static str;
-
-    /// Reads a value.
-    fn parse(text: &OptionText<'_>) -> Result<Self, PipelineError>;
-
-    /// Writes a value so that it reads back.
-    fn print(&self) -> String;
-}
-
-macro_rules! from_str_options {
-    ($($ty:ty = $kind:literal,)*) => {$(
-        impl OptionValue for $ty {
-            const KIND: &'static str = $kind;
-
-            fn parse(text: &OptionText<'_>) -> Result<Self, PipelineError> {
-                text.as_str().parse().map_err(|_| text.error(format!("expected a value of type {}", $kind)))
-            }
-
-            fn print(&self) -> String {
-                self.to_string()
-            }
-        }
-    )*};
-}
-
-from_str_options! {
-    bool = "boolean",
-    u32 = "unsigned integer",
-    u64 = "unsigned integer",
-    i32 = "integer",
-    i64 = "integer",
-    String = "string",
+    #[doc(hidden)]
+    fn option_contracts(&self) -> Vec<Contract> {
+        Vec::new()
+    }
 }
 
 /// Declares a pass. Its fields are its options, and the constants after it its statistics.
@@ -124,25 +115,54 @@ from_str_options! {
 ///     }
 /// }
 /// ```
+///
+/// Further names in the parentheses are aliases. Between them and the fields may stand, in this
+/// order, the ops that a pass on an [`Operation`](crate::Operation) is for, and the
+/// [properties](Property) that it deals in. Fields after `let` are no options: they start as their
+/// default, for [`initialize`](crate::Pass::initialize) to fill.
+///
+/// ```
+/// use lapidary_pass::{Property, pass};
+///
+/// const TILED: Property = Property::new("tiled");
+/// const STRUCTURED: Property = Property::initial("structured");
+///
+/// pass! {
+///     /// Tiles loops.
+///     pub struct Tile("tile", "loop-tile")
+///     on ["scf.for", "affine.for"] requires [STRUCTURED] establishes [TILED] destroys [] {
+///         /// The size of a tile in each dimension.
+///         sizes: Vec<u32> = vec![32, 32],
+///         let volume: u64;
+///     }
+/// }
+/// ```
 #[macro_export]
 macro_rules! pass {
     (
         $(#[doc = $doc:literal])+
-        $vis:vis struct $pass:ident $(<$unit:ident>)? ($name:literal $(, $alias:literal)*) {
+        $vis:vis struct $pass:ident $(<$unit:ident>)? ($name:literal $(, $alias:literal)*)
+        $(on [$($op:literal),*])?
+        $(requires [$($required:expr),*])?
+        $(establishes [$($established:expr),*])?
+        $(destroys [$($destroyed:expr),*])?
+        {
             $($(#[doc = $option_doc:literal])+ $option:ident: $ty:ty = $default:expr,)*
+            $(let $state:ident: $state_ty:ty;)*
         }
         $($statistic_vis:vis const $statistic:ident = $counted:literal;)*
     ) => {
         $(#[doc = $doc])+
         $vis struct $pass $(<$unit: $crate::Unit>)? {
             $($(#[doc = $option_doc])+ pub $option: $ty,)*
+            $($state: $state_ty,)*
         }
 
         $($statistic_vis const $statistic: $crate::Statistic = $crate::Statistic($counted);)*
 
         impl $(<$unit: $crate::Unit>)? ::std::default::Default for $pass $(<$unit>)? {
             fn default() -> Self {
-                Self { $($option: $default,)* }
+                Self { $($option: $default,)* $($state: ::std::default::Default::default(),)* }
             }
         }
 
@@ -158,6 +178,10 @@ macro_rules! pass {
                         kind: <$ty as $crate::OptionValue>::KIND,
                     }),*],
                     statistics: &[$($statistic),*],
+                    ops: &[$($($op),*)?],
+                    requires: &[$($($required),*)?],
+                    establishes: &[$($($established),*)?],
+                    destroys: &[$($($destroyed),*)?],
                 }
             }
 
@@ -175,6 +199,10 @@ macro_rules! pass {
 
             fn option_values(&self) -> ::std::vec::Vec<::std::string::String> {
                 vec![$($crate::OptionValue::print(&self.$option)),*]
+            }
+
+            fn option_contracts(&self) -> ::std::vec::Vec<$crate::Contract> {
+                vec![$($crate::OptionValue::contract(&self.$option)),*]
             }
         }
     };

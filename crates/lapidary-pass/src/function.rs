@@ -4,16 +4,43 @@ use std::sync::Arc;
 
 use lapidary_ir::{Body, Dict, Name, Op, Stamp, Symbol, Symbols};
 
-use crate::analysis::AnalysisCache;
-use crate::{Analysis, Ir, PassContext, Settings, Unit};
+use crate::analysis::{AnalysisCache, Reads};
+use crate::{
+    Analysis, AnalysisContext, Checked, Ir, OpAnalysis, PassContext, PassError, Remark, Settings,
+    Unit,
+};
+
+/// The passes that had nothing to do, and the state of the unit at which they had not.
+pub(crate) struct Idle<S> {
+    at: Option<S>,
+    passes: Vec<u64>,
+}
+
+impl<S> Default for Idle<S> {
+    fn default() -> Self {
+        Self { at: None, passes: Vec::new() }
+    }
+}
+
+impl<S: PartialEq> Idle<S> {
+    pub(crate) fn holds(&self, key: u64, now: impl FnOnce() -> S) -> bool {
+        self.passes.contains(&key) && self.at == Some(now())
+    }
+
+    pub(crate) fn note(&mut self, key: u64, now: S) {
+        if self.at.as_ref() != Some(&now) {
+            self.passes.clear();
+            self.at = Some(now);
+        }
+        self.passes.push(key);
+    }
+}
 
 /// What the pass manager remembers of a function from one pass to the next.
 #[derive(Default)]
 pub(crate) struct FunctionState {
     pub(crate) analyses: AnalysisCache,
-    /// The state of the body and the symbols at which the passes in `idle` had nothing to do.
-    idle_at: Option<(Stamp, u64)>,
-    idle: Vec<u64>,
+    idle: Idle<(Stamp, u64)>,
 }
 
 /// What a function pass knows besides the body.
@@ -21,7 +48,7 @@ pub struct FunctionScope<'a> {
     symbols: &'a Symbols,
     symbol: Symbol,
     off_limits: bool,
-    state: &'a mut FunctionState,
+    pub(crate) state: &'a mut FunctionState,
 }
 
 impl<'a> FunctionScope<'a> {
@@ -32,6 +59,11 @@ impl<'a> FunctionScope<'a> {
         state: &'a mut FunctionState,
     ) -> Self {
         Self { symbols, symbol, off_limits: !settings.may_optimize(symbols, symbol), state }
+    }
+
+    /// Whether optimizations run on the function.
+    pub fn may_optimize(&self) -> bool {
+        !self.off_limits
     }
 }
 
@@ -62,20 +94,21 @@ impl Unit for Body {
     }
 
     fn wants(&self, scope: &FunctionScope<'_>, key: u64) -> bool {
-        let unchanged = scope.state.idle_at == Some((self.stamp(), scope.symbols.edits()));
-        !(scope.off_limits || unchanged && scope.state.idle.contains(&key))
+        !(scope.off_limits || scope.state.idle.holds(key, || (self.stamp(), scope.symbols.edits())))
     }
 
     fn note_idle(&self, scope: &mut FunctionScope<'_>, key: u64) {
-        let now = Some((self.stamp(), scope.symbols.edits()));
-        if std::mem::replace(&mut scope.state.idle_at, now) != now {
-            scope.state.idle.clear();
-        }
-        scope.state.idle.push(key);
+        scope.state.idle.note(key, (self.stamp(), scope.symbols.edits()));
+    }
+
+    fn verify_analyses(&self, scope: &FunctionScope<'_>, settings: &Settings) -> Checked {
+        let analyses = &scope.state.analyses;
+        analyses.verify(self, scope.symbols, scope.symbol, settings).map_err(PassError::fault)
     }
 }
 
-impl<'a> PassContext<'a, Body> {
+/// What passes on a function, and on any unit that shares its scope, can ask.
+impl<'a, U: Unit<Scope<'a> = FunctionScope<'a>>> PassContext<'a, U> {
     /// The module's globals.
     #[inline]
     pub fn symbols(&self) -> &'a Symbols {
@@ -98,23 +131,52 @@ impl<'a> PassContext<'a, Body> {
         self.symbols()[self.function()].function_attrs()
     }
 
+    /// The context for passes on another unit of the same function, with the same analyses.
+    pub fn enter_part<'b, V: Unit<Scope<'b> = FunctionScope<'b>>>(
+        &'b mut self,
+    ) -> PassContext<'b, V> {
+        let FunctionScope { symbols, symbol, off_limits, .. } = self.scope;
+        let scope = FunctionScope { symbols, symbol, off_limits, state: self.scope.state };
+        let Self { settings, pass, names_editors, .. } = *self;
+        PassContext { settings, log: self.log, pass, names_editors, scope }
+    }
+
+    fn analyses(&mut self) -> AnalysisContext<'_> {
+        AnalysisContext {
+            cache: &mut self.scope.state.analyses,
+            symbols: self.scope.symbols,
+            function: self.scope.symbol,
+            settings: self.settings,
+            log: Some(self.log),
+            reads: Reads::LEAST,
+        }
+    }
+
     /// An analysis of the body as it is now. The result stays as it is while the body is edited.
     pub fn analysis<A: Analysis>(&mut self, body: &Body) -> Arc<A> {
-        self.scope.state.analyses.get(body, self.scope.symbols)
+        self.analyses().analysis(body)
+    }
+
+    /// An analysis of one op as it is now.
+    pub fn op_analysis<A: OpAnalysis>(&mut self, body: &Body, op: Op) -> Arc<A> {
+        self.analyses().op_analysis(body, op)
+    }
+
+    /// Caches a result that the pass has kept right through its edits, to spare computing it.
+    pub fn update_analysis<A: Analysis>(&mut self, body: &Body, result: A) {
+        self.scope.state.analyses.update(body, self.scope.symbols, result);
     }
 
     /// Tells the user, if remarks are on, what was done to an op or why it was left alone.
     pub fn remark(&mut self, body: &Body, op: Op, message: impl FnOnce() -> String) {
         if self.settings.remarks {
-            let function = self.symbols().display_name(self.function());
-            let place =
-                body.location(op).and_then(|location| self.ir().describe_location(location));
-            let place = place.map_or_else(String::new, |place| format!("{place}: "));
-            self.log.print(&format!(
-                "{place}remark: {}: in '{function}': {}\n",
-                self.pass,
-                message()
-            ));
+            self.log.remark(Remark {
+                pass: self.pass,
+                function: Some(self.symbols().display_name(self.function())),
+                location: body.location(op).and_then(|place| self.ir().describe_location(place)),
+                origin: body.origin(op).or(self.symbols()[self.function()].origin),
+                message: message(),
+            });
         }
     }
 }

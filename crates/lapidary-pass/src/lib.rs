@@ -6,30 +6,43 @@
 //! This crate knows no particular pass.
 
 mod analysis;
-mod containers;
+mod builtin;
 mod context;
+mod contract;
 mod declare;
+mod fingerprint;
 mod function;
+mod guard;
 mod instrument;
 mod log;
+mod operation;
+mod option;
 mod pass;
 pub mod phase;
 mod pipeline;
+mod queue;
 mod rewrite;
 mod sweep;
 mod text;
 
-pub use analysis::{Analysis, AnalysisContext, Input};
-pub use containers::{EachFunction, Fixpoint, Nest};
+pub use analysis::{
+    Analysis, AnalysisContext, Input, ModuleAnalysis, ModuleAnalysisContext, OpAnalysis, Printable,
+    Same, block_label,
+};
+pub use builtin::{EachFunction, EachOp, Fixpoint, Nest};
 pub use context::{PassContext, Settings};
-pub use declare::{Declared, OptionInfo, OptionValue, PassInfo, Statistic};
+pub use contract::{Contract, Property};
+pub use declare::{Declared, OptionInfo, PassInfo, Statistic};
 pub use function::FunctionScope;
+pub use guard::report_panics_as_errors;
 pub use instrument::{Instrument, Kept, VerifyEach};
-pub use log::Log;
-pub use pass::{Ir, Pass, PassError, PassResult, Role, Unit};
+pub use log::{Activity, Log, Remark, Sample, Span, Timing};
+pub use operation::Operation;
+pub use option::OptionValue;
+pub use pass::{Checked, Ir, Pass, PassError, PassResult, Role, Unit};
 pub use pipeline::Pipeline;
 pub use rewrite::{
     ANY_WITH_REGIONS, ERASED, FOLDED, Pattern, Rewrite, Rewriter, Stop, rewrite_greedily,
 };
 pub use sweep::{Finished, ModuleScope, Prerequisites};
-pub use text::{Listed, OptionText, Passes, PipelineError, Printable, block_label};
+pub use text::{Listed, OptionText, Passes, PipelineError, Setup};

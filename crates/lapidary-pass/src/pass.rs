@@ -4,7 +4,7 @@ use std::fmt;
 
 use lapidary_ir::{Body, Diagnostic, Module, Symbol, Symbols};
 
-use crate::{Declared, PassContext};
+use crate::{Declared, PassContext, PassInfo, Settings, Setup};
 
 /// A transformation of one kind of [`Unit`], by default a function's body.
 ///
@@ -12,6 +12,17 @@ use crate::{Declared, PassContext};
 pub trait Pass<U: Unit = Body>: Declared {
     /// Runs on one unit. Other threads run on other units at the same time.
     fn run(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult;
+
+    /// Called once, with the options set, when the pass joins a pipeline. An error refuses it.
+    fn initialize(&mut self, _setup: &Setup<'_>) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+
+    /// Whether one function may go through its nested pipeline more than once, so that the
+    /// properties must allow that too.
+    fn repeats(&self) -> bool {
+        false
+    }
 
     /// When it runs, and how it is reported.
     fn role(&self) -> Role {
@@ -30,7 +41,8 @@ pub enum Role {
     Container,
 }
 
-/// A kind of thing that passes run on: a [`Module`], a [`Body`], or a type of yours, such as a loop.
+/// A kind of thing that passes run on: a [`Module`], a [`Body`], an
+/// [`Operation`](crate::Operation), or a type of yours, such as a loop.
 ///
 /// Pipelines reach a new kind through a [`Nest`](crate::Nest).
 pub trait Unit: Sized + 'static {
@@ -49,6 +61,11 @@ pub trait Unit: Sized + 'static {
     /// The IR that holds the unit, for printing and checking.
     fn ir<'a>(&'a self, scope: &'a Self::Scope<'_>) -> Ir<'a>;
 
+    /// Whether a pass is one for this very unit.
+    fn accepts(&self, _pass: &PassInfo) -> bool {
+        true
+    }
+
     /// Whether the optimization that `key` identifies has reason to run.
     fn wants(&self, _scope: &Self::Scope<'_>, _key: u64) -> bool {
         true
@@ -56,6 +73,11 @@ pub trait Unit: Sized + 'static {
 
     /// Learns that the optimization that `key` identifies ran and changed nothing.
     fn note_idle(&self, _scope: &mut Self::Scope<'_>, _key: u64) {}
+
+    /// Recomputes the analyses that the scope has cached, and returns how many there are.
+    fn verify_analyses(&self, _scope: &Self::Scope<'_>, _settings: &Settings) -> Checked {
+        Ok(0)
+    }
 }
 
 /// A module or one of its functions, to look at.
@@ -94,6 +116,9 @@ impl Ir<'_> {
     }
 }
 
+/// How many cached analyses were found right, or what is wrong with one.
+pub type Checked = Result<usize, Box<PassError>>;
+
 /// What a pass returns.
 pub type PassResult = Result<(), Box<PassError>>;
 
@@ -115,6 +140,11 @@ impl PassError {
     /// The error of a pass that has a bug.
     pub fn fault(diagnostic: Diagnostic) -> Box<Self> {
         Box::new(Self { diagnostic, is_fault: true, pass: None, function: None })
+    }
+
+    pub(crate) fn in_function(mut self: Box<Self>, name: Option<String>) -> Box<Self> {
+        self.function = self.function.or(name);
+        self
     }
 }
 

@@ -2,20 +2,24 @@
 
 use std::fmt;
 use std::hash::BuildHasher;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
 
 use lapidary_ir::{Diagnostic, Module};
 use rustc_hash::FxBuildHasher;
 
-use crate::text::{OptionText, PipelineError, print_pass};
+use crate::guard::{InPasses, guarded};
+use crate::option::PIPELINE_KIND;
+use crate::text::print_pass;
 use crate::{
-    Kept, Log, ModuleScope, OptionValue, Pass, PassContext, PassError, PassResult, Role, Settings,
-    Unit,
+    Activity, Contract, Kept, Log, ModuleScope, OptionText, OptionValue, Pass, PassContext,
+    PassError, PassInfo, PassResult, Passes, PipelineError, Role, Settings, Statistic, Unit,
 };
+
+const RECOMPUTED: Statistic = Statistic("Cached analyses recomputed");
 
 struct Step<U: Unit> {
     pass: Box<dyn Pass<U>>,
+    info: &'static PassInfo,
+    role: Role,
     /// The pass with its options, as pipeline text.
     text: String,
     /// A hash of that text, under which a unit remembers that the pass was idle.
@@ -25,27 +29,39 @@ struct Step<U: Unit> {
 /// Passes that run on one kind of unit, in order. It prints as text that parses back to it.
 pub struct Pipeline<U: Unit = Module> {
     steps: Vec<Step<U>>,
+    pub(crate) contract: Contract,
 }
 
 impl<U: Unit> Default for Pipeline<U> {
     fn default() -> Self {
-        Self { steps: Vec::new() }
+        Self { steps: Vec::new(), contract: Contract::default() }
     }
 }
 
 impl<U: Unit> Pipeline<U> {
-    /// Appends a pass.
-    pub fn push(&mut self, pass: impl Pass<U>) {
-        self.push_boxed(Box::new(pass));
+    /// Initializes a pass, as if no other pass or plugin were known, and appends it.
+    pub fn push(&mut self, mut pass: impl Pass<U>) -> Result<(), Diagnostic> {
+        pass.initialize(&Passes::default().setup())?;
+        self.push_initialized(Box::new(pass), &[], PipelineError::default);
+        Ok(())
     }
 
-    pub(crate) fn push_boxed(&mut self, pass: Box<dyn Pass<U>>) {
-        let text = print_pass(&*pass);
-        self.steps.push(Step { key: FxBuildHasher.hash_one(&text), text, pass });
-    }
-
-    pub(crate) fn append(&mut self, mut other: Self) {
-        self.steps.append(&mut other.steps);
+    /// `defaults` are those of its options, and `place` points at the pass in the pipeline's text.
+    pub(crate) fn push_initialized(
+        &mut self,
+        pass: Box<dyn Pass<U>>,
+        defaults: &[String],
+        place: impl Fn() -> PipelineError,
+    ) {
+        let (info, role, text) = (pass.info(), pass.role(), print_pass(&*pass, defaults));
+        self.contract.append(Contract::of(info, place));
+        for mut nested in pass.option_contracts() {
+            if pass.repeats() {
+                nested.repeat();
+            }
+            self.contract.append(nested);
+        }
+        self.steps.push(Step { key: FxBuildHasher.hash_one(&text), text, info, role, pass });
     }
 
     /// Whether it holds no pass.
@@ -53,92 +69,102 @@ impl<U: Unit> Pipeline<U> {
         self.steps.is_empty()
     }
 
+    /// The descriptions of its passes, without those nested in them.
+    pub fn passes(&self) -> impl Iterator<Item = &'static PassInfo> {
+        self.steps.iter().map(|step| step.info)
+    }
+
     /// Runs the passes on a unit, from within another pass.
     pub fn run(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
-        let outer = cx.pass;
-        let outcome = self.steps.iter().try_for_each(|step| step.run(unit, cx));
-        cx.pass = outer;
-        outcome
+        let (owner, settings) = (cx.pass, cx.settings);
+        let instruments = if self.is_empty() { &[] } else { &settings.instruments[..] };
+        let is_watched = !instruments.is_empty()
+            || cx.names_editors
+            || settings.timing
+            || settings.tracing
+            || settings.verify_analyses;
+        for hook in instruments {
+            hook.before_pipeline(owner, unit.ir(&cx.scope), cx.log)?;
+        }
+        let outcome = self.steps.iter().try_for_each(|step| step.run(unit, cx, is_watched));
+        cx.pass = owner;
+        outcome?;
+        instruments.iter().for_each(|hook| hook.after_pipeline(owner, unit.ir(&cx.scope), cx.log));
+        Ok(())
     }
 }
 
 impl Pipeline<Module> {
     /// Runs the passes on a module, on the threads of the current `rayon` pool.
+    ///
+    /// If a pass would lack a property that it requires, none runs.
     pub fn run_on(&self, module: &mut Module, settings: &Settings, log: &mut Log) -> PassResult {
-        self.run(
-            module,
-            &mut PassContext { settings, log, pass: "pipeline", scope: ModuleScope::default() },
-        )
+        if let Some(need) = self.contract.unmet() {
+            return Err(Diagnostic::new(None, need.into_error("").message).into());
+        }
+        let (_passes, scope) = (InPasses::enter(), ModuleScope::default());
+        let mut cx = PassContext { settings, log, pass: "pipeline", names_editors: false, scope };
+        guarded(module, &mut cx, |module, cx| self.run(module, cx))
     }
 }
 
 impl<U: Unit> Step<U> {
-    fn run(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
-        let role = self.pass.role();
-        if role == Role::Optimization && !unit.wants(&cx.scope, self.key) {
+    #[inline]
+    fn run(&self, unit: &mut U, cx: &mut PassContext<'_, U>, is_watched: bool) -> PassResult {
+        if !unit.accepts(self.info) {
             return Ok(());
         }
-        let info = self.pass.info();
-        cx.pass = info.name;
+        let is_optimization = self.role == Role::Optimization;
+        if is_optimization && !unit.wants(&cx.scope, self.key) {
+            cx.log.skipped += usize::from(cx.names_editors);
+            return Ok(());
+        }
+        cx.pass = self.info.name;
         guarded(unit, cx, |unit, cx| {
-            let instruments =
-                if role == Role::Container { &[] } else { &cx.settings.instruments[..] };
-            let kept: Vec<Kept> = instruments
-                .iter()
-                .map(|hook| hook.before_pass(info, unit.ir(&cx.scope), cx.log))
-                .collect();
-            let before = unit.stamp();
-            timed(cx, |cx| self.pass.run(unit, cx))?;
-            let changed = unit.stamp() != before;
-            if !changed && role == Role::Optimization {
+            let before = is_optimization.then(|| unit.stamp());
+            if is_watched { self.run_watched(unit, cx) } else { self.pass.run(unit, cx) }?;
+            if before.is_some_and(|before| before == unit.stamp()) {
                 unit.note_idle(&mut cx.scope, self.key);
             }
-            std::iter::zip(instruments, kept).try_for_each(|(hook, kept)| {
-                hook.after_pass(info, unit.ir(&cx.scope), changed, kept, cx.log)
-            })
+            Ok(())
         })
     }
-}
 
-/// Charges the running pass with the time of `work`, less that of the passes it runs.
-fn timed<U: Unit>(
-    cx: &mut PassContext<'_, U>,
-    work: impl FnOnce(&mut PassContext<'_, U>) -> PassResult,
-) -> PassResult {
-    if !cx.settings.timing {
-        return work(cx);
+    #[inline(never)]
+    fn run_watched(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
+        let (info, settings, is_reported) = (self.info, cx.settings, self.role != Role::Container);
+        let instruments = if is_reported { &settings.instruments[..] } else { &[] };
+        let kept: Vec<Kept> = (instruments.iter())
+            .map(|hook| hook.before_pass(info, unit.ir(&cx.scope), cx.log))
+            .collect();
+        let before = unit.stamp();
+        let fingerprint = settings.verify_analyses.then(|| unit.ir(&cx.scope).fingerprint());
+
+        let span = cx.log.begin(settings);
+        let outcome = guarded(unit, cx, |unit, cx| self.pass.run(unit, cx));
+        cx.log.end(settings, span, info.name, Activity::Pass, unit.ir(&cx.scope));
+        if let Err(error) = &outcome {
+            instruments.iter().for_each(|hook| hook.pass_failed(info, error, cx.log));
+            return outcome;
+        }
+
+        let changed = unit.stamp() != before;
+        if changed && is_reported && cx.names_editors {
+            cx.log.note_editor(info.name);
+        }
+        for (hook, kept) in std::iter::zip(instruments, kept) {
+            hook.after_pass(info, unit.ir(&cx.scope), changed, kept, cx.log)?;
+        }
+        if let Some(fingerprint) = fingerprint {
+            if !changed && fingerprint != unit.ir(&cx.scope).fingerprint() {
+                let message = "it made an edit that the IR did not record, so analyses are stale";
+                return Err(PassError::fault(Diagnostic::new(None, message)));
+            }
+            let count = unit.verify_analyses(&cx.scope, settings)?;
+            cx.log.add("verify-analyses", RECOMPUTED, count as u64);
+        }
+        Ok(())
     }
-    let earlier = std::mem::take(&mut cx.log.nested_time);
-    let started = Instant::now();
-    let outcome = work(cx);
-    let elapsed = started.elapsed();
-    cx.log.add_time(cx.pass, elapsed.saturating_sub(cx.log.nested_time), 1);
-    cx.log.nested_time = earlier + elapsed;
-    outcome
-}
-
-/// Turns a panic of `work` into an error, and has any error name the pass and the function.
-pub(crate) fn guarded<U: Unit>(
-    unit: &mut U,
-    cx: &mut PassContext<'_, U>,
-    work: impl FnOnce(&mut U, &mut PassContext<'_, U>) -> PassResult,
-) -> PassResult {
-    let pass = cx.pass;
-    let outcome = catch_unwind(AssertUnwindSafe(|| work(unit, cx))).unwrap_or_else(|panic| {
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or_else(|| panic.downcast_ref().copied());
-        Err(PassError::fault(Diagnostic::new(
-            None,
-            format!("it panicked: {}", text.unwrap_or("no message")),
-        )))
-    });
-    outcome.map_err(|mut error| {
-        error.pass.get_or_insert(pass);
-        error.function = error.function.or_else(|| unit.ir(&cx.scope).function_name());
-        error
-    })
 }
 
 impl<U: Unit> fmt::Display for Pipeline<U> {
@@ -146,9 +172,6 @@ impl<U: Unit> fmt::Display for Pipeline<U> {
         f.write_str(&self.steps.iter().map(|step| step.text.as_str()).collect::<Vec<_>>().join(","))
     }
 }
-
-/// The kind of an option that holds a pipeline. It is written in parentheses after the pass.
-pub(crate) const PIPELINE_KIND: &str = "pipeline";
 
 impl<U: Unit> OptionValue for Pipeline<U> {
     const KIND: &'static str = PIPELINE_KIND;
@@ -159,5 +182,9 @@ impl<U: Unit> OptionValue for Pipeline<U> {
 
     fn print(&self) -> String {
         self.to_string()
+    }
+
+    fn contract(&self) -> Contract {
+        self.contract.clone()
     }
 }

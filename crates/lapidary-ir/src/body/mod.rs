@@ -210,6 +210,11 @@ impl Body {
         }
     }
 
+    /// Moves the body out, with its edit record, and leaves one without blocks.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(self.cx.clone(), self.spelling))
+    }
+
     /// Makes room for about `ops` more ops.
     pub fn reserve(&mut self, ops: usize) {
         self.ops.reserve(ops);

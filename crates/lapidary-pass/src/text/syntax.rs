@@ -8,16 +8,19 @@
 //!
 //! One level is parsed at a time: what stands in brackets stays text until its pass asks for it.
 
-use super::PipelineError;
+use super::{NamedText, PipelineError};
 
 /// A part of the pipeline text, with its place in the whole.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Piece<'a> {
     pub(crate) text: &'a str,
     pub(crate) offset: usize,
+    /// The whole, unless that is the text which the caller gave.
+    within: Option<&'a NamedText>,
 }
 
 /// One pass as written.
+#[derive(Clone)]
 pub(crate) struct Element<'a> {
     /// All of it.
     pub(crate) whole: Piece<'a>,
@@ -32,11 +35,25 @@ fn closer(opener: u8) -> Option<u8> {
 
 impl<'a> Piece<'a> {
     pub(crate) fn error(self, message: impl Into<String>) -> PipelineError {
-        PipelineError::new(self.offset, message)
+        let within = self.within.cloned().map(Box::new);
+        PipelineError { offset: self.offset, message: message.into(), within }
     }
 
-    pub(crate) fn slice(self, start: usize, end: usize) -> Self {
-        Self { text: &self.text[start..end], offset: self.offset + start }
+    pub(crate) fn given(text: &'a str) -> Self {
+        Self { text, offset: 0, within: None }
+    }
+
+    pub(crate) fn named(named: &'a NamedText) -> Self {
+        Self { text: &named.text, offset: 0, within: Some(named) }
+    }
+
+    /// Other text, that errors place where this is.
+    pub(crate) fn standing_for(self, text: &'a str) -> Self {
+        Self { text, ..self }
+    }
+
+    fn slice(self, start: usize, end: usize) -> Self {
+        Self { text: &self.text[start..end], offset: self.offset + start, ..self }
     }
 
     fn tail(self, start: usize) -> Self {
@@ -99,10 +116,20 @@ impl<'a> Piece<'a> {
     }
 
     pub(crate) fn elements(self) -> Result<Vec<Element<'a>>, PipelineError> {
-        if self.text.trim().is_empty() {
-            return Ok(Vec::new());
+        self.items()?.into_iter().map(Self::element).collect()
+    }
+
+    /// The parts between commas.
+    pub(crate) fn items(self) -> Result<Vec<Self>, PipelineError> {
+        if self.text.trim().is_empty() { Ok(Vec::new()) } else { self.split(|byte| byte == b',') }
+    }
+
+    /// The text without the quotes or braces that enclose all of it.
+    pub(crate) fn unquoted(self) -> Result<Self, PipelineError> {
+        match self.take_group(&['{', '"', '\''])? {
+            (Some(inside), rest) if rest.text.is_empty() => Ok(inside),
+            _ => Ok(self),
         }
-        self.split(|byte| byte == b',')?.into_iter().map(Self::element).collect()
     }
 
     fn element(self) -> Result<Element<'a>, PipelineError> {
@@ -128,11 +155,6 @@ impl<'a> Piece<'a> {
 
     fn option(self) -> Result<(Self, Option<Self>), PipelineError> {
         let Some(equals) = self.text.find('=') else { return Ok((self, None)) };
-        let value = self.tail(equals + 1);
-        let value = match value.take_group(&['{', '"', '\''])? {
-            (Some(inside), rest) if rest.text.is_empty() => inside,
-            _ => value,
-        };
-        Ok((self.slice(0, equals), Some(value)))
+        Ok((self.slice(0, equals), Some(self.tail(equals + 1).unquoted()?)))
     }
 }
