@@ -24,6 +24,9 @@ impl Context {
 
     /// A location as `file:line:column`.
     pub fn describe_location(&self, location: Md) -> Option<String> {
+        if self.as_location(location).is_some() {
+            return self.describe_mlir_location(location);
+        }
         let SourceLocation { line, column, scope, .. } = *self.source_location(location)?;
         let MdOperand::String(file) =
             self.md_field(self.md_child(scope, "file")?, self.name("filename"))?

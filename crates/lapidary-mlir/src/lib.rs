@@ -23,4 +23,4 @@ mod syntax;
 mod write;
 
 pub use read::{ReadOptions, SPLIT_MARKER, read, read_with, split};
-pub use write::{WriteOptions, write};
+pub use write::{WriteOptions, write, write_function};

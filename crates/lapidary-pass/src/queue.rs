@@ -20,7 +20,10 @@ struct QueueState {
 }
 
 impl Queue {
-    pub(crate) fn new(sizes: Vec<usize>, prerequisites: impl Iterator<Item = (usize, usize)>) -> Self {
+    pub(crate) fn new(
+        sizes: Vec<usize>,
+        prerequisites: impl Iterator<Item = (usize, usize)>,
+    ) -> Self {
         let mut dependents = vec![Vec::new(); sizes.len()];
         let mut waiting_for = vec![0; sizes.len()];
         for (task, first) in prerequisites {

@@ -3,7 +3,21 @@
 use lapidary_ir::Registry;
 use lapidary_pass::Passes;
 
-use crate::Annexes;
+use crate::{Annexes, ExtensionPoint};
+
+/// What a crate adds to Lapidary. [`cli::main_with`](crate::cli::main_with) takes a list of them.
+#[derive(Clone, Copy, Debug)]
+pub struct Plugin {
+    name: &'static str,
+    register: fn(&mut Toolbox),
+}
+
+impl Plugin {
+    /// A plugin whose passes get the arguments given as `-X name:argument`.
+    pub const fn new(name: &'static str, register: fn(&mut Toolbox)) -> Self {
+        Self { name, register }
+    }
+}
 
 /// The ops that modules may hold, and the passes and pipelines that may run on them.
 #[non_exhaustive]
@@ -24,6 +38,20 @@ impl Toolbox {
         lapidary_transforms::register_patterns(&mut toolbox.registry);
         lapidary_transforms::register_passes(&mut toolbox.passes);
         crate::pipelines::register(&mut toolbox.passes);
+        // Pylir's users know the passes that came from it by such names.
+        toolbox.passes.add_prefix("pylir-");
         toolbox
+    }
+
+    /// Adds the dialects, analyses, passes and insertions of a plugin.
+    pub fn add_plugin(&mut self, plugin: Plugin) {
+        self.passes.add_plugin(plugin.name);
+        (plugin.register)(self);
+    }
+
+    /// Has the standard pipelines run the pipeline `text` at `point`, after what is there already.
+    pub fn insert(&mut self, point: ExtensionPoint, text: &str) {
+        self.passes.add_extension_point(point.name());
+        self.passes.insert(point.name(), text).expect("the point was just made known");
     }
 }

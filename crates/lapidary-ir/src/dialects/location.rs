@@ -50,6 +50,23 @@ impl Context {
         self.md(MdKind::Tuple(parts.into()))
     }
 
+    /// The first place in a file that one of MLIR's locations leads to, as `file:line:column`.
+    pub(crate) fn describe_mlir_location(&self, mut md: Md) -> Option<String> {
+        for _ in 0..crate::MAX_NESTING {
+            md = match self.as_location(md)? {
+                Location::File(file, numbers) => {
+                    let numbers = numbers.iter().take(2).map(|number| format!(":{number}"));
+                    return Some(format!("{}{}", self.text(file), numbers.collect::<String>()));
+                }
+                Location::Named(_, inner) => inner?,
+                Location::CallSite(callee, _) => callee,
+                Location::Fused(_, members) => *members.first()?,
+                Location::Unknown => return None,
+            };
+        }
+        None
+    }
+
     /// The location that `md` is, if it is one of MLIR's.
     pub fn as_location(&self, md: Md) -> Option<Location> {
         use MdOperand::{Const, Int, Node, String, Word};

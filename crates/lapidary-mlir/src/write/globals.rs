@@ -3,7 +3,7 @@
 use lapidary_ir::dialects::MlirAttr;
 use lapidary_ir::{
     Attr, Body, Constant, Dict, Global, GlobalKind, Module, Name, NamedAttr, Spelling, Symbol,
-    Type, Variable,
+    Symbols, Type, Variable,
 };
 
 use super::WriteOptions;
@@ -26,24 +26,37 @@ pub(super) fn write_global(
     options: WriteOptions,
     out: Text<'_>,
 ) -> Option<Vec<u8>> {
-    let (symbols, empty) = (module.symbols(), Body::new(module.cx().clone(), Spelling::Mlir));
-    let (global, body) = (&symbols[symbol], module.body(symbol));
-    let mut ops = OpWriter::new(out, body.unwrap_or(&empty), symbols, options, false);
+    let empty = Body::new(module.cx().clone(), Spelling::Mlir);
+    let body = module.body(symbol).unwrap_or(&empty);
+    write_with_body(body, module.symbols(), symbol, indent, options, out)
+}
+
+/// `body` is empty if the global has none.
+pub(super) fn write_with_body(
+    body: &Body,
+    symbols: &Symbols,
+    symbol: Symbol,
+    indent: usize,
+    options: WriteOptions,
+    out: Text<'_>,
+) -> Option<Vec<u8>> {
+    let (global, has_body) = (&symbols[symbol], symbols.has_body(symbol));
+    let mut ops = OpWriter::new(out, body, symbols, options, false);
     ops.out.bytes.reserve(64 * (1 + ops.body.op_count()));
     ops.indent = indent;
     ops.start_line();
-    let mut writer =
-        GlobalWriter { ops, global, name: local_name(symbols, symbol)?, has_body: body.is_some() };
+    let mut writer = GlobalWriter { ops, global, name: local_name(symbols, symbol)?, has_body };
     match &global.kind {
         GlobalKind::Function(_) => writer.function()?,
         GlobalKind::Variable(variable) => writer.variable(variable)?,
         GlobalKind::Alias(_) | GlobalKind::IFunc(_) => return None,
     }
-    let location =
-        writer.detail(Name::LOC).and_then(|location| match module.cx().as_mlir_attr(location)? {
+    let location = writer.detail(Name::LOC).and_then(|location| {
+        match symbols.cx().as_mlir_attr(location)? {
             MlirAttr::Location(location) => Some(*location),
             _ => None,
-        });
+        }
+    });
     writer.ops.location(location);
     let mut out = writer.ops.out;
     out.put("\n");

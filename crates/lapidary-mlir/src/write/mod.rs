@@ -10,7 +10,7 @@ mod view;
 
 use std::io;
 
-use lapidary_ir::{Attr, Body, Module, Name, Spelling, Symbol, Table};
+use lapidary_ir::{Attr, Body, Module, Name, Spelling, Symbol, Symbols, Table};
 use rayon::prelude::*;
 
 use self::ops::{Gap, OpWriter};
@@ -45,6 +45,12 @@ pub fn write(module: &Module, options: WriteOptions, out: &mut dyn io::Write) ->
         out.write_all(&global)?;
     }
     out.write_all(&outline[written..])
+}
+
+/// The text of one function for a person to read, unless MLIR's dialects cannot say what it holds.
+pub fn write_function(body: &Body, symbols: &Symbols, symbol: Symbol) -> Option<Vec<u8>> {
+    let (aliases, options) = Default::default();
+    globals::write_with_body(body, symbols, symbol, 0, options, Text::new(body.cx(), &aliases))
 }
 
 fn is_from_mlir(module: &Module) -> bool {

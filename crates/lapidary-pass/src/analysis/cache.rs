@@ -208,7 +208,8 @@ impl<'a> AnalysisContext<'a> {
         let (key, settings) = ((recipe.kind, op), self.settings);
         let ir = Ir::Function { symbol: self.function, body, symbols: self.symbols };
         self.cache.entries.insert(key, None);
-        let outer = std::mem::replace(&mut self.reads, Reads { input: recipe.input, symbols: false });
+        let outer =
+            std::mem::replace(&mut self.reads, Reads { input: recipe.input, symbols: false });
         let span = self.log.as_mut().and_then(|log| log.begin_analysis(settings, recipe.name, ir));
         let result = (recipe.compute)(body, op, self);
         if let Some(log) = &mut self.log {

@@ -8,8 +8,8 @@ use std::fmt::Write;
 
 use lapidary_ir::{Block, Body, DomTree, Handle, Module, Op};
 
-pub(crate) use self::cache::{AnalysisCache, Reads};
 pub use self::cache::AnalysisContext;
+pub(crate) use self::cache::{AnalysisCache, Reads};
 pub use self::module::ModuleAnalysisContext;
 pub(crate) use self::module::ModuleCache;
 

@@ -100,7 +100,11 @@ impl ModuleAnalysisContext<'_> {
 
 impl PassContext<'_, Module> {
     fn module_analyses(&mut self) -> ModuleAnalysisContext<'_> {
-        ModuleAnalysisContext { scope: &mut self.scope, settings: self.settings, log: Some(self.log) }
+        ModuleAnalysisContext {
+            scope: &mut self.scope,
+            settings: self.settings,
+            log: Some(self.log),
+        }
     }
 
     /// An analysis of the module as it is now. The result stays as it is while the module is edited.

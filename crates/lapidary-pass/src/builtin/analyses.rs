@@ -118,7 +118,12 @@ impl Analysed for Body {
 }
 
 impl Analysed for Module {
-    fn fetch(&mut self, it: KnownAnalysis, is_shown: bool, cx: &mut PassContext<Self>) -> PassResult {
+    fn fetch(
+        &mut self,
+        it: KnownAnalysis,
+        is_shown: bool,
+        cx: &mut PassContext<Self>,
+    ) -> PassResult {
         let Fetcher::Module(fetch) = it.fetcher else {
             return cx.sweep(self, &Prerequisites::default(), |body, cx, _| {
                 body.fetch(it, is_shown, cx)
@@ -141,7 +146,8 @@ impl Chosen {
     fn resolve<U: Unit>(&mut self, setup: &Setup<'_>) -> Result<(), Diagnostic> {
         let known = setup.passes().analyses.iter().copied();
         self.analyses = known.filter(|it| self.name.is_none_or(|name| name == it.name)).collect();
-        let is_out_of_reach = |it: &KnownAnalysis| U::NAME != Module::NAME && it.unit_name() != U::NAME;
+        let is_out_of_reach =
+            |it: &KnownAnalysis| U::NAME != Module::NAME && it.unit_name() != U::NAME;
         match self.name.filter(|_| self.analyses.iter().any(is_out_of_reach)) {
             Some(name) => Err(Diagnostic::new(
                 None,

@@ -245,8 +245,9 @@ impl<'a> Builder<'a> {
         }
         if element.children.is_some() || nested.is_some() {
             let index = info.options.iter().position(|option| option.kind == PIPELINE_KIND);
-            let index = index
-                .ok_or_else(|| element.name.error(format!("'{}' runs no other passes", info.name)))?;
+            let index = index.ok_or_else(|| {
+                element.name.error(format!("'{}' runs no other passes", info.name))
+            })?;
             let given = element.options.iter().find(|it| it.0.text == info.options[index].name());
             if let Some((key, _)) = given {
                 return Err(key.error("this pipeline is given again in parentheses"));

@@ -77,7 +77,11 @@ impl<'a> Builder<'a> {
         if self.passes.analyses.iter().any(|analysis| analysis.name == element.whole.text)
             && self.passes.proper_name(name.text).is_none()
         {
-            return Element { name: name.standing_for("require"), options: vec![(name, None)], ..element };
+            return Element {
+                name: name.standing_for("require"),
+                options: vec![(name, None)],
+                ..element
+            };
         }
         element
     }

@@ -45,6 +45,11 @@ impl Failure {
         Failure::new(Blame::Input, format_args!("cannot {operation}: {error}"))
     }
 
+    /// This failure with a further line.
+    pub(crate) fn with_note(self, note: &str) -> Failure {
+        Failure::rendered(self.blame, format!("{}\nnote: {note}", self.text))
+    }
+
     /// Prints the diagnostic now, for a command that carries on, and keeps the exit status.
     pub(crate) fn printed(self) -> Failure {
         if !self.text.is_empty() {

@@ -6,15 +6,21 @@ mod format;
 mod input;
 mod opt;
 mod output;
+mod passes;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 use std::{env, panic};
 
 use clap::Parser;
 
+use crate::{Plugin, Toolbox};
 use failure::{Blame, Failure};
+
+/// The plugins of this executable.
+static PLUGINS: OnceLock<Vec<Plugin>> = OnceLock::new();
 
 /// An optimizing middle end for LLVM IR.
 #[derive(Parser)]
@@ -22,6 +28,8 @@ use failure::{Blame, Failure};
 enum Command {
     /// Optimize a file of IR
     Opt(Box<opt::Arguments>),
+    /// List the passes and analyses, with their options and statistics
+    Passes(passes::Arguments),
     /// Compile C as clang does, with Lapidary as the middle end
     Cc(cc::Arguments),
     /// Compile C++ as clang++ does, with Lapidary as the middle end
@@ -36,15 +44,33 @@ enum Command {
 /// The exit status is 0 for success, 1 for bad input, 2 for bad usage and 70 for a fault in
 /// Lapidary.
 pub fn main() -> ExitCode {
+    main_with(&[])
+}
+
+/// Runs the `lapidary` command as [`main`] does, with all that `plugins` add.
+///
+/// # Panics
+/// If either has been called before.
+pub fn main_with(plugins: &[Plugin]) -> ExitCode {
+    PLUGINS.set(plugins.to_vec()).expect("a process has one command line");
+    lapidary_pass::report_panics_as_errors();
     let outcome = panic::catch_unwind(run).unwrap_or_else(|_| {
         Err(Failure::new(Blame::Lapidary, "this is a bug in Lapidary; please report it"))
     });
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
+/// All that this executable is made of.
+fn toolbox() -> Toolbox {
+    let mut toolbox = Toolbox::standard();
+    PLUGINS.get().into_iter().flatten().for_each(|&plugin| toolbox.add_plugin(plugin));
+    toolbox
+}
+
 fn run() -> Result<(), Failure> {
     match Command::parse_from(arguments()) {
         Command::Opt(arguments) => opt::run(*arguments),
+        Command::Passes(arguments) => passes::run(&arguments),
         Command::Cc(arguments) => cc::run("clang", arguments),
         Command::Cxx(arguments) => cc::run("clang++", arguments),
     }
@@ -56,7 +82,8 @@ fn arguments() -> Vec<OsString> {
         arguments.splice(..1, ["lapidary".into(), subcommand.into()]);
     }
     if arguments.get(1).is_some_and(|subcommand| subcommand == "opt") {
-        opt::accept_one_dash(&mut arguments[2..]);
+        let flags = opt::accept_llvm_habits(&arguments[2..]);
+        arguments.splice(2.., flags);
     }
     arguments
 }

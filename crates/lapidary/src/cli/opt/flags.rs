@@ -1,13 +1,21 @@
 //! The flags that choose a pipeline and say how to run it. `lapidary cc` takes them after `-Xlapidary`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{CommandFactory, Parser};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, CommandFactory, Parser};
+use lapidary_pass::{Passes, PipelineError, Settings};
+
+use super::report::{self, ReportFlags};
+use crate::cli::failure::{Blame, Failure};
 
 #[derive(Parser)]
 #[command(name = "-Xlapidary", no_binary_name = true, args_override_self = true)]
 pub(crate) struct Flags {
+    // First, since each field takes its values out of the matches.
+    #[command(flatten)]
+    pub(super) replayed: Replayed,
     /// Run a standard pipeline
     #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "z"])]
     pub(super) level: Option<String>,
@@ -17,27 +25,42 @@ pub(crate) struct Flags {
     /// Take the input for the whole program, of which only these globals are used from outside
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub(super) internalize: Vec<String>,
+    /// Leave these passes out
+    #[arg(long, value_name = "PASSES", value_delimiter = ',', alias = "disable-passes")]
+    disable_pass: Vec<String>,
+    /// Add passes to the standard pipeline, at start, after-inlining, before-vectorizer or end
+    #[arg(long, value_name = "POINT:TEXT", value_parser = pair)]
+    insert: Vec<(String, String)>,
+    /// Give an argument to the passes of a plugin
+    #[arg(short = 'X', value_name = "PLUGIN:ARG", value_parser = pair)]
+    plugin_arguments: Vec<(String, String)>,
     /// Use this many threads [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) jobs: Option<u16>,
     /// Optimize functions that are marked optnone too
     #[arg(long)]
-    pub(super) ignore_optnone: bool,
+    ignore_optnone: bool,
     /// Run the verifier after each pass that changes something
     #[arg(long)]
     pub(super) verify_each: bool,
-    /// Print what each pass counted to standard error
+    /// Recompute every cached analysis after each pass, and fail if one is stale
     #[arg(long)]
-    pub(super) stats: bool,
-    /// Write what each pass counted to a file, as JSON
+    verify_analyses: bool,
+    /// Where to leave the reproducer if a pass has a bug [default: a new temporary file]
     #[arg(long, value_name = "FILE")]
-    pub(super) stats_json: Option<PathBuf>,
-    /// Print the time that each pass took to standard error
-    #[arg(long)]
-    pub(super) time_passes: bool,
-    /// Print what passes did, and why they left code alone, to standard error
-    #[arg(long)]
-    pub(super) remarks: bool,
+    pub(super) reproducer: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) reports: ReportFlags,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, rest) = text.split_once(':').ok_or("expected a name and a colon first")?;
+    Ok((name.to_owned(), rest.to_owned()))
+}
+
+/// A mistake in the value of a flag, with a caret at its start.
+pub(super) fn misuse(flag: &str, value: &str, error: &PipelineError) -> Failure {
+    Failure::rendered(Blame::Usage, error.render(flag, value))
 }
 
 impl Flags {
@@ -46,10 +69,82 @@ impl Flags {
         let standard = self.level.as_ref().map(|level| format!("default<O{level}>"));
         self.passes.clone().or(standard).unwrap_or_default()
     }
+
+    /// Applies the flags that change how pipeline text is read. All plugins must be known by now.
+    pub(super) fn configure(&self, passes: &mut Passes) -> Result<(), Failure> {
+        for (plugin, argument) in &self.plugin_arguments {
+            let given = passes.give_argument(plugin, argument);
+            given.map_err(|error| misuse("-X", &format!("{plugin}:{argument}"), &error))?;
+        }
+        for (point, text) in &self.insert {
+            let inserted = passes.insert(point, text);
+            inserted.map_err(|error| misuse("--insert", &format!("{point}:{text}"), &error))?;
+        }
+        self.disable_pass.iter().try_for_each(|name| {
+            passes.disable(name).map_err(|error| misuse("--disable-pass", name, &error))
+        })
+    }
+
+    /// The settings that bear on what passes do, without instruments or reports.
+    pub(super) fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.ignore_optnone = self.ignore_optnone;
+        settings.verify_analyses = self.verify_analyses;
+        settings
+    }
 }
 
-/// Gives a second dash to the long flags of `opt` that have LLVM's single one.
-pub(crate) fn accept_one_dash(arguments: &mut [OsString]) {
+/// The flags, as they were given, that the command of a reproducer repeats.
+pub(super) struct Replayed(pub(super) Vec<String>);
+
+impl Replayed {
+    /// The printed pipeline takes the place of these, or the reproducer has no use for them.
+    const LEFT_OUT: [&str; 7] =
+        ["level", "passes", "disable_pass", "insert", "jobs", "verify_each", "reproducer"];
+}
+
+impl clap::FromArgMatches for Replayed {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut words = Vec::new();
+        for flag in Flags::command().get_arguments() {
+            let id = flag.get_id().as_str();
+            if Self::LEFT_OUT.contains(&id)
+                || flag.get_help_heading() == Some(report::HEADING)
+                || matches.value_source(id) != Some(ValueSource::CommandLine)
+            {
+                continue;
+            }
+            let long = flag.get_long().map(|long| format!("--{long}"));
+            let name =
+                long.or(flag.get_short().map(|short| format!("-{short}"))).unwrap_or_default();
+            if flag.get_action().takes_values() {
+                let values = matches.get_raw(id).into_iter().flatten();
+                words.extend(values.map(|value| format!("{name}={}", value.display())));
+            } else {
+                words.push(name);
+            }
+        }
+        Ok(Self(words))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|updated| *self = updated)
+    }
+}
+
+impl clap::Args for Replayed {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
+    }
+}
+
+/// Gives a second dash to the long flags of `opt` that have LLVM's single one, and joins
+/// `--print-after sroa`, whose value is optional, into one word.
+pub(crate) fn accept_llvm_habits(arguments: &[OsString]) -> Vec<OsString> {
     let command = super::Arguments::command();
     let is_long = |name: &str| {
         let names = |flag: &clap::Arg| {
@@ -58,11 +153,23 @@ pub(crate) fn accept_one_dash(arguments: &mut [OsString]) {
         };
         name == "help" || command.get_arguments().any(names)
     };
-    for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
-        if let Some(flag) = argument.to_str().and_then(|text| text.strip_prefix('-'))
-            && is_long(flag.split('=').next().unwrap_or(flag))
-        {
-            *argument = format!("--{flag}").into();
+    let names_passes = |word: &str| {
+        !word.starts_with('-') && !word.contains(['.', '/']) && !Path::new(word).is_file()
+    };
+    let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+    let mut accepted: Vec<OsString> = Vec::new();
+    for argument in &arguments[..end] {
+        let text = argument.to_str().unwrap_or("-");
+        let takes_passes =
+            |flag: &&mut OsString| *flag == "--print-before" || *flag == "--print-after";
+        match (accepted.last_mut().filter(takes_passes), text.strip_prefix('-')) {
+            (Some(flag), _) if names_passes(text) => flag.push(format!("={text}")),
+            (_, Some(flag)) if is_long(flag.split('=').next().unwrap_or(flag)) => {
+                accepted.push(format!("--{flag}").into());
+            }
+            _ => accepted.push(argument.clone()),
         }
     }
+    accepted.extend_from_slice(&arguments[end..]);
+    accepted
 }

@@ -67,7 +67,8 @@ impl Linker {
             module = self.link(&[module], source, registry)?;
         }
         let mut release = Pipeline::default();
-        release.push(ReleaseAnnexes::default());
+        let pushed = release.push(ReleaseAnnexes::default());
+        pushed.map_err(|error| Failure::new(Blame::Lapidary, error))?;
         let outcome = release.run_on(&mut module, &Settings::default(), &mut Log::default());
         outcome.map_err(|error| Failure::new(Blame::Lapidary, error))?;
         Ok(module)

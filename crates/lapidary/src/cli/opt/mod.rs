@@ -1,10 +1,14 @@
 //! `lapidary opt`: reads a module, runs a pipeline on it and writes it back.
 
+mod diff;
+mod fault;
 mod flags;
 mod link;
 mod mlir;
 mod optimizer;
+mod print_ir;
 mod report;
+mod trace;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -12,7 +16,7 @@ use std::path::{Path, PathBuf};
 use lapidary_ir::Module;
 
 use self::flags::Flags;
-pub(super) use self::flags::accept_one_dash;
+pub(super) use self::flags::accept_llvm_habits;
 use self::mlir::MlirFlags;
 pub(super) use self::optimizer::Optimizer;
 use self::optimizer::write_module;

@@ -3,21 +3,21 @@
 use std::ffi::OsString;
 use std::io::Write;
 use std::sync::Arc;
-use std::time::Instant;
 
 use clap::Parser;
-use lapidary_ir::{Diagnostic, Module, Registry};
+use lapidary_ir::{Module, Registry};
 use lapidary_llvm::WriteError;
 use lapidary_mlir::ReadOptions;
-use lapidary_pass::{Log, PassError, Pipeline, Settings, VerifyEach};
+use lapidary_pass::{Log, Pipeline, Settings, Unit, VerifyEach};
 
-use super::flags::{Flags, accept_one_dash};
+use super::fault::{self, Case};
+use super::flags::{Flags, accept_llvm_habits};
 use super::link::Linker;
-use super::report;
+use super::report::{Reports, Stages};
 use crate::Toolbox;
-use crate::cli::failure::{Blame, Failure, write_to_stderr};
+use crate::cli::failure::{Blame, Failure};
 use crate::cli::input::Source;
-use crate::cli::output::{Unwritten, write_to};
+use crate::cli::output::Unwritten;
 
 const LOWERING: &str = "convert-to-llvm";
 
@@ -28,32 +28,27 @@ pub(crate) struct Optimizer {
     linker: Linker,
     pub(super) pipeline: Pipeline,
     settings: Settings,
+    reports: Reports,
     threads: rayon::ThreadPool,
 }
 
 impl Optimizer {
     /// Takes the flags of `lapidary opt`, without input or output. The last `-O` counts.
     pub(crate) fn from_flags(flags: &[OsString]) -> Result<Self, Failure> {
-        let mut flags = flags.to_vec();
-        accept_one_dash(&mut flags);
         Self::new(
-            Flags::try_parse_from(flags)
+            Flags::try_parse_from(accept_llvm_habits(flags))
                 .map_err(|error| Failure::rendered(Blame::Usage, error.to_string()))?,
         )
     }
 
     pub(super) fn new(flags: Flags) -> Result<Self, Failure> {
-        let Toolbox { registry, passes, annexes } = Toolbox::standard();
+        let Toolbox { registry, mut passes, annexes } = crate::cli::toolbox();
+        flags.configure(&mut passes)?;
         let text = flags.pipeline_text();
-        let pipeline = passes.parse(&text).map_err(|error| {
-            let diagnostic = Diagnostic::new(error.offset.try_into().ok(), error.message);
-            Failure::rendered(Blame::Usage, diagnostic.render("--passes", text.as_bytes()))
-        })?;
-        let mut settings = Settings::default();
-        settings.statistics = flags.stats || flags.stats_json.is_some();
-        settings.timing = flags.time_passes;
-        settings.remarks = flags.remarks;
-        settings.ignore_optnone = flags.ignore_optnone;
+        let pipeline = (passes.parse(&text))
+            .map_err(|error| Failure::rendered(Blame::Usage, error.render("--passes", &text)))?;
+        let mut settings = flags.settings();
+        let reports = Reports::new(&flags.reports, &passes, &mut settings)?;
         if flags.verify_each {
             settings.instruments.push(Box::new(VerifyEach));
         }
@@ -64,7 +59,7 @@ impl Optimizer {
             Failure::new(Blame::Input, format!("cannot start threads: {error}"))
         })?;
         let linker = Linker { annexes, entry_points: flags.internalize.clone() };
-        Ok(Self { flags, registry: registry.into(), linker, pipeline, settings, threads })
+        Ok(Self { flags, registry: registry.into(), linker, pipeline, settings, reports, threads })
     }
 
     /// This optimizer, followed by the lowering of MLIR's dialects. A standard pipeline then runs
@@ -102,49 +97,26 @@ impl Optimizer {
         finish: impl FnOnce(Module) -> Result<(), Failure> + Send,
     ) -> Result<(), Failure> {
         self.threads.install(|| {
-            let started = Instant::now();
-            let mut module = self.linker.read(source, &self.registry, options)?;
-            let read = Instant::now();
-            let log = self.optimize(&mut module, source)?;
-            let module = self.linker.finish(module, source, &self.registry)?;
-            let optimized = Instant::now();
-            finish(module)?;
-            if self.flags.stats {
-                write_to_stderr(report::statistics(&log));
+            let mut stages = Stages::start();
+            let load = || self.linker.read(source, &self.registry, options);
+            let mut module = load()?;
+            stages.finish("read and verify");
+            let (mut log, before) = (Log::default(), module.stamp());
+            let mut outcome = self.pipeline.run_on(&mut module, &self.settings, &mut log);
+            stages.finish("optimize");
+            self.reports.print_text(&log, source);
+            if outcome.is_ok() && module.stamp() != before {
+                outcome = fault::verify(&module);
+                stages.finish("verify");
             }
-            if self.flags.time_passes {
-                let stages = [
-                    ("read and verify", read - started),
-                    ("optimize", optimized - read),
-                    ("write", optimized.elapsed()),
-                ];
-                write_to_stderr(report::times(&log, &stages));
+            if let Err(error) = outcome {
+                let case = Case { flags: &self.flags, pipeline: &self.pipeline, source, options };
+                return Err(case.failure(error, load));
             }
-            let json = self.flags.stats_json.as_deref();
-            json.map_or(Ok(()), |path| {
-                write_to(path, |out| Ok(out.write_all(report::statistics_json(&log).as_bytes())?))
-            })
+            finish(self.linker.finish(module, source, &self.registry)?)?;
+            stages.finish("write");
+            self.reports.finish(&log, &stages)
         })
-    }
-
-    fn optimize(&self, module: &mut Module, source: &Source) -> Result<Log, Failure> {
-        let mut log = Log::default();
-        if self.pipeline.is_empty() {
-            return Ok(log);
-        }
-        let outcome = self.pipeline.run_on(module, &self.settings, &mut log);
-        write_to_stderr(log.text());
-        outcome.map_err(|error| {
-            let PassError { diagnostic, is_fault, .. } = &*error;
-            let blame = if *is_fault { Blame::Lapidary } else { Blame::Input };
-            source.failure(blame, &Diagnostic { message: error.to_string(), ..diagnostic.clone() })
-        })?;
-        lapidary_ir::verify_module(module).map_err(|fault| {
-            let fault =
-                Diagnostic { message: format!("the passes left invalid IR: {fault}"), ..fault };
-            source.failure(Blame::Lapidary, &fault.with_help("--verify-each names the pass"))
-        })?;
-        Ok(log)
     }
 }
 
