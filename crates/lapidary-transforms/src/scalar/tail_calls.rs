@@ -38,7 +38,10 @@ impl Pass for TailCallElim {
             frame.extend((body.opcode(op) == Opcode::ALLOCA).then(|| body.result(op)));
             let Some(call) = body.as_call(symbols, op) else { continue };
             let intrinsic = body.intrinsic(symbols, op);
-            if call.has(Name::RETURNS_TWICE) || intrinsic == Some(Intrinsic::FrameBound) {
+            // A list of variable arguments points into the frame, wherever the list itself is.
+            if call.has(Name::RETURNS_TWICE)
+                || matches!(intrinsic, Some(Intrinsic::FrameBound | Intrinsic::VaStart))
+            {
                 return Ok(());
             }
             let is_plain =

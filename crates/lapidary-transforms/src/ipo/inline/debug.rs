@@ -2,12 +2,26 @@
 
 use lapidary_ir::{
     Attr, Body, Context, DebugKind, DebugRecordData, Dict, Intrinsic, Md, MdKind, MdNode,
-    MdOperand, Name, NamedAttr, Op, Relabel, SourceLocation, Symbols,
+    MdOperand, Name, NamedAttr, Op, Relabel, SourceLocation, Symbol, Symbols,
 };
 use rustc_hash::FxHashMap;
 
 /// How many levels of inlining a location records.
 const MAX_INLINING_DEPTH: usize = 4096;
+
+/// A location without a line, if the function is described.
+pub(super) fn somewhere_in(symbols: &Symbols, function: Symbol) -> Option<Md> {
+    let cx = symbols.cx();
+    Some(cx.md(MdKind::Location(SourceLocation {
+        line: 0,
+        column: 0,
+        scope: cx.md_attr(symbols[function].notes, Name::DBG)?,
+        inlined_at: None,
+        implicit: false,
+        atom_group: 0,
+        atom_rank: 0,
+    })))
+}
 
 pub(super) struct Inlined<'a> {
     cx: &'a Context,

@@ -2,11 +2,23 @@
 
 use lapidary_analysis::slot_size;
 use lapidary_ir::{
-    Body, Call, Flags, Intrinsic, Name, Op, Opcode, Spelling, Symbols, Tail, Target, Traits,
+    Body, Call, Flags, Intrinsic, Name, Op, Opcode, Spelling, Symbols, Tail, Target, Traits, Type,
 };
 
 /// The most stack that an optional callee may add to its caller's frame.
 const MAX_FRAME_BYTES: u64 = 1024;
+
+/// The intrinsics that run the program's own code or throw, by the start of their names.
+const THROWING_INTRINSICS: [&str; 8] = [
+    "llvm.coro.resume",
+    "llvm.coro.destroy",
+    "llvm.coro.await.suspend.",
+    "llvm.experimental.gc.statepoint",
+    "llvm.experimental.patchpoint",
+    "llvm.objc.sync.",
+    "llvm.wasm.throw",
+    "llvm.wasm.rethrow",
+];
 
 /// What is learnt from one look at a finished callee.
 #[derive(Default)]
@@ -20,6 +32,10 @@ pub(super) struct Summary {
     /// Whether it calls anything but intrinsics.
     pub(super) makes_calls: bool,
     has_funclets: bool,
+    /// Whether it calls an intrinsic that may throw. Few of those can simply be invoked instead.
+    intrinsic_throws: bool,
+    /// The type that its landing pads give and its `resume` ops take.
+    pub(super) exception_type: Option<Type>,
     /// Whether its affine ops rely on standing directly in a function.
     needs_affine_scope: bool,
 }
@@ -30,6 +46,25 @@ pub(super) fn is_frame_slot(body: &Body, op: Op) -> bool {
         && body.entry_of(Body::ROOT) == Some(body.block_of(op))
         && body.operand(op, 0).is_const()
         && !body.flags(op).contains(Flags::INALLOCA)
+}
+
+/// Whether an op calls an intrinsic whose name starts with one of `prefixes`.
+pub(super) fn calls_one_of(body: &Body, symbols: &Symbols, op: Op, prefixes: &[&str]) -> bool {
+    let name = body
+        .intrinsic(symbols, op)
+        .and_then(|_| symbols.name(body.as_call(symbols, op)?.direct?.0));
+    name.is_some_and(|name| {
+        prefixes.iter().any(|prefix| body.cx().bytes(name).starts_with(prefix.as_bytes()))
+    })
+}
+
+/// The type of the exception that an op receives or throws on. A function has only one.
+pub(super) fn exception_type(body: &Body, op: Op) -> Option<Type> {
+    match body.opcode(op) {
+        Opcode::LANDINGPAD => Some(body.result_type(op)),
+        Opcode::RESUME => Some(body.ty(body.operand(op, 0))),
+        _ => None,
+    }
 }
 
 impl Summary {
@@ -63,7 +98,9 @@ impl Summary {
             }
             summary.has_funclets |=
                 body.has_traits(op, Traits::EXCEPTION_PAD) && opcode != Opcode::LANDINGPAD;
+            summary.exception_type = summary.exception_type.or(exception_type(body, op));
             let Some(call) = body.as_call(symbols, op) else { continue };
+            summary.intrinsic_throws |= calls_one_of(body, symbols, op, &THROWING_INTRINSICS);
             let intrinsic = body.intrinsic(symbols, op);
             summary.makes_calls |= intrinsic.is_none() && call.inline_asm().is_none();
             summary.obstacle = summary.obstacle.or(match intrinsic {
@@ -111,6 +148,7 @@ pub(super) fn check(
     let refusals = [
         (symbols.is_interposable(callee), "the linker may replace it"),
         (call.has(Name::NAKED) || call.has(Name::PRESPLITCOROUTINE), "it has no ordinary frame"),
+        (call.has(Name::RETURNS_TWICE), "it returns twice"),
         (call.props.convention != function.convention, "the call uses another calling convention"),
         (
             summary.needs_affine_scope && body.parent_op(op).is_some(),
@@ -135,6 +173,10 @@ pub(super) fn check(
         (
             body.opcode(op) == Opcode::INVOKE && summary.has_funclets,
             "its funclets would have to unwind to the caller's",
+        ),
+        (
+            body.opcode(op) == Opcode::INVOKE && summary.intrinsic_throws,
+            "it calls an intrinsic that would have to unwind to the caller's handler",
         ),
         (unwinds_to_funclet && summary.makes_calls, "its calls would have to unwind to a funclet"),
         (

@@ -169,6 +169,7 @@ impl Policy<'_> {
             .collect();
         let callee_of = |op: Op| Some((op, *callees.get(&body.as_call(symbols, op)?.callee)?));
         let calls: Vec<_> = body.all_ops().filter_map(callee_of).collect();
+        let mut caught = None;
         // Last to first, so that splitting a block moves each op once.
         for (op, (symbol, callee)) in calls.into_iter().rev() {
             let Some((theirs, ours)) =
@@ -177,7 +178,13 @@ impl Policy<'_> {
                 continue;
             };
             let summary = theirs.summary.get_or_init(|| Summary::of(callee, symbols, cx.target()));
-            match self.judge(body, cx, op, summary) {
+            let verdict = self.judge(body, cx, op, summary).and_then(|()| {
+                let Some(thrown) = summary.exception_type else { return Ok(()) };
+                let own = || body.all_ops().find_map(|op| legality::exception_type(body, op));
+                let agrees = *caught.get_or_insert_with(|| own().unwrap_or(thrown)) == thrown;
+                agrees.then_some(()).ok_or("its exceptions have another type")
+            });
+            match verdict {
                 Ok(()) => {
                     cx.remark(body, op, || format!("inlined '{}'", symbols.display_name(symbol)));
                     splice::inline_call(body, cx, op, symbol, callee, summary);

@@ -6,8 +6,8 @@ use lapidary_ir::{
 };
 use lapidary_pass::PassContext;
 
-use super::debug::Inlined;
-use super::legality::{Summary, is_frame_slot};
+use super::debug::{self, Inlined};
+use super::legality::{Summary, calls_one_of, is_frame_slot};
 use super::unwind;
 use crate::edit::cfg::{Args, append_jump, split_after, takes_branches};
 use crate::edit::intrinsics::{self, Aligned, Site};
@@ -39,6 +39,9 @@ pub(super) fn inline_call(
         enclose(body, call);
     }
     let block = body.block_of(call);
+    if !runs_straight && block == entry {
+        keep_in_entry(body, symbols, call);
+    }
     // The call stays until the end, at the start of the block in which the caller goes on.
     let rest = (!runs_straight).then(|| {
         let rest = split_after(body, call);
@@ -51,7 +54,8 @@ pub(super) fn inline_call(
         symbols,
         callee,
         symbols.cx().has_attr(symbols[symbol].notes, Name::DBG),
-        body.location(call),
+        // A call between described functions needs a location, and the callee may hold one.
+        body.location(call).or_else(|| debug::somewhere_in(symbols, cx.function())),
     );
     let mut copier = Copier::new(callee, &args, &mut relabel);
     copier.copy(body, if runs_straight { here.at } else { Point::End(block) }, block);
@@ -78,6 +82,23 @@ pub(super) fn inline_call(
         append_jump(body, body.block_of(call), call, target, &args);
     }
     body.erase(call);
+}
+
+/// Moves before `call` what has its meaning only in the entry block, which is about to end there.
+fn keep_in_entry(body: &mut Body, symbols: &Symbols, call: Op) {
+    const BOUND: [&str; 3] =
+        ["llvm.localescape", "llvm.gcroot", "llvm.experimental.convergence.entry"];
+    let later: Vec<Op> =
+        std::iter::successors(body.next_op(call), |&op| body.next_op(op)).collect();
+    let mut before = call;
+    for op in later.into_iter().rev() {
+        if is_frame_slot(body, op) {
+            body.move_op(op, Point::Start(body.block_of(call)));
+        } else if calls_one_of(body, symbols, op, &BOUND) {
+            body.move_op(op, Point::Before(before));
+            before = op;
+        }
+    }
 }
 
 /// Puts an op into an `scf.execute_region` of its own, where it can become several blocks.

@@ -23,10 +23,16 @@ pub(super) struct SlotAccess {
     pub(super) end: u64,
 }
 
+/// The size of a larger slot, in bits, might not fit a machine word.
+const MAX_SLOT_BYTES: u64 = 1 << 56;
+
+#[derive(Default)]
 pub(super) struct SlotUses {
     pub(super) accesses: Vec<SlotAccess>,
     /// The markers of the slot's lifetime.
     pub(super) markers: Vec<Op>,
+    /// Whether a marker points into the slot, and so says nothing of the bytes before it.
+    pub(super) has_inner_marker: bool,
     /// The ops that compute addresses in the slot, with their offsets, each after its base.
     pub(super) addresses: Vec<(Op, i64)>,
 }
@@ -34,10 +40,9 @@ pub(super) struct SlotUses {
 impl SlotUses {
     /// The uses of a slot, if all are understood.
     pub(super) fn find(body: &Body, symbols: &Symbols, slot: Op) -> Option<Self> {
-        let (cx, size) = (body.cx(), slot_size(body, slot)?);
+        let (cx, size) = (body.cx(), slot_size(body, slot).filter(|&size| size <= MAX_SLOT_BYTES)?);
         let accesses = cx.registry().interface::<Accesses>();
-        let mut found =
-            Self { accesses: Vec::new(), markers: Vec::new(), addresses: vec![(slot, 0)] };
+        let mut found = Self { addresses: vec![(slot, 0)], ..Self::default() };
         let mut transfers = rustc_hash::FxHashSet::default();
         let mut next = 0;
         while let Some(&(source, offset)) = found.addresses.get(next) {
@@ -71,6 +76,7 @@ impl SlotUses {
                     let kind = match (body.intrinsic(symbols, op)?, body.use_index(operand)) {
                         (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _) => {
                             found.markers.push(op);
+                            found.has_inner_marker |= offset != 0;
                             continue;
                         }
                         (Intrinsic::Memset, 1) => Kind::Fill,

@@ -79,11 +79,12 @@ fn is_convertible(cx: &Context, ty: Type) -> bool {
     }
 }
 
-/// Which of two types for the same bytes keeps more: a pointer its provenance, lanes their own poison.
-fn rank(cx: &Context, ty: Type) -> (u64, bool, u64, u8) {
+/// Which of two types for the same bytes keeps more: a pointer its provenance, lanes their own
+/// poison, an integer the bits of a signalling NaN. No two types rank alike.
+fn rank(cx: &Context, ty: Type) -> impl Ord {
     let lanes = cx.member_count(ty).unwrap_or(1);
-    let kind = cx.float_kind(cx.scalar_type(ty)).map_or(0, |kind| kind as u8 + 1);
-    (lanes, cx.address_space(ty).is_some(), cx.bit_size(ty).unwrap_or(0), kind)
+    let kind = cx.float_kind(cx.scalar_type(ty)).map_or(u8::MAX, |kind| kind as u8);
+    (lanes, cx.address_space(ty).is_some(), cx.bit_size(ty).unwrap_or(0), kind, !cx.is_vector(ty))
 }
 
 /// How to cut a slot, unless it cannot be done or gains nothing.

@@ -30,7 +30,8 @@ pub(super) fn split(
     }
     for &marker in &uses.markers {
         let mut operands = body.operands(marker).to_vec();
-        for (part, home) in parts.iter().zip(&homes) {
+        // Without any markers a slot lives throughout, which is always safe.
+        for (part, home) in parts.iter().zip(&homes).filter(|_| !uses.has_inner_marker) {
             let (Some(home), [_, size @ .., address]) = (home, &mut operands[..]) else { continue };
             *address = home.address;
             size.iter_mut().for_each(|size| *size = cx.uint(body.ty(*size), part.end - part.start));

@@ -5,15 +5,16 @@
 //! test(%c): br i1 %c, yes, no      =>     test(%c): br i1 %c, yes, no
 //! ```
 
-use lapidary_ir::{Block, Body, Def, Edge, Name, NamedAttr, Op, Opcode, Point, Traits, Value};
+use lapidary_ir::{Block, Body, Def, Edge, Opcode, Point, Table, Traits, Value};
 
+use super::loop_notes;
 use crate::edit::cfg::{Args, forget_assignments};
 
 /// How many edges are searched for one that conflicts.
 const MAX_SCAN: usize = 256;
 
 /// Returns whether any edge into `block` was sent past it.
-pub(super) fn forward_edges(body: &mut Body, block: Block) -> bool {
+pub(super) fn forward_edges(body: &mut Body, block: Block, is_header: &Table<Block, bool>) -> bool {
     let Some(branch) = body.first_op(block).filter(|&first| body.has_traits(first, Traits::BRANCH))
     else {
         return false;
@@ -40,7 +41,8 @@ pub(super) fn forward_edges(body: &mut Body, block: Block) -> bool {
         let (target, args) = (body.target(way), seen_from_edge(body.edge_args(way)));
         if target == block
             || !can_redirect(body, edge, target, &args)
-            || !carry_loop_note(body, branch, body.edge_op(edge))
+            || is_header[target]
+                && !loop_notes::take_over(body, is_header, branch, body.edge_op(edge))
         {
             continue;
         }
@@ -48,6 +50,11 @@ pub(super) fn forward_edges(body: &mut Body, block: Block) -> bool {
         reached.extend((reached.last() != Some(&target)).then_some(target));
     }
     reached.iter().for_each(|&target| forget_assignments(body, block, Point::Start(target)));
+    // Debug records further on may name an argument, which now speaks of only some ways there.
+    for index in (0..body.block_args(block).len()).filter(|_| !reached.is_empty()) {
+        let arg = body.block_args(block)[index];
+        body.replace_debug_uses(arg, body.cx().poison(body.ty(arg)));
+    }
     !reached.is_empty()
 }
 
@@ -63,17 +70,4 @@ fn can_redirect(body: &Body, edge: Edge, target: Block, args: &[Value]) -> bool 
         body.edge_op(other) == from && body.target(other) == target && body.edge_args(other) != args
     };
     args.is_empty() || candidates.len() <= MAX_SCAN && !candidates.iter().any(conflicts)
-}
-
-/// The pragmas of a loop hang on its back edge's branch, so they move to the one that takes its place.
-fn carry_loop_note(body: &mut Body, from: Op, to: Op) -> bool {
-    let cx = body.cx();
-    match (cx.attr(body.notes(from), Name::LOOP), cx.attr(body.notes(to), Name::LOOP)) {
-        (None, _) => true,
-        (ours, Some(_)) if ours != cx.attr(body.notes(to), Name::LOOP) => false,
-        (Some(note), _) => {
-            body.set_notes(to, cx.with_entry(body.notes(to), NamedAttr::new(Name::LOOP, note)));
-            true
-        }
-    }
 }

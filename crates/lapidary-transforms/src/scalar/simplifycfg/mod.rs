@@ -7,6 +7,7 @@
 mod arguments;
 mod branches;
 mod bypass;
+mod loop_notes;
 mod speculate;
 
 use lapidary_ir::{Block, Body, DomTree, Opcode, Table, Worklist};
@@ -118,7 +119,8 @@ fn simplify(
         .or_else(|| speculate::flatten(body, cx, terminator).map(|()| SPECULATED))
         .or_else(|| {
             let guards_loop = loops.is_header[block] || loops.is_entry_edge_source[block];
-            (!guards_loop && bypass::forward_edges(body, block)).then_some(EDGES_FORWARDED)
+            (!guards_loop && bypass::forward_edges(body, block, &loops.is_header))
+                .then_some(EDGES_FORWARDED)
         })
 }
 

@@ -11,6 +11,7 @@ use lapidary_ir::{
 };
 use lapidary_pass::PassContext;
 
+use super::loop_notes;
 use crate::edit::cfg::{Args, forget_assignments, keep_only_edge};
 
 /// What the ops that would now always run may cost, together with the selects.
@@ -49,7 +50,7 @@ fn through_side(body: &Body, cx: &PassContext, edge: Edge) -> Option<Arm> {
         }
         cost += cx.target().cost(body, cx.symbols(), op);
     }
-    (!body.cx().has_attr(body.notes(jump), Name::LOOP)).then(|| Arm {
+    loop_notes::pragmas(body, jump).is_none().then(|| Arm {
         side: Some(side),
         edge: body.edges(jump)[0],
         cost,
