@@ -18,7 +18,9 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(ipo::GlobalDce::default);
     passes.add(ipo::InferAttrs::default);
     passes.add(ipo::Inliner::default);
+    passes.add(ipo::IpSccp::default);
     passes.add(ipo::ReleaseAnnexes::default);
+    passes.add(ipo::ScalarizeArguments::default);
     passes.add(memory::Mem2Reg::default);
     passes.add(memory::Sroa::default);
     passes.add(scalar::Canonicalize::default);

@@ -17,7 +17,7 @@ mod sparse;
 pub use self::backward::{SparseBackward, solve_backward};
 pub use self::dense::{DenseAnalysis, DenseSolution, Direction};
 pub use self::flow_graph::Crossing;
-pub use self::program::Program;
+pub use self::program::{Program, Variable};
 pub use self::sparse::{Solution, SparseForward, Taken, solve_forward, solve_forward_across_calls};
 
 /// Facts ordered by how much they allow. Every ascending chain must be finite.

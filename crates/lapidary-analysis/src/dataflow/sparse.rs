@@ -4,6 +4,7 @@
 //! run, and a fact rises only when something that runs contradicts it.
 
 use lapidary_ir::{Block, Body, Edge, Op, Opcode, RegionFlow, Table, Type, Value, Worklist};
+use rayon::prelude::*;
 
 use super::{Lattice, Program};
 
@@ -88,7 +89,7 @@ struct Solver<'a, A: SparseForward> {
     operands: Vec<A::Fact>,
     program: &'a Program<'a>,
     function: usize,
-    /// The followed calls, and the returns to such, whose operands other functions have yet to see.
+    /// The followed calls, returns and accesses that other functions have yet to hear of.
     outgoing: Vec<Op>,
 }
 
@@ -103,45 +104,83 @@ pub fn solve_forward<A: SparseForward>(body: &Body, analysis: &A) -> Solution<A:
 /// Runs an analysis on all the functions of a program, and returns what it found in each.
 ///
 /// A parameter gets the facts of all calls that can run, and each of those calls that of all returns.
-pub fn solve_forward_across_calls<A: SparseForward>(
+/// A read of a followed variable gets the facts of its initializer and of all writes that can run.
+///
+/// Functions settle on all cores, and hear of each other only between rounds, in a fixed order.
+pub fn solve_forward_across_calls<A: SparseForward<Fact: Send> + Sync>(
     program: &Program<'_>,
     analysis: &A,
 ) -> Vec<Solution<A::Fact>> {
-    let mut pending = Vec::from_iter(0..program.bodies().len());
-    let mut solvers: Vec<_> =
-        pending.iter().map(|&it| Solver::new(program, it, analysis)).collect();
-    let mut returned: Vec<Vec<A::Fact>> = vec![Vec::new(); solvers.len()];
-    while let Some(function) = pending.pop() {
-        solvers[function].settle();
-        while let Some(op) = solvers[function].outgoing.pop() {
-            let solver = &solvers[function];
-            let facts: Vec<_> =
-                solver.body.operands(op).iter().map(|&it| solver.fact(it)).collect();
-            let this_call = [(function, op)];
-            let (callee, calls) = match program.callee(function, op) {
-                Some(callee) => {
-                    solvers[callee].call(&facts[1..]);
-                    pending.push(callee);
-                    (callee, &this_call[..])
-                }
-                None => {
-                    returned[function].resize(facts.len(), A::Fact::default());
-                    let pairs = returned[function].iter_mut().zip(&facts);
-                    let rose = pairs.fold(false, |rose, (known, new)| known.absorb(new) | rose);
-                    (function, if rose { program.callers(function) } else { &[] })
-                }
-            };
-            for &(caller, call) in calls {
-                let solver = &mut solvers[caller];
-                if solver.visited[call] {
-                    let results = program.bodies()[caller].results(call);
-                    results.zip(&returned[callee]).for_each(|(to, fact)| solver.raise(to, fact));
-                    pending.push(caller);
-                }
+    let functions = 0..program.bodies().len();
+    let start = |function| Some(Box::new(Solver::new(program, function, analysis)));
+    let mut exchange = Exchange {
+        program,
+        solvers: functions.clone().into_par_iter().map(start).collect(),
+        returned: vec![Vec::new(); functions.len()],
+        held: program
+            .variables()
+            .iter()
+            .map(|it| vec![analysis.constant(it.initializer)])
+            .collect(),
+        pending: functions.collect(),
+    };
+    while !exchange.pending.is_empty() {
+        let pending = exchange.pending.drain(..);
+        let mut awake: Vec<_> = pending.filter_map(|it| exchange.solvers[it].take()).collect();
+        awake.par_iter_mut().with_min_len(4).for_each(|solver| solver.settle());
+        let mut news = Vec::new();
+        for mut solver in awake {
+            let function = solver.function;
+            news.extend(solver.outgoing.drain(..).map(|op| (function, op)));
+            exchange.solvers[function] = Some(solver);
+        }
+        news.into_iter().for_each(|(function, op)| exchange.announce(function, op));
+    }
+    exchange.solvers.into_iter().flatten().map(|solver| solver.solution).collect()
+}
+
+/// Carries facts between the solvers of the functions.
+struct Exchange<'a, A: SparseForward> {
+    program: &'a Program<'a>,
+    /// Each is taken out while it settles.
+    solvers: Vec<Option<Box<Solver<'a, A>>>>,
+    /// What each function returns, and what each variable holds.
+    returned: Vec<Vec<A::Fact>>,
+    held: Vec<Vec<A::Fact>>,
+    pending: Vec<usize>,
+}
+
+impl<A: SparseForward> Exchange<'_, A> {
+    fn announce(&mut self, function: usize, op: Op) {
+        let (program, this_op) = (self.program, [(function, op)]);
+        let Some(solver) = &self.solvers[function] else { return };
+        let mut facts: Vec<_> =
+            solver.body.operands(op).iter().map(|&it| solver.fact(it)).collect();
+        // A return or a write tells its receivers if the facts rise. A call or a read only asks.
+        let (known, receivers) = if let Some(callee) = program.callee(function, op) {
+            self.solvers[callee].iter_mut().for_each(|solver| solver.call(&facts[1..]));
+            self.pending.push(callee);
+            (&mut self.returned[callee], None)
+        } else if let Some(variable) = program.variable(function, op) {
+            facts.pop();
+            let reads = &program.variables()[variable].reads[..];
+            (&mut self.held[variable], (!facts.is_empty()).then_some(reads))
+        } else {
+            self.returned[function].resize(facts.len(), A::Fact::default());
+            (&mut self.returned[function], Some(program.callers(function)))
+        };
+        let receivers = receivers.map_or(&this_op[..], |all| {
+            let pairs = known.iter_mut().zip(&facts);
+            if pairs.fold(false, |rose, (known, new)| known.absorb(new) | rose) { all } else { &[] }
+        });
+        for &(function, op) in receivers {
+            if let Some(solver) = self.solvers[function].as_mut().filter(|it| it.visited[op]) {
+                let results = program.bodies()[function].results(op);
+                results.zip(&*known).for_each(|(to, fact)| solver.raise(to, fact));
+                self.pending.push(function);
             }
         }
     }
-    solvers.into_iter().map(|solver| solver.solution).collect()
 }
 
 impl<'a, A: SparseForward> Solver<'a, A> {
@@ -182,7 +221,13 @@ impl<'a, A: SparseForward> Solver<'a, A> {
     }
 
     fn call(&mut self, args: &[A::Fact]) {
-        self.body.params().iter().zip(args).for_each(|(&param, fact)| self.raise(param, fact));
+        let top = A::Fact::top();
+        for (&param, fact) in self.body.params().iter().zip(args) {
+            self.raise(
+                param,
+                if self.program.is_copied(self.function, param) { &top } else { fact },
+            );
+        }
         self.body.entry_of(Body::ROOT).into_iter().for_each(|entry| self.reach(entry));
     }
 
@@ -222,9 +267,15 @@ impl<'a, A: SparseForward> Solver<'a, A> {
             Opcode::RET => {
                 !self.program.callers(self.function).is_empty() && body.parent_op(op).is_none()
             }
-            _ => self.program.callee(self.function, op).is_some(),
+            _ => {
+                let (program, function) = (self.program, self.function);
+                program.callee(function, op).or_else(|| program.variable(function, op)).is_some()
+            }
         };
-        self.outgoing.extend(is_followed.then_some(op));
+        if is_followed {
+            self.outgoing.push(op);
+            body.edges(op).iter().for_each(|&edge| self.follow(edge));
+        }
         is_followed
     }
 

@@ -6,6 +6,7 @@
 use lapidary_ir::{
     Body, Global, Module, Stamp, Symbol, Symbols, Table, symbols_in, symbols_in_body,
 };
+use rayon::prelude::*;
 
 use super::Form;
 
@@ -17,6 +18,13 @@ struct Fresh {
     body: Option<Option<Body>>,
     /// The stamp of the body when it was a plain copy of the old one.
     unedited: Option<Stamp>,
+}
+
+impl Fresh {
+    fn body_mut(&mut self, old: Option<&Body>) -> Option<&mut Body> {
+        let copy = || old.cloned().inspect(|copy| self.unedited = Some(copy.stamp()));
+        self.body.get_or_insert_with(copy).as_mut()
+    }
 }
 
 pub(super) struct Output<'a> {
@@ -58,11 +66,31 @@ impl<'a> Output<'a> {
         if self.form == Form::InPlace {
             return self.module.body_mut(symbol);
         }
-        let Fresh { body, unedited, .. } = &mut **self.fresh[symbol].get_or_insert_default();
-        let body = body.get_or_insert_with(|| {
-            self.module.body(symbol).cloned().inspect(|copy| *unedited = Some(copy.stamp()))
-        });
-        Some((body.as_mut()?, self.module.symbols()))
+        let body = self.fresh[symbol].get_or_insert_default().body_mut(self.module.body(symbol))?;
+        Some((body, self.module.symbols()))
+    }
+
+    /// Runs `work` on the bodies that are `wanted`, on all cores.
+    pub(super) fn edit_each<T: Send>(
+        &mut self,
+        wanted: impl Fn(Symbol) -> bool,
+        work: impl Fn(Symbol, &mut Body, &Symbols) -> T + Sync,
+    ) -> Vec<T> {
+        if self.form == Form::InPlace {
+            let (mut bodies, symbols) = self.module.bodies_mut();
+            bodies.retain(|&(symbol, _)| wanted(symbol));
+            return bodies.into_par_iter().map(|(it, body)| work(it, body, symbols)).collect();
+        }
+        let module = &*self.module;
+        let functions = module.symbols().all().iter().copied().filter(|&it| wanted(it));
+        let mut taken: Vec<_> =
+            functions.map(|it| (it, self.fresh[it].take().unwrap_or_default())).collect();
+        let edit = |(symbol, fresh): &mut (Symbol, Box<Fresh>)| {
+            Some(work(*symbol, fresh.body_mut(module.body(*symbol))?, module.symbols()))
+        };
+        let results = taken.par_iter_mut().filter_map(edit).collect();
+        taken.into_iter().for_each(|(symbol, fresh)| self.fresh[symbol] = Some(fresh));
+        results
     }
 
     /// The globals that the new definition names.

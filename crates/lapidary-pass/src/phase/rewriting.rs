@@ -51,6 +51,8 @@ pub struct Rewriting<'a, 'cx, P: Phase> {
 /// A body to edit, and what may be read meanwhile.
 #[non_exhaustive]
 pub struct Edit<'a, P: Phase> {
+    /// The function that it belongs to.
+    pub function: Symbol,
     /// The new body.
     pub body: &'a mut Body,
     /// The globals. When rebuilding they are the old ones.
@@ -58,7 +60,7 @@ pub struct Edit<'a, P: Phase> {
     /// What the analysis found. Its values and ops are those of `body` unless the map changed it.
     pub analysis: &'a P::Analysis,
     /// What the hooks share.
-    pub state: &'a mut P::State,
+    pub state: &'a P::State,
 }
 
 impl<'a, 'cx, P: Phase> Rewriting<'a, 'cx, P> {
@@ -252,7 +254,35 @@ impl<'a, 'cx, P: Phase> Rewriting<'a, 'cx, P> {
         self.fill(symbol);
         self.follow_again(symbol);
         let (body, symbols) = self.output.body_mut(symbol)?;
-        Some(Edit { body, symbols, analysis: &self.analysis, state: &mut self.state })
+        Some(Edit { function: symbol, body, symbols, analysis: &self.analysis, state: &self.state })
+    }
+
+    /// Edits, on all cores, each body that has been rewritten so far and that is `wanted`. Returns
+    /// what `work` does, in the module's order.
+    pub fn edit_each<T: Send>(
+        &mut self,
+        wanted: impl Fn(&Self, Symbol) -> bool,
+        work: impl Fn(Edit<'_, P>) -> T + Sync,
+    ) -> Vec<T>
+    where
+        P::Analysis: Sync,
+        P::State: Sync,
+    {
+        let mut is_chosen: Table<Symbol, bool> = Table::default();
+        for &symbol in self.module().symbols().all() {
+            is_chosen[symbol] = self.progress[symbol] == Progress::Filled && wanted(self, symbol);
+        }
+        let (analysis, state) = (&self.analysis, &self.state);
+        let edited = self.output.edit_each(
+            |symbol| is_chosen[symbol],
+            |function, body, symbols| {
+                let before = body.stamp();
+                let result = work(Edit { function, body, symbols, analysis, state });
+                ((body.stamp() != before).then_some(function), result)
+            },
+        );
+        edited.iter().filter_map(|it| it.0).for_each(|function| self.follow_again(function));
+        edited.into_iter().map(|it| it.1).collect()
     }
 
     /// A copy of a body of [the module](Self::module), taken through the map as it is now.

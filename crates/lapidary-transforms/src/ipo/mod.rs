@@ -3,7 +3,11 @@
 mod globaldce;
 mod infer_attributes;
 mod inline;
+mod ipsccp;
+mod scalarize;
 
 pub use self::globaldce::{GlobalDce, ReleaseAnnexes};
 pub use self::infer_attributes::InferAttrs;
 pub use self::inline::{AlwaysInline, Inliner};
+pub use self::ipsccp::IpSccp;
+pub use self::scalarize::ScalarizeArguments;

@@ -7,7 +7,7 @@ mod implications;
 mod instcombine;
 mod jump_threading;
 mod lower_expect;
-mod sccp;
+pub(crate) mod sccp;
 mod simplifycfg;
 mod tail_calls;
 
