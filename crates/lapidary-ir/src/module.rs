@@ -27,7 +27,8 @@ pub struct ModuleHeader {
     pub aliases: Vec<crate::dialects::Alias>,
 }
 
-/// A translation unit.
+/// A translation unit. A copy shares its context, and has the same handles.
+#[derive(Clone)]
 pub struct Module {
     cx: Arc<Context>,
     /// What the module says of itself.

@@ -13,6 +13,7 @@ handle! {
     pub Symbol
 }
 
+#[derive(Clone)]
 struct Entry {
     global: Global,
     name: Option<Name>,
@@ -31,6 +32,20 @@ pub struct Symbols {
     requested: Mutex<FxHashMap<Name, Symbol>>,
     edits: u64,
     pub(crate) semantic_interposition: bool,
+}
+
+impl Clone for Symbols {
+    fn clone(&self) -> Self {
+        let requested = self.requested.lock().unwrap_or_else(PoisonError::into_inner);
+        Self {
+            cx: self.cx.clone(),
+            entries: self.entries.clone(),
+            order: self.order.clone(),
+            by_name: self.by_name.clone(),
+            requested: Mutex::new(requested.clone()),
+            ..*self
+        }
+    }
 }
 
 impl Index<Symbol> for Symbols {

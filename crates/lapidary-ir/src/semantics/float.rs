@@ -3,7 +3,7 @@
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
-use super::{Computed, Fault, Number, ScalarOp};
+use super::{Computed, Fault, Number, ScalarOp, math};
 use crate::{Flags, FloatKind, Int, Opcode};
 
 /// Evaluates `$body` with `$format` naming the type for `$kind`. A pair of doubles has none.
@@ -28,7 +28,49 @@ pub(super) enum Class {
     Nan,
     Infinite,
     Denormal,
-    Ordinary,
+    Zero,
+    Normal,
+}
+
+impl FloatKind {
+    /// Whether `bits` encodes a NaN.
+    pub fn is_nan(self, bits: Int) -> bool {
+        classify(self, bits) == Some(Class::Nan)
+    }
+
+    /// Whether `bits` encodes a number too small to have full precision, other than zero.
+    pub fn is_denormal(self, bits: Int) -> bool {
+        classify(self, bits) == Some(Class::Denormal)
+    }
+
+    /// The bit that is set in a quiet NaN. The rest of the payload lies below it.
+    pub fn quiet_bit(self) -> u128 {
+        with_format!(self, F => Ok(1 << (F::PRECISION - 2))).unwrap_or(1 << 51)
+    }
+
+    /// Which bit of an `llvm.is.fpclass` mask stands for the class of `bits`.
+    pub fn class_position(self, bits: Int) -> u32 {
+        let steps_from_zero = match classify(self, bits) {
+            Some(Class::Nan) => return u32::from(bits.unsigned() & self.quiet_bit() != 0),
+            Some(Class::Zero) => 0,
+            Some(Class::Denormal) => 1,
+            Some(Class::Normal) | None => 2,
+            Some(Class::Infinite) => 3,
+        };
+        if bits.is_negative() { 5 - steps_from_zero } else { 6 + steps_from_zero }
+    }
+
+    /// The double nearest to the number that `bits` encodes.
+    pub fn to_f64(self, bits: Int) -> Option<f64> {
+        let double = with_format!(self, F => Ok(convert::<F, Double>(decode(bits)))).ok()?;
+        Some(f64::from_bits(double.unsigned() as u64))
+    }
+
+    /// The encoding of the number nearest to `double`.
+    pub fn nearest_to(self, double: f64) -> Option<Int> {
+        let double = Double::from_bits(double.to_bits().into());
+        with_format!(self, F => Ok(convert::<Double, F>(double))).ok()
+    }
 }
 
 fn decode<F: Float>(bits: Int) -> F {
@@ -45,7 +87,8 @@ pub(super) fn classify(kind: FloatKind, bits: Int) -> Option<Class> {
             () if number.is_nan() => Class::Nan,
             () if number.is_infinite() => Class::Infinite,
             () if number.is_denormal() => Class::Denormal,
-            () => Class::Ordinary,
+            () if number.is_zero() => Class::Zero,
+            () => Class::Normal,
         }
     }
     with_format!(kind, F => Ok(class_of(decode::<F>(bits)))).ok()
@@ -75,7 +118,12 @@ pub(super) fn apply(op: ScalarOp, operands: &[Int]) -> Computed {
         (Number::Int(_), Number::Float(to), &[a]) => {
             return with_format!(to, F => from_integer::<F>(opcode, flags, a));
         }
-        (Number::Float(from), Number::Int(width), &[a]) => {
+        (_, Number::Float(kind), _) if opcode == Opcode::MATH_FPOWI => {
+            math::apply(opcode, kind, operands)
+        }
+        (Number::Float(from), Number::Int(width), &[a])
+            if matches!(opcode, Opcode::FPTOSI | Opcode::FPTOUI) =>
+        {
             with_format!(from, F => to_integer::<F>(opcode, decode(a), width))
         }
         (Number::Float(from), Number::Float(to), &[a])
@@ -83,7 +131,10 @@ pub(super) fn apply(op: ScalarOp, operands: &[Int]) -> Computed {
         {
             with_format!(from, F => with_format!(to, G => Ok(convert::<F, G>(decode(a)))))
         }
-        (Number::Float(kind), ..) => with_format!(kind, F => compute::<F>(opcode, flags, operands)),
+        (Number::Float(kind), ..) => match with_format!(kind, F => compute::<F>(opcode, flags, operands)) {
+            Err(Fault::Unsupported) => math::apply(opcode, kind, operands),
+            exact => exact,
+        },
         _ => Err(Fault::Unsupported),
     };
     keep_promises(flags, result, bits?)
@@ -135,6 +186,13 @@ fn compute<F: Float>(opcode: Opcode, flags: Flags, operands: &[Int]) -> Computed
         (Opcode::FMULADD, &[a, b, c]) => {
             Some(((decode::<F>(a) * decode(b)).value + decode(c)).value)
         }
+        (Opcode::MATH_CLAMPF, &[a, least, most]) => {
+            if decode::<F>(least) > decode(most) {
+                return Err(Fault::Poison);
+            }
+            let capped = binary::<F>(Opcode::MINIMUM, decode(a), decode(most));
+            capped.and_then(|capped| binary(Opcode::MAXIMUM, capped, decode(least)))
+        }
         _ => None,
     };
     number.map(encode).ok_or(Fault::Unsupported)
@@ -143,6 +201,8 @@ fn compute<F: Float>(opcode: Opcode, flags: Flags, operands: &[Int]) -> Computed
 fn unary<F: Float>(opcode: Opcode, a: F) -> Option<F> {
     let direction = match opcode {
         Opcode::SQRT => return Some(square_root(a)),
+        Opcode::MATH_RSQRT => return Some((F::from_u128(1).value / square_root(a)).value),
+        Opcode::MATH_TRUNC => Round::TowardZero,
         Opcode::FLOOR => Round::TowardNegative,
         Opcode::CEIL => Round::TowardPositive,
         Opcode::ROUND => Round::NearestTiesToAway,

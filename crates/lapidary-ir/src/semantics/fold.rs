@@ -230,6 +230,8 @@ fn depends_on_machine(op: ScalarOp, operands: &[Option<Int>], result: Int) -> bo
         |number, bits| matches!(number, Number::Float(kind) if kind.is_denormal(bits));
     match op.opcode {
         Opcode::FNEG | Opcode::FABS | Opcode::COPYSIGN => false,
+        // Its expansion into products rounds differently from the exact power.
+        Opcode::MATH_FPOWI => true,
         Opcode::FMULADD
             if (ScalarOp { opcode: Opcode::FMA, ..op }).apply(operands) != Ok(result) =>
         {

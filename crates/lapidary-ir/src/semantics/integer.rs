@@ -31,11 +31,34 @@ pub fn overflowing(opcode: Opcode, signed: bool, a: Int, b: Int) -> Option<(Int,
     Some((wrapped, exact.is_none()))
 }
 
+/// Both results of `arith.addui_extended`, `arith.mulsi_extended` or `arith.mului_extended`.
+pub fn extended(opcode: Opcode, a: Int, b: Int) -> Option<(Int, Int)> {
+    let width = a.width();
+    let product = match opcode {
+        Opcode::ADDUI_EXTENDED => {
+            return overflowing(Opcode::ADD, false, a, b).map(|(sum, carry)| (sum, carry.into()));
+        }
+        Opcode::MULUI_EXTENDED if width <= 64 => a.resize(128) * b.resize(128),
+        Opcode::MULSI_EXTENDED if width <= 64 => a.resize_signed(128) * b.resize_signed(128),
+        _ => return None,
+    };
+    Some((product.resize(width), product.shift_right(width).resize(width)))
+}
+
+/// For a division or a remainder, whether it is signed.
+#[inline]
+fn division_sign(opcode: Opcode) -> Option<bool> {
+    match opcode {
+        Opcode::SDIV | Opcode::SREM | Opcode::CEILDIVSI | Opcode::FLOORDIVSI => Some(true),
+        Opcode::UDIV | Opcode::UREM | Opcode::CEILDIVUI => Some(false),
+        _ => None,
+    }
+}
+
 /// What an op of two operands does when one is poison. Poison may stand for any divisor.
 pub(super) fn fault_with_poison(opcode: Opcode, divisor: Option<Int>) -> Fault {
-    let signed = matches!(opcode, Opcode::SDIV | Opcode::SREM);
+    let Some(signed) = division_sign(opcode) else { return Fault::Poison };
     match divisor {
-        _ if !signed && !matches!(opcode, Opcode::UDIV | Opcode::UREM) => Fault::Poison,
         None => Fault::Undefined("division by poison"),
         Some(divisor) if divisor.is_zero() => DIVISION_BY_ZERO,
         Some(divisor) if signed && divisor.is_all_ones() => DIVISION_OVERFLOW,
@@ -62,8 +85,8 @@ pub(super) fn unary(opcode: Opcode, flags: Flags, a: Int, width: u32) -> Compute
             require(flags, Flags::NNEG, || !a.is_negative())?;
             a.resize(width)
         }
-        Opcode::SEXT => a.resize_signed(width),
-        Opcode::PTRTOINT | Opcode::PTRTOADDR | Opcode::INTTOPTR => a.resize(width),
+        Opcode::SEXT | Opcode::INDEX_CAST => a.resize_signed(width),
+        Opcode::PTRTOINT | Opcode::PTRTOADDR | Opcode::INTTOPTR | Opcode::INDEX_CASTUI => a.resize(width),
         Opcode::ABS => {
             require(flags, Flags::NSW, || !a.is_signed_min())?;
             if a.is_negative() { -a } else { a }
@@ -94,7 +117,6 @@ pub(super) fn binary(opcode: Opcode, flags: Flags, a: Int, b: Int) -> Computed {
         Opcode::ADD => wrapping(a + b),
         Opcode::SUB => wrapping(a - b),
         Opcode::MUL => wrapping(a * b),
-        Opcode::UDIV | Opcode::SDIV | Opcode::UREM | Opcode::SREM => divide(opcode, flags, a, b),
         Opcode::SHL | Opcode::LSHR | Opcode::ASHR => shift(opcode, flags, a, b),
         Opcode::AND => Ok(a & b),
         Opcode::OR => require(flags, Flags::DISJOINT, || (a & b).is_zero()).map(|()| a | b),
@@ -111,7 +133,8 @@ pub(super) fn binary(opcode: Opcode, flags: Flags, a: Int, b: Int) -> Computed {
         Opcode::USUB_SAT => Ok(a.checked(b, u128::checked_sub).unwrap_or(a.with_bits(0))),
         Opcode::SADD_SAT => Ok(a.checked_signed(b, i128::checked_add).unwrap_or(signed_limit(a))),
         Opcode::SSUB_SAT => Ok(a.checked_signed(b, i128::checked_sub).unwrap_or(signed_limit(a))),
-        _ => Err(Fault::Unsupported),
+        Opcode::MATH_IPOWI => power(a, b),
+        _ => divide(opcode, flags, a, b),
     }
 }
 
@@ -121,19 +144,33 @@ fn signed_limit(a: Int) -> Int {
 }
 
 fn divide(opcode: Opcode, flags: Flags, a: Int, b: Int) -> Computed {
+    let signed = division_sign(opcode).ok_or(Fault::Unsupported)?;
     if b.is_zero() {
         return Err(DIVISION_BY_ZERO);
     }
-    let quotient = if matches!(opcode, Opcode::SDIV | Opcode::SREM) {
+    let quotient = if signed {
         a.checked_signed(b, i128::checked_div).ok_or(DIVISION_OVERFLOW)?
     } else {
         a.with_bits(a.unsigned() / b.unsigned())
     };
     let remainder = a - quotient * b;
-    if matches!(opcode, Opcode::UREM | Opcode::SREM) {
-        return Ok(remainder);
+    let is_positive = !signed || a.is_negative() == b.is_negative();
+    let inexact = a.with_bits((!remainder.is_zero()).into());
+    match opcode {
+        Opcode::UREM | Opcode::SREM => Ok(remainder),
+        Opcode::CEILDIVSI | Opcode::CEILDIVUI if is_positive => Ok(quotient + inexact),
+        Opcode::FLOORDIVSI if !is_positive => Ok(quotient - inexact),
+        _ => require(flags, Flags::EXACT, || remainder.is_zero()).map(|()| quotient),
     }
-    require(flags, Flags::EXACT, || remainder.is_zero()).map(|()| quotient)
+}
+
+/// A signed power that wraps. A negative exponent divides, rounding towards zero.
+fn power(base: Int, exponent: Int) -> Computed {
+    if exponent.is_negative() && base.signed().unsigned_abs() != 1 {
+        return if base.is_zero() { Err(DIVISION_BY_ZERO) } else { Ok(base.with_bits(0)) };
+    }
+    let bits = (0..exponent.width()).rev().map(|bit| exponent.unsigned() >> bit & 1 != 0);
+    Ok(bits.fold(base.with_bits(1), |so_far, set| so_far * so_far * if set { base } else { base.with_bits(1) }))
 }
 
 fn shift(opcode: Opcode, flags: Flags, a: Int, b: Int) -> Computed {

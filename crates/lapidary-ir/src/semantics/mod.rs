@@ -5,9 +5,11 @@
 mod float;
 mod fold;
 mod integer;
+mod math;
 mod memory;
 
-pub use integer::{compare_ints, overflowing};
+pub use integer::{compare_ints, extended, overflowing};
+pub use math::is_approximate;
 
 use crate::{Context, Flags, FloatKind, Int, Opcode, Type, TypeData};
 
@@ -97,17 +99,5 @@ impl ScalarOp {
             (Number::Int(_), Number::Int(_), &[a, b, c]) => integer::funnel_shift(opcode, a, b, c),
             _ => float::apply(self, operands),
         }
-    }
-}
-
-impl FloatKind {
-    /// Whether `bits` encodes a NaN.
-    pub fn is_nan(self, bits: Int) -> bool {
-        float::classify(self, bits) == Some(float::Class::Nan)
-    }
-
-    /// Whether `bits` encodes a number too small to have full precision, other than zero.
-    pub fn is_denormal(self, bits: Int) -> bool {
-        float::classify(self, bits) == Some(float::Class::Denormal)
     }
 }
