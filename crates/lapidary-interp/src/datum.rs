@@ -162,7 +162,9 @@ impl Datum {
     /// Replaces everything that has no members.
     pub(crate) fn map_leaves(&self, change: &mut impl FnMut(&Datum) -> Datum) -> Datum {
         match self {
-            Self::Members(members) => members.iter().map(|inner| inner.map_leaves(change)).collect(),
+            Self::Members(members) => {
+                members.iter().map(|inner| inner.map_leaves(change)).collect()
+            }
             leaf => change(leaf),
         }
     }

@@ -62,7 +62,8 @@ pub fn run(module: &Module, invocation: Invocation<'_>) -> Ending {
 
 impl Machine<'_> {
     fn run_entry(&mut self, entry: Symbol, args: &[Vec<u8>]) -> Step<Vec<(Type, Datum)>> {
-        let signature = self.cx.function_type(self.program.symbols[entry].ty).ok_or_else(malformed)?;
+        let signature =
+            self.cx.function_type(self.program.symbols[entry].ty).ok_or_else(malformed)?;
         for destructor in self.listed_functions("llvm.global_dtors")? {
             self.process()?.exit_handlers.push((destructor, Data::new()));
         }
@@ -77,7 +78,13 @@ impl Machine<'_> {
             ref types => self.parse_arguments(types, args.get(1..).unwrap_or_default())?,
         };
         let callee = self.address_of(entry)?.into();
-        Ok(signature.results.iter().copied().zip(self.run(callee, args)?).collect())
+        let results = self.run(callee, args)?;
+        if let ([Type::I32], [status], "main") =
+            (&*signature.results, &results[..], &*self.program.symbols.display_name(entry))
+        {
+            self.number(status, "the exit status")?;
+        }
+        Ok(signature.results.iter().copied().zip(results).collect())
     }
 
     fn run_exit_handlers(&mut self) -> Step {
@@ -91,7 +98,9 @@ impl Machine<'_> {
     fn listed_functions(&mut self, name: &str) -> Step<Vec<Datum>> {
         let (cx, symbols) = (self.cx, self.program.symbols);
         let variable = symbols.lookup(cx.name(name)).and_then(|list| symbols[list].as_variable());
-        let Some(list) = variable.and_then(|variable| variable.initializer) else { return Ok(Vec::new()) };
+        let Some(list) = variable.and_then(|variable| variable.initializer) else {
+            return Ok(Vec::new());
+        };
         let entries = (0..).map_while(|index| cx.member(list, index));
         let mut entries: Vec<_> = entries
             .filter_map(|entry| Some((cx.as_u64(cx.member(entry, 0)?)?, cx.member(entry, 1)?)))
@@ -116,7 +125,9 @@ impl Machine<'_> {
     fn parse_arguments(&self, types: &[Type], words: &[Vec<u8>]) -> Step<Data> {
         if words.len() != types.len() && !types.is_empty() {
             let (wanted, given) = (types.len(), words.len());
-            return Err(unsupported(format_args!("{given} arguments for an entry that takes {wanted}")));
+            return Err(unsupported(format_args!(
+                "{given} arguments for an entry that takes {wanted}"
+            )));
         }
         let parse = |ty, word: &str| match (self.cx.float_kind(ty), self.cx.int_width(ty)) {
             (Some(kind), _) => kind.nearest_to(word.parse().ok()?),
@@ -130,7 +141,8 @@ impl Machine<'_> {
         };
         let arguments = types.iter().zip(words).map(|(&ty, word)| {
             let word = String::from_utf8_lossy(word);
-            let refusal = || unsupported(format_args!("'{word}' as a value of that parameter's type"));
+            let refusal =
+                || unsupported(format_args!("'{word}' as a value of that parameter's type"));
             parse(ty, &word).map(Datum::from).ok_or_else(refusal)
         });
         arguments.collect()

@@ -52,7 +52,13 @@ impl World {
     }
 
     /// Finds room that pointers of `bits` bits reach, and that is aligned no better than asked.
-    pub(crate) fn place(&mut self, origin: Origin, size: u64, align: u64, bits: u32) -> Step<Extent> {
+    pub(crate) fn place(
+        &mut self,
+        origin: Origin,
+        size: u64,
+        align: u64,
+        bits: u32,
+    ) -> Step<Extent> {
         let next = &mut self.next_address[usize::from(bits >= 32)];
         let mut find = || {
             let base = next.checked_next_multiple_of(align)? | align;
@@ -73,10 +79,6 @@ impl World {
 
     pub(crate) fn shared(&self, id: ObjectId) -> Shared {
         self.shared[id.index()]
-    }
-
-    pub(crate) fn all_shared(&self) -> impl Iterator<Item = ObjectId> + use<> {
-        (0..self.shared.len()).map(ObjectId::shared)
     }
 
     pub(crate) fn exposure(&self, id: ObjectId) -> Exposure {

@@ -17,12 +17,15 @@
 //! ```
 
 mod annexes;
+mod check_each;
 pub mod cli;
 mod pipelines;
 mod toolbox;
 
 pub use annexes::Annexes;
+pub use check_each::CheckEach;
 pub use lapidary_analysis as analysis;
+pub use lapidary_interp as interp;
 pub use lapidary_ir as ir;
 pub use lapidary_llvm as llvm;
 pub use lapidary_mlir as mlir;

@@ -73,7 +73,8 @@ impl Inputs {
     }
 
     fn style(&self) -> Style {
-        [Style::Tame, Style::Mixed, Style::Edge, Style::Long, Style::Mixed, Style::Edge][self.seed as usize % 6]
+        [Style::Tame, Style::Mixed, Style::Edge, Style::Long, Style::Mixed, Style::Edge]
+            [self.seed as usize % 6]
     }
 
     pub(super) fn is_tame(&self) -> bool {
@@ -87,7 +88,8 @@ impl Inputs {
             (Style::Long, _) => rng.i128(3..70),
             (Style::Edge, 0..9) | (_, 0) => {
                 let (least, bit) = (Int::signed_min(width).signed(), 1i128 << rng.u32(..width));
-                [0, -1, least, least, !least, !least, least + 1, bit, bit.wrapping_sub(1)][rng.usize(..9)]
+                [0, -1, least, least, !least, !least, least + 1, bit, bit.wrapping_sub(1)]
+                    [rng.usize(..9)]
             }
             // The same throughout the run, so that values are equal now and then.
             (_, 1..3 | 9) => self.rng(0).i128(-3..12),
@@ -101,7 +103,8 @@ impl Inputs {
     }
 
     fn float(&self, rng: &mut Rng, kind: FloatKind) -> Int {
-        const EDGES: [f64; 9] = [0.0, -0.0, -0.0, 1.0, -1.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 1e30];
+        const EDGES: [f64; 9] =
+            [0.0, -0.0, -0.0, 1.0, -1.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 1e30];
         let number = match (self.style(), rng.u8(..8)) {
             (Style::Edge, 0..6) | (Style::Mixed, 0) => EDGES[rng.usize(..EDGES.len())],
             (_, 0..4) => f64::from(rng.i32(-4..12)) / 2.0,
@@ -123,9 +126,14 @@ impl Machine<'_> {
         let style = self.world.inputs.style();
         if let Some(shape) = self.cx.as_memref(ty) {
             let usual = if style == Style::Long { 72 } else { 8 };
-            let memref = MemRef::shaped(self, shape, || Some(if style == Style::Edge { rng.i64(0..4) } else { usual }))?;
-            let size = memref.reach().saturating_mul(self.element(ty).map_or(1, |element| element.size));
-            return Ok(memref.over(self.input_buffer(rng.u64(..), 0, size, 64, self.pointer_bits(), exposure)?).into());
+            let memref = MemRef::shaped(self, shape, || {
+                Some(if style == Style::Edge { rng.i64(0..4) } else { usual })
+            })?;
+            let size =
+                memref.reach().saturating_mul(self.element(ty).map_or(1, |element| element.size));
+            return Ok(memref
+                .over(self.input_buffer(rng.u64(..), 0, size, 64, self.pointer_bits(), exposure)?)
+                .into());
         }
         // A value of a type that we do not know is only ever passed on.
         let width = self.scalar_width(ty).unwrap_or(64);
@@ -140,24 +148,40 @@ impl Machine<'_> {
             };
             let (size, align) = (size.max(promises.dereferenceable), promises.align.max(64));
             let lead = lead.next_multiple_of(align);
-            return self.input_buffer(rng.u64(..), lead, size, align, width.min(Int::MAX_WIDTH), exposure).map(Datum::from);
+            return self
+                .input_buffer(rng.u64(..), lead, size, align, width.min(Int::MAX_WIDTH), exposure)
+                .map(Datum::from);
         }
         let (inputs, kind) = (&self.world.inputs, self.cx.float_kind(ty));
         if width > Int::MAX_WIDTH {
             let bits = num_bigint::BigUint::from(inputs.int(rng, Int::MAX_WIDTH).unsigned());
-            return Ok(Wide::new(bits << (u32::from(rng.bool()) * (width - Int::MAX_WIDTH)), width, false).into());
+            return Ok(Wide::new(
+                bits << (u32::from(rng.bool()) * (width - Int::MAX_WIDTH)),
+                width,
+                false,
+            )
+            .into());
         }
         let mut candidate = || match kind {
             Some(kind) => inputs.float(rng, kind),
             None => inputs.int(rng, width),
         };
         let found = (0..8).map(|_| candidate()).find(|&int| promises.admits(kind, int));
-        let least = promises.ranges.first().map(|range| range.0).filter(|least| least.width() == width);
+        let least =
+            promises.ranges.first().map(|range| range.0).filter(|least| least.width() == width);
         Ok(found.or(least).unwrap_or(Int::new(width, 0)).into())
     }
 
     /// A pointer `lead` bytes into the buffer that `key` names.
-    fn input_buffer(&mut self, key: u64, lead: u64, size: u64, align: u64, bits: u32, exposure: Exposure) -> Step<Scalar> {
+    fn input_buffer(
+        &mut self,
+        key: u64,
+        lead: u64,
+        size: u64,
+        align: u64,
+        bits: u32,
+        exposure: Exposure,
+    ) -> Step<Scalar> {
         let origin = Origin::Input(key_of((key, lead, size, align, bits)));
         let id = match self.world.find(origin) {
             Some(id) => id,
@@ -171,7 +195,8 @@ impl Machine<'_> {
 
     pub(super) fn make_up_arguments(&mut self, function: Symbol) -> Step<Data> {
         let global = &self.program.symbols[function];
-        let (signature, function) = self.cx.function_type(global.ty).zip(global.as_function()).ok_or_else(malformed)?;
+        let (signature, function) =
+            self.cx.function_type(global.ty).zip(global.as_function()).ok_or_else(malformed)?;
         let (mut args, mut shareable) = (Data::new(), Vec::<(Type, Datum)>::new());
         for (index, &ty) in signature.params.iter().enumerate() {
             let attrs = function.attrs.param(index);
@@ -180,9 +205,15 @@ impl Machine<'_> {
             promises.dereferenceable = promises.dereferenceable.max(pointee);
             promises.nonnull |= pointee > 0;
             let mut arg = self.make_up(ty, &promises, key_of(("argument", index)))?;
-            let (mut rng, style) = (self.world.inputs.rng(key_of(("variation", index))), self.world.inputs.style());
-            let is_buffer = matches!(arg.lanes(), [Datum::Scalar(first), ..] if first.object.is_some());
-            if is_buffer && !promises.noalias && pointee == 0 && !self.cx.has_attr(attrs, Name::SWIFTERROR) {
+            let (mut rng, style) =
+                (self.world.inputs.rng(key_of(("variation", index))), self.world.inputs.style());
+            let is_buffer =
+                matches!(arg.lanes(), [Datum::Scalar(first), ..] if first.object.is_some());
+            if is_buffer
+                && !promises.noalias
+                && pointee == 0
+                && !self.cx.has_attr(attrs, Name::SWIFTERROR)
+            {
                 shareable.push((ty, arg.clone()));
                 let (other_type, other) = &shareable[rng.usize(..shareable.len())];
                 if style != Style::Tame && *other_type == ty {
@@ -194,7 +225,11 @@ impl Machine<'_> {
                 }
             }
             let may_be_poison = !promises.noundef && !is_buffer && self.scalar_width(ty).is_some();
-            args.push(if may_be_poison && style == Style::Edge && rng.u8(..6) == 0 { Datum::Poison } else { arg });
+            args.push(if may_be_poison && style == Style::Edge && rng.u8(..6) == 0 {
+                Datum::Poison
+            } else {
+                arg
+            });
         }
         Ok(args)
     }
@@ -231,7 +266,10 @@ impl Machine<'_> {
                 offset % size
             }
         };
-        let gaps = bytes.iter_mut().zip(made.into_iter().skip(skipped as usize)).filter(|(byte, _)| is_missing(byte));
+        let gaps = bytes
+            .iter_mut()
+            .zip(made.into_iter().skip(skipped as usize))
+            .filter(|(byte, _)| is_missing(byte));
         gaps.for_each(|(byte, made)| *byte = Byte { open: 0, ..made });
         self.world.contents.entry(content).or_default().write(offset, &bytes);
         Ok(bytes)
@@ -240,7 +278,8 @@ impl Machine<'_> {
     /// The bytes of a word whose type is not known, as when it is copied: a pointer or a number.
     fn make_up_word(&mut self, key: u64, into: &mut Pieces) -> Step {
         let bits = self.pointer_bits().next_multiple_of(8);
-        let ty = if self.world.inputs.rng(!key).bool() { Type::PTR } else { self.cx.int_type(bits) };
+        let ty =
+            if self.world.inputs.rng(!key).bool() { Type::PTR } else { self.cx.int_type(bits) };
         let word = self.make_up(ty, &Promises::NONE, key)?;
         self.codec().split(&word, bits, into);
         Ok(())
@@ -248,9 +287,13 @@ impl Machine<'_> {
 
     pub(super) fn describe_input(&self, function: Symbol, args: &Data) -> String {
         let symbols = self.program.symbols;
-        let types = self.cx.function_type(symbols[function].ty).map_or(&[][..], |signature| &signature.params);
+        let types = self
+            .cx
+            .function_type(symbols[function].ty)
+            .map_or(&[][..], |signature| &signature.params);
         let args: Vec<_> = types.iter().copied().zip(args.iter().cloned()).collect();
-        let mut text = format!("{}({})", symbols.display_name(function), self.describe_values(&args));
+        let mut text =
+            format!("{}({})", symbols.display_name(function), self.describe_values(&args));
         for (position, (id, offset, ty, value)) in self.world.inputs.shown.iter().enumerate() {
             let place = self.describe_place(*id, self.world.shared(*id).extent.base + offset);
             let joint = if position == 0 { " with" } else { "," };

@@ -3,7 +3,10 @@
 //! Passes rely on these promises, so an input that breaks one proves nothing. And passes infer
 //! them, so a new promise that the function breaks is an error.
 
-use lapidary_ir::{Attr, Body, Context, Dict, Effects, Md, MdOperand, MemoryEffects, MemoryKind, Name, Op, Symbol, Type};
+use lapidary_ir::{
+    Attr, Body, Context, Dict, Effects, Md, MdOperand, MemoryEffects, MemoryKind, Name, Op, Symbol,
+    Type,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -48,18 +51,27 @@ impl Access {
 
 /// What `readonly` and its like leave of reading and writing.
 pub(super) fn allowed_through(cx: &Context, attrs: &[Dict]) -> Effects {
-    let forbids = [(Name::READNONE, UPDATE), (Name::READONLY, Effects::WRITE), (Name::WRITEONLY, Effects::READ)];
-    let stated = forbids.into_iter().filter(|&(key, _)| attrs.iter().any(|&dict| cx.has_attr(dict, key)));
+    let forbids = [
+        (Name::READNONE, UPDATE),
+        (Name::READONLY, Effects::WRITE),
+        (Name::WRITEONLY, Effects::READ),
+    ];
+    let stated =
+        forbids.into_iter().filter(|&(key, _)| attrs.iter().any(|&dict| cx.has_attr(dict, key)));
     stated.fold(UPDATE, |allowed, (_, forbidden)| allowed - forbidden)
 }
 
 pub(super) fn captures(cx: &Context, attrs: &[Dict]) -> bool {
-    !attrs.iter().any(|&dict| cx.has_attr(dict, Name::NOCAPTURE) || cx.has_attr(dict, Name::CAPTURES))
+    !attrs
+        .iter()
+        .any(|&dict| cx.has_attr(dict, Name::NOCAPTURE) || cx.has_attr(dict, Name::CAPTURES))
 }
 
 pub(super) fn memory_effects(cx: &Context, attrs: &[Dict]) -> MemoryEffects {
     let only = |kinds: &[MemoryKind]| {
-        kinds.iter().fold(MemoryEffects::everywhere(Effects::empty()), |effects, &kind| effects.with(kind, UPDATE))
+        kinds.iter().fold(MemoryEffects::everywhere(Effects::empty()), |effects, &kind| {
+            effects.with(kind, UPDATE)
+        })
     };
     let entries = attrs.iter().flat_map(|&dict| cx.entries(dict)).filter(|entry| !entry.quoted);
     entries.fold(MemoryEffects::everywhere(allowed_through(cx, attrs)), |effects, entry| {
@@ -67,7 +79,9 @@ pub(super) fn memory_effects(cx: &Context, attrs: &[Dict]) -> MemoryEffects {
             (_, Attr::Memory(stated)) => stated,
             (b"argmemonly", _) => only(&[MemoryKind::Argument]),
             (b"inaccessiblememonly", _) => only(&[MemoryKind::Inaccessible]),
-            (b"inaccessiblemem_or_argmemonly", _) => only(&[MemoryKind::Argument, MemoryKind::Inaccessible]),
+            (b"inaccessiblemem_or_argmemonly", _) => {
+                only(&[MemoryKind::Argument, MemoryKind::Inaccessible])
+            }
             _ => effects,
         })
     })
@@ -92,7 +106,9 @@ fn may_be_parted(cx: &Context, first: Dict, second: Dict) -> bool {
     };
     let excludes = |one, other| {
         let excluded = nodes_in(cx, cx.md_attr(other, Name::NOALIAS));
-        nodes_in(cx, cx.md_attr(one, Name::ALIAS_SCOPE)).iter().any(|scope| excluded.contains(scope))
+        nodes_in(cx, cx.md_attr(one, Name::ALIAS_SCOPE))
+            .iter()
+            .any(|scope| excluded.contains(scope))
     };
     typed(first).zip(typed(second)).is_some_and(|(a, b)| a != b && !covers(a, b) && !covers(b, a))
         || excludes(first, second)
@@ -110,7 +126,9 @@ impl Machine<'_> {
 
     /// Takes note of what a function that is about to run has promised.
     pub(crate) fn note_entry(&mut self, call: &Call, stack_base: usize) -> Step {
-        let (Outside::Observer(_), Some((symbol, _))) = (&self.outside, call.function) else { return Ok(()) };
+        let (Outside::Observer(_), Some((symbol, _))) = (&self.outside, call.function) else {
+            return Ok(());
+        };
         self.observer()?.note_entered(symbol);
         let effects = memory_effects(self.cx, &call.function_attrs());
         let mut args = Vec::new();
@@ -118,11 +136,18 @@ impl Machine<'_> {
             let attrs = call.param_attrs(index);
             let allowed = allowed_through(self.cx, &attrs) & effects.access(MemoryKind::Argument);
             let is_exclusive = Promises::of(self.cx, &attrs).noalias;
-            args.extend(objects_in(arg).into_iter().map(|object| Argument { object, allowed, is_exclusive }));
+            args.extend(objects_in(arg).into_iter().map(|object| Argument {
+                object,
+                allowed,
+                is_exclusive,
+            }));
         }
         for arg in args.iter().filter(|arg| arg.is_exclusive) {
-            let is_named = self.extent(arg.object).is_some_and(|extent| matches!(extent.origin, Origin::Global(_)));
-            self.unsure |= is_named || args.iter().filter(|other| other.object == arg.object).count() > 1;
+            let is_named = self
+                .extent(arg.object)
+                .is_some_and(|extent| matches!(extent.origin, Origin::Global(_)));
+            self.unsure |=
+                is_named || args.iter().filter(|other| other.object == arg.object).count() > 1;
         }
         let is_free = |arg: &Argument| arg.allowed == UPDATE && !arg.is_exclusive;
         if effects == MemoryEffects::everywhere(UPDATE) && args.iter().all(is_free) {
@@ -149,9 +174,15 @@ impl Machine<'_> {
 
     /// What the running functions surely may do to an object, and what they perhaps may.
     fn permissions(&self, id: ObjectId) -> (Effects, Effects) {
-        let (Outside::Observer(observer), Some(extent)) = (&self.outside, self.extent(id)) else { return (UPDATE, UPDATE) };
-        let is_constant = !id.is_local() && self.memory.get(id).is_some_and(|object| !object.writable);
-        let binding = observer.limits.iter().filter(|limit| !(is_constant || id.is_local() && extent.base >= limit.first_own));
+        let (Outside::Observer(observer), Some(extent)) = (&self.outside, self.extent(id)) else {
+            return (UPDATE, UPDATE);
+        };
+        let is_constant =
+            !id.is_local() && self.memory.get(id).is_some_and(|object| !object.writable);
+        let binding = observer
+            .limits
+            .iter()
+            .filter(|limit| !(is_constant || id.is_local() && extent.base >= limit.first_own));
         binding.fold((UPDATE, UPDATE), |(surely, perhaps), limit| {
             let elsewhere = limit.effects.access(MemoryKind::Other);
             let through = limit.args.iter().filter(|arg| arg.object == id).map(|arg| arg.allowed);
@@ -180,14 +211,19 @@ impl Machine<'_> {
         self.unsure |= !surely.contains(access.effect());
         match perhaps.contains(access.effect()) {
             true => Ok(()),
-            false => Err(undefined(format_args!("a {} that the function's attributes rule out", access.verb()))),
+            false => Err(undefined(format_args!(
+                "a {} that the function's attributes rule out",
+                access.verb()
+            ))),
         }
     }
 
     /// Checks that the running functions may call one with these effects.
     pub(super) fn require_permission(&self, effects: MemoryEffects) -> Step {
         let exceeds = |limit: &Limit| {
-            let writes = |effects: MemoryEffects| effects.with(MemoryKind::Argument, Effects::empty()).any_access() & Effects::WRITE;
+            let writes = |effects: MemoryEffects| {
+                effects.with(MemoryKind::Argument, Effects::empty()).any_access() & Effects::WRITE
+            };
             !writes(limit.effects).contains(writes(effects))
         };
         match self.limits().iter().any(exceeds) {
@@ -205,30 +241,50 @@ impl Machine<'_> {
     }
 
     /// Checks `returned` and `captures(none)` of the function under test, which has ended.
-    pub(super) fn keep_promises_to_caller(&mut self, function: Symbol, args: &Data, results: &[(Type, Datum)], end: Action) -> Step {
-        let (cx, attrs) = (self.cx, &self.program.symbols[function].as_function().ok_or_else(malformed)?.attrs);
+    pub(super) fn keep_promises_to_caller(
+        &mut self,
+        function: Symbol,
+        args: &Data,
+        results: &[(Type, Datum)],
+        end: Action,
+    ) -> Step {
+        let (cx, attrs) =
+            (self.cx, &self.program.symbols[function].as_function().ok_or_else(malformed)?.attrs);
         self.observer()?.forgotten.clear();
-        for (index, arg) in args.iter().enumerate().filter(|&(index, _)| attrs.param(index) != Dict::EMPTY) {
+        for (index, arg) in
+            args.iter().enumerate().filter(|&(index, _)| attrs.param(index) != Dict::EMPTY)
+        {
             let (attrs, &Datum::Scalar(arg)) = (attrs.param(index), arg) else { continue };
             if let [(_, Datum::Scalar(result))] = results
                 && cx.has_attr(attrs, Name::RETURNED)
             {
                 self.unsure |= !result.is_sure();
                 if result.int() != arg.int() {
-                    return Err(undefined("the result is not the argument that is marked as returned"));
+                    return Err(undefined(
+                        "the result is not the argument that is marked as returned",
+                    ));
                 }
             }
             let Some(id) = arg.object else { continue };
             let has = |key: &str| cx.has_attr(attrs, cx.name(key));
-            if ["dead_on_return", "inalloca", "preallocated"].into_iter().any(has) || (end == Action::Unwind && has("dead_on_unwind")) {
+            if ["dead_on_return", "inalloca", "preallocated"].into_iter().any(has)
+                || (end == Action::Unwind && has("dead_on_unwind"))
+            {
                 self.observer()?.forgotten.push(id);
                 self.memory.refill(id, Fill::Undef);
             }
-            let is_uncaptured = has("nocapture") || matches!(cx.attr(attrs, Name::CAPTURES), Some(Attr::Text(how)) if cx.bytes(how) == b"none");
+            let is_uncaptured = has("nocapture")
+                || matches!(cx.attr(attrs, Name::CAPTURES), Some(Attr::Text(how)) if cx.bytes(how) == b"none");
             let is_alone = args.iter().filter(|other| objects_in(other).contains(&id)).count() == 1;
             let mut stored = self.memory.touched_shared().flat_map(|object| object.bytes.written());
-            if is_uncaptured && is_alone && (results.iter().any(|result| objects_in(&result.1).contains(&id)) || stored.any(|(_, byte)| byte.object == Some(id))) {
-                return Err(undefined("an argument that is marked as not captured outlives the call"));
+            if is_uncaptured
+                && is_alone
+                && (results.iter().any(|result| objects_in(&result.1).contains(&id))
+                    || stored.any(|(_, byte)| byte.object == Some(id)))
+            {
+                return Err(undefined(
+                    "an argument that is marked as not captured outlives the call",
+                ));
             }
         }
         Ok(())
@@ -236,14 +292,28 @@ impl Machine<'_> {
 
     pub(super) fn speaks_of_aliasing(&self, notes: Dict) -> bool {
         self.cx.entries(notes).iter().any(|entry| {
-            matches!(entry.key, Name::TBAA | Name::ALIAS_SCOPE | Name::NOALIAS | Name::ACCESS_GROUP | Name::INVARIANT_LOAD)
-                || matches!(self.cx.bytes(entry.key), b"tbaa.struct" | b"invariant.group")
+            matches!(
+                entry.key,
+                Name::TBAA
+                    | Name::ALIAS_SCOPE
+                    | Name::NOALIAS
+                    | Name::ACCESS_GROUP
+                    | Name::INVARIANT_LOAD
+            ) || matches!(self.cx.bytes(entry.key), b"tbaa.struct" | b"invariant.group")
         })
     }
 
     /// Takes note of a load, a store or an atomic update.
     #[inline]
-    pub(crate) fn note_access(&mut self, body: &Body, op: Op, place: (ObjectId, u64), len: u64, access: Access, operands: &[Datum]) -> Step {
+    pub(crate) fn note_access(
+        &mut self,
+        body: &Body,
+        op: Op,
+        place: (ObjectId, u64),
+        len: u64,
+        access: Access,
+        operands: &[Datum],
+    ) -> Step {
         if matches!(self.outside, Outside::Process(_)) {
             return Ok(());
         }
@@ -255,7 +325,9 @@ impl Machine<'_> {
 
     /// Takes note of the metadata on a `memcpy`, a `memmove` or a `memset` of `len` bytes.
     pub(crate) fn note_transfer(&mut self, call: &Call, len: u64) -> Step {
-        let (Outside::Observer(_), Some((body, op))) = (&self.outside, call.site) else { return Ok(()) };
+        let (Outside::Observer(_), Some((body, op))) = (&self.outside, call.site) else {
+            return Ok(());
+        };
         for (arg, access) in call.args.iter().zip([Access::Write, Access::Read]) {
             if let &Datum::Scalar(pointer) = arg
                 && pointer.object.is_some()
@@ -269,7 +341,13 @@ impl Machine<'_> {
     }
 
     /// Makes the run unsure if metadata parts this access from an earlier one to the same bytes.
-    fn mark(&mut self, notes: Dict, (id, offset): (ObjectId, u64), len: u64, access: Access) -> Step {
+    fn mark(
+        &mut self,
+        notes: Dict,
+        (id, offset): (ObjectId, u64),
+        len: u64,
+        access: Access,
+    ) -> Step {
         if self.unsure || !self.speaks_of_aliasing(notes) || self.observer()?.matched.is_some() {
             return Ok(());
         }
@@ -277,11 +355,14 @@ impl Machine<'_> {
         let is_fixed = cx.has_attr(notes, Name::INVARIANT_LOAD)
             || cx.has_attr(notes, cx.name("invariant.group"))
             || matches!(nodes_in(cx, cx.md_attr(notes, Name::TBAA)), [_, _, _, _, ..]);
-        let mut is_broken = len > MAX_MARKED || (is_fixed && self.memory.get(id).is_some_and(|object| object.writable));
+        let mut is_broken = len > MAX_MARKED
+            || (is_fixed && self.memory.get(id).is_some_and(|object| object.writable));
         let marks = &mut self.observer()?.marks;
         for offset in offset..offset + len.min(MAX_MARKED) {
             let earlier = marks.entry((id, offset)).or_default();
-            let conflicts = |&(other, how): &(Dict, Access)| [access, how].contains(&Access::Write) && may_be_parted(cx, notes, other);
+            let conflicts = |&(other, how): &(Dict, Access)| {
+                [access, how].contains(&Access::Write) && may_be_parted(cx, notes, other)
+            };
             if !earlier.contains(&(notes, access)) {
                 is_broken |= earlier.iter().any(conflicts);
                 earlier.push((notes, access));

@@ -72,8 +72,8 @@ pub enum Obstacle {
     Unsupported,
     /// The two differ only where the original may behave in several ways.
     Unsure,
-    /// Its signature has changed, and no caller showed its behaviour.
-    OtherSignature,
+    /// It cannot be compared by itself, as when its signature has changed, and no caller ran it.
+    Unreached,
 }
 
 /// An input on which the new function does not refine the original.
@@ -96,7 +96,10 @@ impl fmt::Display for Counterexample {
 /// What one input showed.
 enum Finding {
     /// The two agree, and a difference would have been an error if `surely`.
-    Agree { entered: Vec<Symbol>, surely: bool },
+    Agree {
+        entered: Vec<Symbol>,
+        surely: bool,
+    },
     Differ(Counterexample),
     Nothing(Obstacle),
 }
@@ -108,7 +111,8 @@ impl Comparison<'_> {
         let (mut steps, mut telling) = (0, 0);
         self.judge((0..MAX_INPUTS).map_while(|seed| {
             let goes_on = steps < STEPS_PER_FUNCTION && telling < ENOUGH_INPUTS;
-            let finding = goes_on.then(|| self.try_input(Inputs::new(seed, numbers.clone()), None, &mut steps))?;
+            let finding = goes_on
+                .then(|| self.try_input(Inputs::new(seed, numbers.clone()), None, &mut steps))?;
             telling += usize::from(matches!(finding, Finding::Agree { surely: true, .. }));
             Some(finding)
         }))
@@ -121,7 +125,8 @@ impl Comparison<'_> {
         let params = &cx.function_type(self.before.symbols[self.function].ty)?.params;
         let widths: Vec<u32> = params.iter().map(|&ty| cx.int_width(ty)).collect::<Option<_>>()?;
         let choices = |width: u32| Some(1u128.checked_shl(width)? + 1);
-        let count = widths.iter().try_fold(1u128, |count, &width| count.checked_mul(choices(width)?));
+        let count =
+            widths.iter().try_fold(1u128, |count, &width| count.checked_mul(choices(width)?));
         let combination = |mut rest: u128| {
             let argument = |&width: &u32| {
                 let choice = rest % ((1 << width) + 1);
@@ -135,7 +140,7 @@ impl Comparison<'_> {
 
     fn judge(&self, findings: impl Iterator<Item = Finding>) -> Verdict {
         if self.before.symbols[self.function].ty != self.after.symbols[self.function].ty {
-            return Verdict::Unjudged(Obstacle::OtherSignature);
+            return Verdict::Unjudged(Obstacle::Unreached);
         }
         let (mut ran, mut is_sure, mut obstacle) = (Vec::new(), false, Obstacle::Undefined);
         for finding in findings {
@@ -176,7 +181,12 @@ impl Comparison<'_> {
             return Finding::Nothing(obstacle);
         }
         let budget = spent * SLOWDOWN + STEPS_PER_RUN;
-        let mut after = Machine::new(self.after, world, Outside::Observer(observer), budget.min(MAX_STEPS_AFTER));
+        let mut after = Machine::new(
+            self.after,
+            world,
+            Outside::Observer(observer),
+            budget.min(MAX_STEPS_AFTER),
+        );
         // Another choice than the original's, so that a new dependence on `undef` shows.
         after.undef_byte = 0xa5;
         let stop = self.run(&mut after, &args);
@@ -184,8 +194,12 @@ impl Comparison<'_> {
         let is_owed = observer.is_next_owed();
         let instead = match (observer.difference.take(), stop) {
             (Some(difference), _) => difference,
-            (None, Stop::Halted) if obstacle == Obstacle::Unsupported => return Finding::Nothing(obstacle),
-            (None, Stop::Halted) => return Finding::Agree { entered: observer.entered(), surely: observer.is_sure() },
+            (None, Stop::Halted) if obstacle == Obstacle::Unsupported => {
+                return Finding::Nothing(obstacle);
+            }
+            (None, Stop::Halted) => {
+                return Finding::Agree { entered: observer.entered(), surely: observer.is_sure() };
+            }
             (None, stop @ Stop::Undefined(_)) => (after.describe_next(), stop.to_string()),
             (None, Stop::OutOfSteps) if budget <= MAX_STEPS_AFTER => {
                 (after.describe_next(), format!("is still running after {budget} steps"))
@@ -203,7 +217,11 @@ impl Comparison<'_> {
     /// Calls the function until something stops that. [`Stop::Halted`] is the end of the trace.
     fn run(&self, machine: &mut Machine, args: &Data) -> Stop {
         let mut call = || -> Step {
-            let types = &machine.cx.function_type(machine.program.symbols[self.function].ty).ok_or_else(malformed)?.results;
+            let types = &machine
+                .cx
+                .function_type(machine.program.symbols[self.function].ty)
+                .ok_or_else(malformed)?
+                .results;
             let callee = machine.address_of(self.function)?;
             let (action, results) = match machine.run(callee.into(), args.clone()) {
                 Ok(results) => (Action::Return, results),
@@ -211,7 +229,12 @@ impl Comparison<'_> {
                 Err(Stop::Abort(_)) => (Action::Abort, Data::new()),
                 Err(stop) => return Err(stop),
             };
-            machine.observe_end(action, self.function, args, types.iter().copied().zip(results).collect())
+            machine.observe_end(
+                action,
+                self.function,
+                args,
+                types.iter().copied().zip(results).collect(),
+            )
         };
         let calls = 1 + usize::from(self.sees_whole_module);
         (0..calls).try_for_each(|_| call()).err().unwrap_or(Stop::Halted)

@@ -18,7 +18,8 @@ use crate::world::Exposure;
 const MAX_UNWRITTEN: u64 = 256;
 
 /// The functions that a pass may call in place of one another.
-const PRINTERS: [&str; 8] = ["printf", "fprintf", "puts", "fputs", "putchar", "putc", "fputc", "fwrite"];
+const PRINTERS: [&str; 8] =
+    ["printf", "fprintf", "puts", "fputs", "putchar", "putc", "fputc", "fwrite"];
 
 /// What the original did, and what the second run did.
 type Difference = (String, String);
@@ -29,7 +30,9 @@ fn allows_anything(doubt: Doubt) -> bool {
 
 impl Machine<'_> {
     fn is_dangling(&self, object: Option<ObjectId>) -> bool {
-        object.is_some_and(|id| id.is_local() && self.memory.get(id).is_none_or(|object| object.life != Life::Live))
+        object.is_some_and(|id| {
+            id.is_local() && self.memory.get(id).is_none_or(|object| object.life != Life::Live)
+        })
     }
 
     /// The outside can do nothing with the address of a dead object, so it may be anything.
@@ -42,7 +45,8 @@ impl Machine<'_> {
 
     pub(super) fn without_dangling_pointers(&self, object: &Object) -> Object {
         let mut copy = object.clone();
-        for (offset, _) in object.bytes.written().filter(|(_, byte)| self.is_dangling(byte.object)) {
+        for (offset, _) in object.bytes.written().filter(|(_, byte)| self.is_dangling(byte.object))
+        {
             copy.bytes.write(offset, &[Byte::POISON]);
         }
         copy
@@ -50,7 +54,8 @@ impl Machine<'_> {
 
     /// Whether a transformation may put another object in the place of this one.
     fn is_replaceable(&self, id: ObjectId) -> bool {
-        self.world.exposure(id) == Exposure::Private && (id.is_local() || self.world.shared(id).writable)
+        self.world.exposure(id) == Exposure::Private
+            && (id.is_local() || self.world.shared(id).writable)
     }
 
     /// This run's object for one of the original's, and what to add to an address in that.
@@ -67,7 +72,8 @@ impl Machine<'_> {
         Ok(match (before, after) {
             (Datum::Poison | Datum::Opaque, _) => true,
             (Datum::Members(members), Datum::Members(_) | Datum::Poison) => {
-                let mut all = matches!(after, Datum::Poison) || members.len() == after.lanes().len();
+                let mut all =
+                    matches!(after, Datum::Poison) || members.len() == after.lanes().len();
                 for (member, other) in members.iter().zip(after.lanes().iter().cycle()) {
                     all &= self.allows(member, other)?;
                 }
@@ -83,8 +89,10 @@ impl Machine<'_> {
 
     fn allows_scalar(&mut self, before: Scalar, after: Scalar) -> Step<bool> {
         let undefined = if after.doubt.contains(Doubt::UNDEF) { after.open } else { 0 };
-        let is_same = ((before.int().unsigned() ^ after.int().unsigned()) | undefined) & !before.open == 0;
-        let Some(id) = before.object.filter(|&id| self.world.exposure(id) == Exposure::Private) else {
+        let is_same =
+            ((before.int().unsigned() ^ after.int().unsigned()) | undefined) & !before.open == 0;
+        let Some(id) = before.object.filter(|&id| self.world.exposure(id) == Exposure::Private)
+        else {
             return Ok(is_same);
         };
         let own = after.object.or_else(|| self.object_at(after.address()));
@@ -97,20 +105,31 @@ impl Machine<'_> {
         let origin = self.world.shared(id).extent.origin;
         Ok(is_same
             || match origin {
-                Origin::Global(symbol) => self.program.symbols.is_removed(symbol) || self.world.find(origin) != Some(id),
+                Origin::Global(symbol) => {
+                    self.program.symbols.is_removed(symbol) || self.world.find(origin) != Some(id)
+                }
                 _ => true,
             })
     }
 
-    pub(super) fn find_difference(&mut self, showing: &Showing, event: &Event) -> Step<Option<Difference>> {
-        let types = |values: &[(Type, Datum)]| values.iter().map(|value| value.0).collect::<Vec<_>>();
-        let is_same_kind = showing.action == event.action && types(&showing.values) == types(&event.values);
+    pub(super) fn find_difference(
+        &mut self,
+        showing: &Showing,
+        event: &Event,
+    ) -> Step<Option<Difference>> {
+        let types =
+            |values: &[(Type, Datum)]| values.iter().map(|value| value.0).collect::<Vec<_>>();
+        let is_same_kind =
+            showing.action == event.action && types(&showing.values) == types(&event.values);
         let mut is_alike = is_same_kind;
         for (before, after) in event.values.iter().zip(&showing.values).filter(|_| is_same_kind) {
             is_alike &= self.allows(&before.1, &after.1)?;
         }
         let describe = |machine: &Self| {
-            (machine.describe(event.action, &event.values), machine.describe(showing.action, &showing.values))
+            (
+                machine.describe(event.action, &event.values),
+                machine.describe(showing.action, &showing.values),
+            )
         };
         if !is_alike {
             self.observer()?.is_lost |= self.may_be_translated(showing, event);
@@ -121,14 +140,24 @@ impl Machine<'_> {
             let epoch = self.observer()?.epoch;
             let as_left = |id| {
                 let (extent, fill) = (self.world.shared(id).extent, Fill::Arbitrary(id, epoch));
-                Object { id, extent, life: Life::Live, writable: true, fill, bytes: Bytes::default() }
+                Object {
+                    id,
+                    extent,
+                    life: Life::Live,
+                    writable: true,
+                    fill,
+                    bytes: Bytes::default(),
+                }
             };
             unwritten.extend(self.only_touched_here(event).into_iter().map(as_left));
         }
         for seen in event.seen.iter().chain(&unwritten) {
             if let Some(memory) = self.compare_object(seen)? {
                 let (before, after) = describe(self);
-                return Ok(Some((format!("{before}, with {}", memory.0), format!("{after}, with {}", memory.1))));
+                return Ok(Some((
+                    format!("{before}, with {}", memory.0),
+                    format!("{after}, with {}", memory.1),
+                )));
             }
         }
         Ok(None)
@@ -141,9 +170,18 @@ impl Machine<'_> {
             (Action::Call, Some(&(_, Datum::Scalar(callee)))) => self.symbol_at(callee),
             _ => None,
         };
-        let (before, after) = (callee(event.action, &event.values), callee(showing.action, &showing.values));
-        let prints = |callee: Option<_>| callee.is_some_and(|symbol| PRINTERS.contains(&&*self.program.symbols.display_name(symbol)));
-        let has_other_types = !event.values.iter().map(|value| value.0).eq(showing.values.iter().map(|value| value.0));
+        let (before, after) =
+            (callee(event.action, &event.values), callee(showing.action, &showing.values));
+        let prints = |callee: Option<_>| {
+            callee.is_some_and(|symbol| {
+                PRINTERS.contains(&&*self.program.symbols.display_name(symbol))
+            })
+        };
+        let has_other_types = !event
+            .values
+            .iter()
+            .map(|value| value.0)
+            .eq(showing.values.iter().map(|value| value.0));
         (event.action == Action::Abort && after.is_some())
             || (before.is_some() && before == after && has_other_types)
             || (before != after && prints(before) && prints(after))
@@ -152,7 +190,8 @@ impl Machine<'_> {
     fn compare_object(&mut self, seen: &Object) -> Step<Option<Difference>> {
         let Some((own, shift)) = self.counterpart(seen.id)? else { return Ok(None) };
         self.touch(own)?;
-        let place = |machine: &Self, offset| machine.describe_place(seen.id, seen.extent.base + offset);
+        let place =
+            |machine: &Self, offset| machine.describe_place(seen.id, seen.extent.base + offset);
         let Some(object) = self.memory.get(own).filter(|object| object.life == Life::Live) else {
             return Ok(Some((format!("{} live", place(self, 0)), "that object dead".into())));
         };
@@ -169,8 +208,12 @@ impl Machine<'_> {
             let (before, after) = self.both_bytes(seen, own, start, offset, 1)?;
             if !self.allows_byte(seen, own, start, offset, before[0], after[0])? {
                 let show = |byte: Byte| match byte.state {
-                    ByteState::Number if byte.doubt.contains(Doubt::UNDEF) => format!("undef at {}", place(self, offset)),
-                    ByteState::Number => format!("the byte {:#04x} at {}", byte.bits, place(self, offset)),
+                    ByteState::Number if byte.doubt.contains(Doubt::UNDEF) => {
+                        format!("undef at {}", place(self, offset))
+                    }
+                    ByteState::Number => {
+                        format!("the byte {:#04x} at {}", byte.bits, place(self, offset))
+                    }
                     _ => format!("poison at {}", place(self, offset)),
                 };
                 return Ok(Some((show(before[0]), show(after[0]))));
@@ -180,25 +223,45 @@ impl Machine<'_> {
     }
 
     /// The bytes at `offset` of what was seen, and of `own`, in which that lies from `start` on.
-    fn both_bytes(&mut self, seen: &Object, own: ObjectId, start: u64, offset: u64, len: usize) -> Step<(Pieces, Pieces)> {
-        let (mut before, mut after) = (Pieces::from_elem(Byte::UNWRITTEN, len), Pieces::from_elem(Byte::POISON, len));
+    fn both_bytes(
+        &mut self,
+        seen: &Object,
+        own: ObjectId,
+        start: u64,
+        offset: u64,
+        len: usize,
+    ) -> Step<(Pieces, Pieces)> {
+        let (mut before, mut after) =
+            (Pieces::from_elem(Byte::UNWRITTEN, len), Pieces::from_elem(Byte::POISON, len));
         seen.bytes.read(offset, &mut before);
         self.complete_bytes(seen.fill, offset, &mut before, None)?;
         let extent = self.extent(own).ok_or_else(malformed)?;
-        if let Some(offset) = extent.offset_of(extent.base.wrapping_add(start).wrapping_add(offset), len as u64) {
+        if let Some(offset) =
+            extent.offset_of(extent.base.wrapping_add(start).wrapping_add(offset), len as u64)
+        {
             self.read_bytes((own, offset), &mut after, None)?;
         }
         Ok((before, after))
     }
 
-    fn allows_byte(&mut self, seen: &Object, own: ObjectId, start: u64, offset: u64, before: Byte, after: Byte) -> Step<bool> {
+    fn allows_byte(
+        &mut self,
+        seen: &Object,
+        own: ObjectId,
+        start: u64,
+        offset: u64,
+        before: Byte,
+        after: Byte,
+    ) -> Step<bool> {
         if before.state != ByteState::Number || allows_anything(before.doubt) {
             return Ok(true);
         }
         if before.object.is_some_and(|id| self.world.exposure(id) == Exposure::Private) {
-            let lead = if self.codec().big_endian { before.parts - 1 - before.part } else { before.part };
+            let lead =
+                if self.codec().big_endian { before.parts - 1 - before.part } else { before.part };
             let Some(first) = offset.checked_sub(lead.into()) else { return Ok(true) };
-            let (mut old, mut new) = self.both_bytes(seen, own, start, first, before.parts.into())?;
+            let (mut old, mut new) =
+                self.both_bytes(seen, own, start, first, before.parts.into())?;
             let width = u32::from(before.parts) * 8;
             return match self.codec().join(&mut old, width) {
                 Datum::Scalar(torn) if torn.object.is_none() => Ok(true),
@@ -217,7 +280,11 @@ impl Machine<'_> {
         match (!id.is_local()).then(|| self.world.shared(id).extent) {
             Some(crate::memory::Extent { origin: Origin::Global(symbol), base, .. }) => {
                 let name = self.program.symbols.display_name(symbol);
-                if address == base { format!("@{name}") } else { format!("@{name}{:+}", address.wrapping_sub(base) as i64) }
+                if address == base {
+                    format!("@{name}")
+                } else {
+                    format!("@{name}{:+}", address.wrapping_sub(base) as i64)
+                }
             }
             _ => format!("{address:#x}"),
         }
@@ -225,7 +292,9 @@ impl Machine<'_> {
 
     pub(super) fn describe_values(&self, values: &[(Type, Datum)]) -> String {
         let describe = |(ty, value): &(Type, Datum)| match value {
-            Datum::Scalar(scalar @ Scalar { object: Some(id), .. }) => self.describe_place(*id, scalar.address()),
+            Datum::Scalar(scalar @ Scalar { object: Some(id), .. }) => {
+                self.describe_place(*id, scalar.address())
+            }
             _ => value.display(self.cx, *ty).to_string(),
         };
         values.iter().map(describe).collect::<Vec<_>>().join(", ")
@@ -235,7 +304,9 @@ impl Machine<'_> {
         let (first, rest) = values.split_at(values.len().min(1));
         let all = self.describe_values(values);
         match action {
-            Action::Call => format!("calls {}({})", self.describe_values(first), self.describe_values(rest)),
+            Action::Call => {
+                format!("calls {}({})", self.describe_values(first), self.describe_values(rest))
+            }
             Action::Assembly(_) => format!("runs assembly on ({all})"),
             Action::UnknownOp(props) => match *self.cx.props_data(props) {
                 PropsData::Unknown(name, _) => format!("runs {}({all})", self.cx.text(name)),
@@ -251,7 +322,9 @@ impl Machine<'_> {
 
     /// What the original did next.
     pub(super) fn describe_next(&self) -> String {
-        let crate::machine::Outside::Observer(observer) = &self.outside else { return String::new() };
+        let crate::machine::Outside::Observer(observer) = &self.outside else {
+            return String::new();
+        };
         observer.next().map_or_else(String::new, |event| self.describe(event.action, &event.values))
     }
 }

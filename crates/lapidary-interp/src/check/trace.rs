@@ -52,7 +52,14 @@ pub(super) struct Showing {
 impl Showing {
     pub(super) fn new(action: Action, values: Vec<(Type, Datum)>, access: Effects) -> Self {
         let reach = vec![Reach { access, captures: !access.is_empty() }; values.len()];
-        Self { action, values, reach, effects: MemoryEffects::everywhere(access), may_be_last: true, is_tail: false }
+        Self {
+            action,
+            values,
+            reach,
+            effects: MemoryEffects::everywhere(access),
+            may_be_last: true,
+            is_tail: false,
+        }
     }
 }
 
@@ -111,8 +118,8 @@ pub(crate) struct Observer {
     pub(super) marks: Marks,
     /// How many calls of the function under test have ended.
     pub(super) calls_ended: usize,
-/// The buffers that the caller does not look at after the last of them.
-pub(super) forgotten: Vec<ObjectId>,
+    /// The buffers that the caller does not look at after the last of them.
+    pub(super) forgotten: Vec<ObjectId>,
 }
 
 impl Observer {
@@ -123,9 +130,12 @@ impl Observer {
     /// Turns from recording to comparing. Returns whether there is anything to compare.
     pub(super) fn start_replay(&mut self, original: &Symbols) -> bool {
         // Undefined behaviour reaches back to the last point at which the program might have ended.
-        self.events.truncate(self.events.iter().rposition(|event| event.may_be_last).map_or(0, |last| last + 1));
+        self.events.truncate(
+            self.events.iter().rposition(|event| event.may_be_last).map_or(0, |last| last + 1),
+        );
         if self.sees_whole_module {
-            let handles = original.all().iter().map(|&symbol| lapidary_ir::Handle::index(symbol) + 1);
+            let handles =
+                original.all().iter().map(|&symbol| lapidary_ir::Handle::index(symbol) + 1);
             self.known_symbols = handles.max().unwrap_or(0);
         }
         (self.matched, self.epoch, self.calls_ended) = (Some(0), 0, 0);
@@ -154,7 +164,11 @@ impl Observer {
     }
 
     pub(super) fn entered(&self) -> Vec<Symbol> {
-        self.entries.iter().filter(|entry| *entry.1 < self.events.len()).map(|entry| *entry.0).collect()
+        self.entries
+            .iter()
+            .filter(|entry| *entry.1 < self.events.len())
+            .map(|entry| *entry.0)
+            .collect()
     }
 
     /// The number of the event that comes next, from 1.
@@ -187,19 +201,31 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn observe_end(&mut self, action: Action, function: Symbol, args: &Data, results: Vec<(Type, Datum)>) -> Step {
+    pub(super) fn observe_end(
+        &mut self,
+        action: Action,
+        function: Symbol,
+        args: &Data,
+        results: Vec<(Type, Datum)>,
+    ) -> Step {
         if action == Action::Abort {
             let showing = Showing::new(action, results, Effects::empty());
             return self.observe(showing, |_| Ok(Answer::Halt)).map(|_| ());
         }
         self.keep_promises_to_caller(function, args, &results, action)?;
-        self.observe(Showing::new(action, results, Effects::READ), |_| Ok(Answer::Results(Data::new())))?;
+        self.observe(Showing::new(action, results, Effects::READ), |_| {
+            Ok(Answer::Results(Data::new()))
+        })?;
         self.observer()?.calls_ended += 1;
         Ok(())
     }
 
     /// Records an event with the answer that `answer` makes up, or matches the next one.
-    pub(super) fn observe(&mut self, showing: Showing, answer: impl FnOnce(&mut Self) -> Step<Answer>) -> Step<Reply<'a>> {
+    pub(super) fn observe(
+        &mut self,
+        showing: Showing,
+        answer: impl FnOnce(&mut Self) -> Step<Answer>,
+    ) -> Step<Reply<'a>> {
         let number = self.observer()?.number();
         if self.observer()?.matched.is_none() {
             let answer = answer(self)?;
@@ -209,17 +235,22 @@ impl<'a> Machine<'a> {
         // The events are lent out, since matching one needs the whole machine.
         let events = std::mem::take(&mut self.observer()?.events);
         let event = events.get(number as usize - 1);
-        let carried_out = event.ok_or(Stop::Halted).and_then(|event| self.carry_out(&showing, event, number));
+        let carried_out =
+            event.ok_or(Stop::Halted).and_then(|event| self.carry_out(&showing, event, number));
         let observer = self.observer()?;
         observer.events = events;
         let answer = carried_out?;
         observer.matched = observer.matched.map(|matched| matched + 1);
         match answer {
             _ if observer.matched == Some(observer.events.len()) => Err(Stop::Halted),
-            _ if observer.matched.is_none() && observer.events.len() > MAX_EVENTS => Err(Stop::OutOfSteps),
+            _ if observer.matched.is_none() && observer.events.len() > MAX_EVENTS => {
+                Err(Stop::OutOfSteps)
+            }
             Answer::Halt => Err(Stop::Halted),
             Answer::Results(results) => Ok(Reply::Results(results)),
-            Answer::Echo(position) => Ok(Reply::of(showing.values.get(position).ok_or_else(malformed)?.1.clone())),
+            Answer::Echo(position) => {
+                Ok(Reply::of(showing.values.get(position).ok_or_else(malformed)?.1.clone()))
+            }
             Answer::Throw(object, type_info) => {
                 self.thrown.insert(object.address(), Thrown::of_type(type_info));
                 Ok(Reply::Throw(object.into()))
@@ -228,7 +259,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn must_return(&self) -> bool {
-        let promises = |symbol| self.cx.has_attr(self.program.symbols[symbol].function_attrs(), Name::WILLRETURN);
+        let promises = |symbol| {
+            self.cx.has_attr(self.program.symbols[symbol].function_attrs(), Name::WILLRETURN)
+        };
         self.frames.iter().any(|frame| promises(frame.symbol))
     }
 
@@ -276,8 +309,13 @@ impl<'a> Machine<'a> {
             }
             if access.contains(Effects::READ) && done.insert((id, Effects::READ)) {
                 let object = self.without_dangling_pointers(object);
-                let sure = object.bytes.written().filter(|(_, byte)| byte.open == 0 && byte.doubt.is_empty() && byte.part == 0);
-                for inner in sure.filter_map(|(_, byte)| byte.object).filter(|_| !everywhere.is_empty()) {
+                let sure = object
+                    .bytes
+                    .written()
+                    .filter(|(_, byte)| byte.open == 0 && byte.doubt.is_empty() && byte.part == 0);
+                for inner in
+                    sure.filter_map(|(_, byte)| byte.object).filter(|_| !everywhere.is_empty())
+                {
                     if !escaped.contains(&inner) {
                         escaped.push(inner);
                         reached.push((inner, everywhere));
@@ -289,10 +327,22 @@ impl<'a> Machine<'a> {
         }
         escaped.retain(|&id| self.memory.get(id).is_some_and(|object| object.life == Life::Live));
         self.observer()?.escaped = escaped.clone();
-        let values = showing.values.iter().map(|(ty, value)| (*ty, self.unless_dangling(value))).collect();
+        let values =
+            showing.values.iter().map(|(ty, value)| (*ty, self.unless_dangling(value))).collect();
         let touched = self.memory.touched_shared().map(|object| object.id).collect();
         let (action, may_be_last) = (showing.action, showing.may_be_last && !self.must_return());
-        Ok(Event { action, values, seen, overwritten, untouched: everywhere, touched, escaped, answer, may_be_last, is_sure: !self.unsure })
+        Ok(Event {
+            action,
+            values,
+            seen,
+            overwritten,
+            untouched: everywhere,
+            touched,
+            escaped,
+            answer,
+            may_be_last,
+            is_sure: !self.unsure,
+        })
     }
 
     fn is_in_running_frame(&self, id: ObjectId) -> bool {
@@ -308,7 +358,9 @@ impl<'a> Machine<'a> {
             }
             for id in event.seen.iter().map(|object| object.id) {
                 let counterpart = self.counterpart(id)?;
-                if showing.is_tail && counterpart.is_some_and(|(own, _)| self.is_in_running_frame(own)) {
+                if showing.is_tail
+                    && counterpart.is_some_and(|(own, _)| self.is_in_running_frame(own))
+                {
                     return Err(undefined("a tail call reads its caller's stack"));
                 }
             }
@@ -332,7 +384,9 @@ impl<'a> Machine<'a> {
 
     /// The public objects that this run has touched, and the original had not.
     pub(super) fn only_touched_here(&self, event: &Event) -> Vec<ObjectId> {
-        let is_new = |id: &ObjectId| self.world.exposure(*id) == Exposure::Public && event.touched.binary_search(id).is_err();
+        let is_new = |id: &ObjectId| {
+            self.world.exposure(*id) == Exposure::Public && event.touched.binary_search(id).is_err()
+        };
         self.memory.touched_shared().map(|object| object.id).filter(is_new).collect()
     }
 

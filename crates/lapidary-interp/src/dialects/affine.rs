@@ -17,7 +17,11 @@ fn is_safe(index: &i64) -> bool {
 
 impl Machine<'_> {
     /// The values of some results of a map, on which the course of the run depends.
-    pub(super) fn evaluate(&mut self, applied: AppliedMap, results: &[AffineExpr]) -> Step<Indices> {
+    pub(super) fn evaluate(
+        &mut self,
+        applied: AppliedMap,
+        results: &[AffineExpr],
+    ) -> Step<Indices> {
         let inputs = self.indices(applied.operands, "an input of an affine map")?;
         self.unsure |= !inputs.iter().all(is_safe);
         let evaluate = |&result| {
@@ -39,14 +43,17 @@ impl Machine<'_> {
             _ => None,
         };
         let inputs: Option<Indices> = operands.iter().map(number).collect();
-        let Some((inputs, results)) = inputs.as_ref().zip(inputs.as_deref().and_then(compute)) else {
+        let Some((inputs, results)) = inputs.as_ref().zip(inputs.as_deref().and_then(compute))
+        else {
             // Lowering makes a division of it, which is undefined rather than poison.
             self.unsure = true;
             return Data::from_elem(Datum::Poison, count);
         };
         let is_exact = operands.iter().all(Datum::is_fixed) && inputs.iter().all(is_safe);
         let results = results.into_iter().map(index_datum);
-        results.map(|result| if is_exact { result } else { result.blurred(Doubt::MAYBE_POISON) }).collect()
+        results
+            .map(|result| if is_exact { result } else { result.blurred(Doubt::MAYBE_POISON) })
+            .collect()
     }
 }
 
@@ -54,7 +61,8 @@ pub(super) fn apply(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
     let map = AppliedMap::of(visit.body, visit.op).ok_or_else(malformed)?.map;
     let pick = if visit.body.opcode(visit.op) == Opcode::AFFINE_MAX { i64::max } else { i64::min };
     Ok(Flow::Done(machine.compute_indices(&visit.operands, 1, |inputs| {
-        let evaluate = |&result| map.evaluate(visit.body.cx(), result, &|at| inputs.get(at).copied());
+        let evaluate =
+            |&result| map.evaluate(visit.body.cx(), result, &|at| inputs.get(at).copied());
         let extreme = map.results.iter().map(evaluate).reduce(|a, b| Some(pick(a?, b?)))??;
         Some(Indices::from_slice(&[extreme]))
     })))
@@ -62,7 +70,8 @@ pub(super) fn apply(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
 
 /// The first `count` operands of an op, followed by its whole basis.
 fn with_basis(machine: &mut Machine, visit: &Visit, count: usize) -> Step<Data> {
-    let (indices, mut dynamic) = visit.body.operands(visit.op).split_at_checked(count).ok_or_else(malformed)?;
+    let (indices, mut dynamic) =
+        visit.body.operands(visit.op).split_at_checked(count).ok_or_else(malformed)?;
     let basis = visit.body.mixed_indices(visit.op, Name::STATIC_BASIS, &mut dynamic);
     if visit.body.result_type(visit.op) != Type::INDEX {
         return Err(malformed());

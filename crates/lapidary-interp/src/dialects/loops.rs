@@ -1,6 +1,8 @@
 //! The conditionals and loops of scf and affine. Parallel loops run in order.
 
-use lapidary_ir::dialects::{AffineFor, AffineParallel, AppliedMap, Reduction, ScfFor, ScfParallel};
+use lapidary_ir::dialects::{
+    AffineFor, AffineParallel, AppliedMap, Reduction, ScfFor, ScfParallel,
+};
 use lapidary_ir::{Int, Name, Opcode, Type, Value};
 use smallvec::SmallVec;
 
@@ -36,9 +38,14 @@ pub(super) fn choose(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
 pub(super) fn repeat(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
     match visit.yielded.take() {
         Some(mut yielded) if visit.body.regions(visit.op).first() == Some(&yielded.region) => {
-            let condition = machine.number(yielded.values.first().ok_or_else(malformed)?, "the condition")?;
+            let condition =
+                machine.number(yielded.values.first().ok_or_else(malformed)?, "the condition")?;
             yielded.values.remove(0);
-            if condition.is_zero() { Ok(Flow::Done(yielded.values)) } else { visit.enter(1, yielded.values) }
+            if condition.is_zero() {
+                Ok(Flow::Done(yielded.values))
+            } else {
+                visit.enter(1, yielded.values)
+            }
         }
         Some(yielded) => visit.enter(0, yielded.values),
         None => visit.enter(0, visit.operands.clone()),
@@ -66,7 +73,11 @@ impl Span {
     }
 
     fn len(self) -> u128 {
-        if self.end > self.first { self.end.abs_diff(self.first).div_ceil(self.step as u128) } else { 0 }
+        if self.end > self.first {
+            self.end.abs_diff(self.first).div_ceil(self.step as u128)
+        } else {
+            0
+        }
     }
 
     fn at(self, position: u128) -> i128 {
@@ -120,7 +131,11 @@ fn spans(machine: &mut Machine, visit: &Visit) -> Step<SmallVec<[Span; 4]>> {
     if let Some(view) = AffineParallel::of(visit.body, visit.op) {
         let span = |dim: usize| {
             let lower = machine.evaluate(view.lower, view.lower_groups[dim])?;
-            Span::between(&lower, &machine.evaluate(view.upper, view.upper_groups[dim])?, view.steps[dim])
+            Span::between(
+                &lower,
+                &machine.evaluate(view.upper, view.upper_groups[dim])?,
+                view.steps[dim],
+            )
         };
         return (0..view.steps.len()).map(span).collect();
     }
@@ -130,7 +145,12 @@ fn spans(machine: &mut Machine, visit: &Visit) -> Step<SmallVec<[Span; 4]>> {
     }
     let mut bounds = |values: &[Value]| machine.indices(values, "a bound of a loop");
     let (lower, upper, steps) = (bounds(&view.lower)?, bounds(&view.upper)?, bounds(&view.steps)?);
-    lower.into_iter().zip(upper).zip(steps).map(|((first, end), step)| Span::new(first, end, step)).collect()
+    lower
+        .into_iter()
+        .zip(upper)
+        .zip(steps)
+        .map(|((first, end), step)| Span::new(first, end, step))
+        .collect()
 }
 
 /// The parallel loops. The state is the number of iterations that have started, the number of
@@ -144,7 +164,10 @@ pub(super) fn sweep(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
         None => {
             let totals = match &by_kind {
                 Some(kinds) => (kinds.iter().zip(body.results(op)))
-                    .map(|(&kind, result)| machine.build(body.ty(result), &mut |machine, ty| neutral(machine, kind, ty)))
+                    .map(|(&kind, result)| {
+                        machine
+                            .build(body.ty(result), &mut |machine, ty| neutral(machine, kind, ty))
+                    })
                     .collect::<Step<Data>>()?,
                 None => machine.values(ScfParallel::of(body, op).ok_or_else(malformed)?.inits)?,
             };
@@ -157,12 +180,14 @@ pub(super) fn sweep(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
         }
         Some(reduced) => {
             let position = kept(visit, 1) as usize;
-            visit.state[TOTALS + position] = reduced.values.into_iter().next().ok_or_else(malformed)?;
+            visit.state[TOTALS + position] =
+                reduced.values.into_iter().next().ok_or_else(malformed)?;
             visit.state[1] = counter(position as u128 + 1);
         }
     }
     for (position, result) in body.results(op).enumerate().skip(kept(visit, 1) as usize) {
-        let pair = [position, count + position].map(|at| visit.state.get(TOTALS + at).cloned().ok_or_else(malformed));
+        let pair = [position, count + position]
+            .map(|at| visit.state.get(TOTALS + at).cloned().ok_or_else(malformed));
         let pair = pair.into_iter().collect::<Step<Data>>()?;
         let Some(kinds) = &by_kind else {
             let reduce = body.region_entry(op, 0).and_then(|block| body.last_op(block));
@@ -196,8 +221,11 @@ impl Machine<'_> {
 
 /// What a reduction of no values gives.
 fn neutral(machine: &mut Machine, kind: Reduction, ty: Type) -> Step<Datum> {
-    let width = machine.scalar_width(ty).filter(|&width| width <= Int::MAX_WIDTH).ok_or_else(malformed)?;
-    let float = |number| machine.cx.float_kind(ty).and_then(|kind| kind.nearest_to(number)).ok_or_else(malformed);
+    let width =
+        machine.scalar_width(ty).filter(|&width| width <= Int::MAX_WIDTH).ok_or_else(malformed)?;
+    let float = |number| {
+        machine.cx.float_kind(ty).and_then(|kind| kind.nearest_to(number)).ok_or_else(malformed)
+    };
     Ok(Datum::from(match kind.opcode {
         None => return Ok(Datum::Poison),
         Some(Opcode::FMUL) => float(1.0)?,

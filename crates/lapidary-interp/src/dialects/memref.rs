@@ -41,13 +41,15 @@ impl MemRef {
         mut dynamic: impl FnMut() -> Option<i64>,
     ) -> Step<Self> {
         let size = |&size: &i64| if size == DYNAMIC { dynamic() } else { Some(size) };
-        let sizes: Indices = shape.dims.iter().map(size).collect::<Option<_>>().ok_or_else(malformed)?;
+        let sizes: Indices =
+            shape.dims.iter().map(size).collect::<Option<_>>().ok_or_else(malformed)?;
         if sizes.iter().any(|&size| size < 0) {
             return Err(undefined("a memref of negative size"));
         }
         let mut memref = Self::row_major(Int::new(machine.pointer_bits(), 0).into(), sizes);
         if shape.layout.is_some() {
-            let layout = shape.strides(machine.cx).ok_or_else(|| unsupported("a layout without strides"))?;
+            let layout =
+                shape.strides(machine.cx).ok_or_else(|| unsupported("a layout without strides"))?;
             let numbers = memref.strides.iter_mut().chain([&mut memref.offset]);
             let stated = numbers.zip(layout.strides.into_iter().chain([layout.offset]));
             stated.filter(|pair| pair.1 != DYNAMIC).for_each(|(number, stated)| *number = stated);
@@ -55,11 +57,17 @@ impl MemRef {
         Ok(memref)
     }
 
-    pub(crate) fn over(self, buffer: Scalar) -> Self { Self { buffer, ..self } }
+    pub(crate) fn over(self, buffer: Scalar) -> Self {
+        Self { buffer, ..self }
+    }
 
-/// How many elements its buffer needs.
+    /// How many elements its buffer needs.
     pub(crate) fn reach(&self) -> u64 {
-        let steps = self.sizes.iter().zip(&self.strides).map(|(size, stride)| (size - 1).saturating_mul(*stride));
+        let steps = self
+            .sizes
+            .iter()
+            .zip(&self.strides)
+            .map(|(size, stride)| (size - 1).saturating_mul(*stride));
         let last = steps.fold(self.offset, i64::saturating_add);
         if self.sizes.contains(&0) { 0 } else { last.unsigned_abs().saturating_add(1) }
     }
@@ -70,9 +78,13 @@ impl MemRef {
 
     fn address(&self, indices: &[i64], element_size: u64) -> Step<Scalar> {
         let mut position = self.offset;
-        for (dim, ((&index, &size), &stride)) in indices.iter().zip(&self.sizes).zip(&self.strides).enumerate() {
+        for (dim, ((&index, &size), &stride)) in
+            indices.iter().zip(&self.sizes).zip(&self.strides).enumerate()
+        {
             if !(0..size).contains(&index) {
-                return Err(undefined(format_args!("index {index} in dimension {dim}, whose size is {size}")));
+                return Err(undefined(format_args!(
+                    "index {index} in dimension {dim}, whose size is {size}"
+                )));
             }
             position = position.wrapping_add(index.wrapping_mul(stride));
         }
@@ -130,13 +142,25 @@ impl<'a> Machine<'a> {
         Ok(Element { stored_as, size: self.layout(stored_as)?.size })
     }
 
-    pub(super) fn load_element(&mut self, memref: &MemRef, element: Element, at: &[i64]) -> Step<Datum> {
+    pub(super) fn load_element(
+        &mut self,
+        memref: &MemRef,
+        element: Element,
+        at: &[i64],
+    ) -> Step<Datum> {
         // A made-up descriptor would not fit its type.
-self.unsure |= self.cx.struct_type(element.stored_as).is_some() && memref.buffer.local_object().is_none();
-self.load(memref.address(at, element.size)?, element.stored_as)
+        self.unsure |= self.cx.struct_type(element.stored_as).is_some()
+            && memref.buffer.local_object().is_none();
+        self.load(memref.address(at, element.size)?, element.stored_as)
     }
 
-    fn store_element(&mut self, memref: &MemRef, element: Element, at: &[i64], value: &Datum) -> Step {
+    fn store_element(
+        &mut self,
+        memref: &MemRef,
+        element: Element,
+        at: &[i64],
+        value: &Datum,
+    ) -> Step {
         self.store(memref.address(at, element.size)?, element.stored_as, value)
     }
 
@@ -144,7 +168,9 @@ self.load(memref.address(at, element.size)?, element.stored_as)
     fn accessed(&mut self, visit: &Visit) -> Step<(MemRef, Element, Indices)> {
         let access = MemRefAccess::of(visit.body, visit.op).ok_or_else(malformed)?;
         let indices = match access.map {
-            Some(map) => self.evaluate(AppliedMap { map, operands: access.indices }, &map.results)?,
+            Some(map) => {
+                self.evaluate(AppliedMap { map, operands: access.indices }, &map.results)?
+            }
             None => self.indices(access.indices, "a subscript")?,
         };
         let memref = self.memref(visit.operand(access.stored.is_some().into())?)?;
@@ -162,7 +188,10 @@ self.load(memref.address(at, element.size)?, element.stored_as)
         // The symbols of a layout would decide its strides.
         self.unsure |= sizes.len() > self.shape(ty)?.dynamic_dims();
         let element = self.element(ty)?;
-        let stated = visit.body.property(visit.op, Name::ALIGNMENT).and_then(|align| self.cx.as_number(align));
+        let stated = visit
+            .body
+            .property(visit.op, Name::ALIGNMENT)
+            .and_then(|align| self.cx.as_number(align));
         let align = stated.map_or(1, i64::unsigned_abs).max(self.layout(element.stored_as)?.align);
         let size = memref.reach().saturating_mul(element.size);
         Ok(MemRef { buffer: self.allocate(origin, size, align, self.pointer_bits())?, ..memref })
@@ -207,9 +236,10 @@ pub(super) fn interpretation(opcode: Opcode) -> Option<Interpretation> {
         Opcode::AFFINE_VECTOR_LOAD | Opcode::AFFINE_VECTOR_STORE => access_vector,
         Opcode::MEMREF_ATOMIC_RMW | Opcode::MEMREF_GENERIC_ATOMIC_RMW => update,
         // A transfer is complete as soon as it has started.
-        Opcode::MEMREF_PREFETCH | Opcode::AFFINE_PREFETCH | Opcode::MEMREF_DMA_WAIT | Opcode::AFFINE_DMA_WAIT => {
-            |_, _| Ok(Flow::NOTHING)
-        }
+        Opcode::MEMREF_PREFETCH
+        | Opcode::AFFINE_PREFETCH
+        | Opcode::MEMREF_DMA_WAIT
+        | Opcode::AFFINE_DMA_WAIT => |_, _| Ok(Flow::NOTHING),
         Opcode::MEMREF_DMA_START | Opcode::AFFINE_DMA_START => transfer,
         Opcode::MEMREF_COPY => copy,
         _ => return None,
@@ -232,7 +262,10 @@ fn access_vector(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
     let dims = machine.cx.as_shaped(ty).map_or(&len[..], |shape| &shape.dims);
     let lanes = machine.collect(ty, &mut |machine, lane, _| {
         let (mut at, within) = (first.clone(), MemRef::subscripts(dims, lane as i64));
-        at.iter_mut().rev().zip(within.iter().rev()).for_each(|(index, step)| *index = index.wrapping_add(*step));
+        at.iter_mut()
+            .rev()
+            .zip(within.iter().rev())
+            .for_each(|(index, step)| *index = index.wrapping_add(*step));
         if !stores {
             return machine.load_element(&memref, element, &at);
         }
@@ -252,7 +285,8 @@ fn update(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
             return visit.enter(0, [old].into_iter().collect());
         }
         None => {
-            let kind = machine.cx.as_number(visit.property(Name::KIND)?).and_then(Reduction::from_number);
+            let kind =
+                machine.cx.as_number(visit.property(Name::KIND)?).and_then(Reduction::from_number);
             let pair = [old.clone(), visit.operand(0)?.clone()];
             machine.reduce(kind.ok_or_else(malformed)?, visit.body.result_type(visit.op), &pair)?
         }
@@ -290,7 +324,10 @@ fn transfer(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
         let memref = machine.memref(&memref)?;
         let at = match AppliedMap::take(body, op, key, &mut rest) {
             Some(applied) => machine.evaluate(applied, &applied.map.results)?,
-            None => machine.indices(rest.split_off(..memref.sizes.len()).ok_or_else(malformed)?, "a subscript")?,
+            None => machine.indices(
+                rest.split_off(..memref.sizes.len()).ok_or_else(malformed)?,
+                "a subscript",
+            )?,
         };
         addresses.push(memref.address(&at, size)?);
     }

@@ -111,8 +111,13 @@ pub(crate) fn interpretation_of(
         | Opcode::SCF_IN_PARALLEL
         | Opcode::AFFINE_YIELD
         | Opcode::MEMREF_ALLOCA_SCOPE_RETURN
-        | Opcode::MEMREF_ATOMIC_YIELD => |_, visit| Ok(Flow::Leave(std::mem::take(&mut visit.operands))),
-        Opcode::SCF_IF | Opcode::SCF_INDEX_SWITCH | Opcode::SCF_EXECUTE_REGION | Opcode::AFFINE_IF => loops::choose,
+        | Opcode::MEMREF_ATOMIC_YIELD => {
+            |_, visit| Ok(Flow::Leave(std::mem::take(&mut visit.operands)))
+        }
+        Opcode::SCF_IF
+        | Opcode::SCF_INDEX_SWITCH
+        | Opcode::SCF_EXECUTE_REGION
+        | Opcode::AFFINE_IF => loops::choose,
         Opcode::SCF_FOR | Opcode::AFFINE_FOR => loops::count,
         Opcode::SCF_WHILE => loops::repeat,
         Opcode::SCF_PARALLEL | Opcode::SCF_FORALL | Opcode::AFFINE_PARALLEL => loops::sweep,
@@ -153,13 +158,20 @@ impl Machine<'_> {
                 Flow::Enter(region, args) => {
                     let Visit { op, state, .. } = visit;
                     self.frame()?.regions.push(OpenRegion { op, region, state });
-                    return self.enter_block(body, body.entry_of(region).ok_or_else(malformed)?, args);
+                    return self.enter_block(
+                        body,
+                        body.entry_of(region).ok_or_else(malformed)?,
+                        args,
+                    );
                 }
                 Flow::Leave(values) => {
-                    let OpenRegion { op, region, state } = self.frame()?.regions.pop().ok_or_else(malformed)?;
+                    let OpenRegion { op, region, state } =
+                        self.frame()?.regions.pop().ok_or_else(malformed)?;
                     self.frame()?.op = op;
-                    how = interpretation_of(self.interpretations, body.opcode(op)).ok_or_else(malformed)?;
-                    let (operands, yielded) = (self.values(body.operands(op))?, Some(Yielded { region, values }));
+                    how = interpretation_of(self.interpretations, body.opcode(op))
+                        .ok_or_else(malformed)?;
+                    let (operands, yielded) =
+                        (self.values(body.operands(op))?, Some(Yielded { region, values }));
                     visit = Visit { body, op, operands, yielded, state };
                 }
             }

@@ -38,14 +38,19 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
         "__cxa_allocate_exception" => super::heap::lookup("malloc"),
         "__cxa_free_exception" => super::heap::lookup("free"),
         "__cxa_throw" => entry("vppp", |machine, call| {
-            let (object, type_info) = (machine.pointer_arg(call, 0)?, machine.pointer_arg(call, 1)?);
-            let destructor = Some(machine.pointer_arg(call, 2)?).filter(|function| function.address() != 0);
-            machine.thrown.insert(object.address(), Thrown { destructor, ..Thrown::of_type(type_info) });
+            let (object, type_info) =
+                (machine.pointer_arg(call, 0)?, machine.pointer_arg(call, 1)?);
+            let destructor =
+                Some(machine.pointer_arg(call, 2)?).filter(|function| function.address() != 0);
+            machine
+                .thrown
+                .insert(object.address(), Thrown { destructor, ..Thrown::of_type(type_info) });
             Ok(Reply::Throw(object.into()))
         }),
         "__cxa_rethrow" => entry("v", |machine, _| {
             let object = machine.process()?.caught.last().copied();
-            let object = object.ok_or_else(|| Stop::Abort("there is no exception to throw again".into()))?;
+            let object =
+                object.ok_or_else(|| Stop::Abort("there is no exception to throw again".into()))?;
             machine.record_of(object)?.holders += 1;
             Ok(Reply::Throw(object.into()))
         }),
@@ -55,30 +60,49 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             machine.caught_value(object).map(Reply::of)
         }),
         "__cxa_get_exception_ptr" => entry("pp", |machine, call| {
-            machine.pointer_arg(call, 0).and_then(|object| machine.caught_value(object)).map(Reply::of)
+            machine
+                .pointer_arg(call, 0)
+                .and_then(|object| machine.caught_value(object))
+                .map(Reply::of)
         }),
         "__cxa_end_catch" => entry("v", |machine, _| {
-            let object = machine.process()?.caught.pop().ok_or_else(|| undefined("no handler is running"))?;
+            let object = machine
+                .process()?
+                .caught
+                .pop()
+                .ok_or_else(|| undefined("no handler is running"))?;
             let record = machine.record_of(object)?;
             record.holders = record.holders.saturating_sub(1);
             if record.holders > 0 {
                 return Ok(Reply::NOTHING);
             }
-            let destructor = machine.thrown.remove(&object.address()).and_then(|record| record.destructor);
-            let free = move |machine: &mut Machine, _| machine.free(object).map(|()| Reply::NOTHING);
+            let destructor =
+                machine.thrown.remove(&object.address()).and_then(|record| record.destructor);
+            let free =
+                move |machine: &mut Machine, _| machine.free(object).map(|()| Reply::NOTHING);
             match destructor {
-                Some(function) => Ok(Reply::Callback(function.into(), [object.into()].into_iter().collect(), Box::new(free))),
+                Some(function) => Ok(Reply::Callback(
+                    function.into(),
+                    [object.into()].into_iter().collect(),
+                    Box::new(free),
+                )),
                 None => free(machine, Default::default()),
             }
         }),
-        "_ZSt9terminatev" | "__cxa_pure_virtual" => entry("v", |_, _| Err(Stop::Abort("`std::terminate` was called".into()))),
+        "_ZSt9terminatev" | "__cxa_pure_virtual" => {
+            entry("v", |_, _| Err(Stop::Abort("`std::terminate` was called".into())))
+        }
         "_ZNSt9exceptionD2Ev" | "__cxa_guard_abort" => entry("vp", |_, _| Ok(Reply::NOTHING)),
         "__cxa_guard_acquire" => entry("ip", |machine, call| {
-            let is_done = machine.pointer_arg(call, 0).and_then(|guard| machine.byte_at(guard, 0))?;
+            let is_done =
+                machine.pointer_arg(call, 0).and_then(|guard| machine.byte_at(guard, 0))?;
             machine.answer(call, is_done == 0)
         }),
         "__cxa_guard_release" => entry("vp", |machine, call| {
-            machine.pointer_arg(call, 0).and_then(|guard| machine.put_bytes(guard, &[1])).map(|()| Reply::NOTHING)
+            machine
+                .pointer_arg(call, 0)
+                .and_then(|guard| machine.put_bytes(guard, &[1]))
+                .map(|()| Reply::NOTHING)
         }),
         _ => None,
     }
@@ -86,13 +110,16 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
 
 impl Machine<'_> {
     fn record_of(&mut self, object: Scalar) -> Step<&mut Thrown> {
-        self.thrown.get_mut(&object.address()).ok_or_else(|| undefined("an exception that was not thrown"))
+        self.thrown
+            .get_mut(&object.address())
+            .ok_or_else(|| undefined("an exception that was not thrown"))
     }
 
     /// What a handler is given: a thrown pointer itself, or the address of any other object.
     fn caught_value(&mut self, object: Scalar) -> Step<Datum> {
         let Thrown { type_info, base_offset, .. } = *self.record_of(object)?;
-        let name = self.symbol_at(type_info).map(|symbol| self.program.symbols.display_name(symbol));
+        let name =
+            self.symbol_at(type_info).map(|symbol| self.program.symbols.display_name(symbol));
         match name.is_some_and(|name| name.starts_with("_ZTIP")) {
             true => self.load(object, Type::PTR),
             false => Ok(object.plus(base_offset).into()),
@@ -118,13 +145,19 @@ impl Machine<'_> {
             if class == wanted {
                 return Some(offset);
             }
-            let description = self.program.symbols[class].as_variable().and_then(|variable| variable.initializer);
-            match description.and_then(|value| cx.as_constant(value)).map_or(&[][..], Constant::parts) {
+            let description =
+                self.program.symbols[class].as_variable().and_then(|variable| variable.initializer);
+            match description
+                .and_then(|value| cx.as_constant(value))
+                .map_or(&[][..], Constant::parts)
+            {
                 &[_, _, base] => pending.extend(cx.as_symbol(base).map(|base| (base, offset))),
-                [_, _, _, _, bases @ ..] => pending.extend(bases.chunks_exact(2).filter_map(|pair| {
-                    let place = cx.as_u64(pair[1]).filter(|flags| flags & 3 == 2)? >> 8;
-                    Some((cx.as_symbol(pair[0])?, offset.checked_add(place)?))
-                })),
+                [_, _, _, _, bases @ ..] => {
+                    pending.extend(bases.chunks_exact(2).filter_map(|pair| {
+                        let place = cx.as_u64(pair[1]).filter(|flags| flags & 3 == 2)? >> 8;
+                        Some((cx.as_symbol(pair[0])?, offset.checked_add(place)?))
+                    }))
+                }
                 _ => {}
             }
         }
@@ -132,7 +165,12 @@ impl Machine<'_> {
     }
 
     /// What a `landingpad` gives for an exception, unless it lets it pass.
-    pub(crate) fn receive_exception(&mut self, body: &Body, pad: Op, exception: &Datum) -> Step<Option<Datum>> {
+    pub(crate) fn receive_exception(
+        &mut self,
+        body: &Body,
+        pad: Op,
+        exception: &Datum,
+    ) -> Step<Option<Datum>> {
         let object = exception.lanes().first().cloned().unwrap_or(Datum::Poison);
         let address = if let Datum::Scalar(object) = object { object.address() } else { 0 };
         let thrown = self.thrown.get(&address).map(|record| record.type_info);
@@ -145,7 +183,11 @@ impl Machine<'_> {
             let mut matched = None;
             for listed in self.value(clause)?.lanes() {
                 let listed = self.demand(listed, "a clause")?;
-                let offset = if listed.address() == 0 { Some(0) } else { self.offset_of_base(thrown, listed) };
+                let offset = if listed.address() == 0 {
+                    Some(0)
+                } else {
+                    self.offset_of_base(thrown, listed)
+                };
                 matched = matched.or(offset.map(|offset| (listed, offset)));
             }
             selector = match matched {
@@ -160,11 +202,15 @@ impl Machine<'_> {
         }
         // Once this function is inlined, the number is that of its caller's clause.
         let for_cleanup = number(0).opened(u128::MAX, Doubt::empty());
-        let Some(selector) = selector.or(body.flags(pad).contains(Flags::CLEANUP).then_some(for_cleanup)) else {
+        let Some(selector) =
+            selector.or(body.flags(pad).contains(Flags::CLEANUP).then_some(for_cleanup))
+        else {
             return Ok(None);
         };
         match self.cx.struct_type(body.result_type(pad)) {
-            Some(pair) if *pair.fields == [Type::PTR, Type::I32] => Ok(Some([object, selector.into()].into_iter().collect())),
+            Some(pair) if *pair.fields == [Type::PTR, Type::I32] => {
+                Ok(Some([object, selector.into()].into_iter().collect()))
+            }
             _ => Err(malformed()),
         }
     }

@@ -16,11 +16,19 @@ const MAX_SIZE: u64 = 1 << 46;
 
 pub(super) fn lookup(name: &str) -> Option<Entry> {
     match name {
-        "malloc" | "_Znwm" | "_Znam" | "_Znwj" | "_Znaj" | "_ZnwmRKSt9nothrow_t" | "_ZnamRKSt9nothrow_t" => {
+        "malloc"
+        | "_Znwm"
+        | "_Znam"
+        | "_Znwj"
+        | "_Znaj"
+        | "_ZnwmRKSt9nothrow_t"
+        | "_ZnamRKSt9nothrow_t" => {
             entry("pi", |machine, call| machine.serve(call, &[0], None, Fill::Undef))
         }
         "calloc" => entry("pii", |machine, call| machine.serve(call, &[0, 1], None, Fill::Zero)),
-        "aligned_alloc" | "memalign" => entry("pii", |machine, call| machine.serve(call, &[1], Some(0), Fill::Undef)),
+        "aligned_alloc" | "memalign" => {
+            entry("pii", |machine, call| machine.serve(call, &[1], Some(0), Fill::Undef))
+        }
         "_ZnwmSt11align_val_t" | "_ZnamSt11align_val_t" => {
             entry("pii", |machine, call| machine.serve(call, &[0], Some(1), Fill::Undef))
         }
@@ -43,7 +51,9 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             }
             machine.free(old).map(|()| Reply::of(new))
         }),
-        _ if name == "free" || name.starts_with("_ZdlPv") || name.starts_with("_ZdaPv") => entry("vp", free),
+        _ if name == "free" || name.starts_with("_ZdlPv") || name.starts_with("_ZdaPv") => {
+            entry("vp", free)
+        }
         _ => None,
     }
 }
@@ -70,8 +80,16 @@ impl<'a> Machine<'a> {
     }
 
     /// Allocates as many bytes as the arguments at `factors` multiply to.
-    fn serve(&mut self, call: &Call, factors: &[usize], align: Option<usize>, fill: Fill) -> Step<Reply<'a>> {
-        let size = factors.iter().try_fold(1u64, |size, &at| Ok(size.saturating_mul(self.size_arg(call, at)?)))?;
+    fn serve(
+        &mut self,
+        call: &Call,
+        factors: &[usize],
+        align: Option<usize>,
+        fill: Fill,
+    ) -> Step<Reply<'a>> {
+        let size = factors
+            .iter()
+            .try_fold(1u64, |size, &at| Ok(size.saturating_mul(self.size_arg(call, at)?)))?;
         if size > MAX_SIZE {
             return self.refuse_allocation();
         }
@@ -88,7 +106,8 @@ impl<'a> Machine<'a> {
         }
         let id = pointer.object.or_else(|| self.object_at(pointer.address()));
         id.map_or(Ok(()), |id| self.touch(id))?;
-        let object = id.and_then(|id| self.memory.get(id)).filter(|object| object.life == Life::Live);
+        let object =
+            id.and_then(|id| self.memory.get(id)).filter(|object| object.life == Life::Live);
         match object.map(|object| (object.id, object.extent.origin, object.extent.base)) {
             Some((id, Origin::Heap, base)) if base == pointer.address() => self.memory.free(id),
             Some((id, Origin::Input(_), _)) => self.memory.free(id),
@@ -106,10 +125,14 @@ impl<'a> Machine<'a> {
             Some(Attr::Int(number)) => number.to_string(),
             _ => String::new(),
         };
-        let marked = |key: &str| (0..call.args.len()).find(|&at| self.find_attr(&call.param_attrs(at), cx.name(key)).is_some());
+        let marked = |key: &str| {
+            (0..call.args.len())
+                .find(|&at| self.find_attr(&call.param_attrs(at), cx.name(key)).is_some())
+        };
         let kind = text("allockind");
         let is = |word| kind.split([',', '"']).any(|part| part == word);
-        let factors: Vec<usize> = text("allocsize").split(',').filter_map(|at| at.trim().parse().ok()).collect();
+        let factors: Vec<usize> =
+            text("allocsize").split(',').filter_map(|at| at.trim().parse().ok()).collect();
         if is("alloc") && !factors.is_empty() && call.result_type() == Type::PTR {
             let fill = if is("zeroed") { Fill::Zero } else { Fill::Undef };
             return self.serve(call, &factors, marked("allocalign"), fill).map(Some);

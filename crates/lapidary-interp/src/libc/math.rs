@@ -24,7 +24,8 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             machine.float_of(call.result_type(), fraction).map(Reply::of)
         }),
         "modf" | "modff" => entry("ffp", |machine, call| {
-            let ((fraction, whole), ty) = (libm::modf(machine.float_arg(call, 0)?), call.arg_types[0]);
+            let ((fraction, whole), ty) =
+                (libm::modf(machine.float_arg(call, 0)?), call.arg_types[0]);
             let place = machine.pointer_arg(call, 1)?;
             machine.store(place, ty, &machine.float_of(ty, whole)?)?;
             machine.float_of(call.result_type(), fraction).map(Reply::of)
@@ -50,7 +51,10 @@ fn other_function(name: &str) -> Option<fn(f64, f64) -> f64> {
 impl Machine<'_> {
     pub(super) fn float_arg(&mut self, call: &Call, index: usize) -> Step<f64> {
         let bits = self.int_arg(call, index)?;
-        self.cx.float_kind(call.arg_types[index]).and_then(|kind| kind.to_f64(bits)).ok_or_else(malformed)
+        self.cx
+            .float_kind(call.arg_types[index])
+            .and_then(|kind| kind.to_f64(bits))
+            .ok_or_else(malformed)
     }
 
     pub(super) fn float_of(&self, ty: Type, number: f64) -> Step<Datum> {
@@ -83,19 +87,27 @@ impl Machine<'_> {
     /// Computes a pure function of floats, if there is one of that name for these types.
     pub(crate) fn call_math(&mut self, name: &str, call: &Call) -> Step<Option<Datum>> {
         let float_kind = |ty| self.cx.float_kind(self.cx.scalar_type(ty));
-        let Some((from, kind)) = call.arg_types.first().and_then(|&ty| Some((ty, float_kind(ty)?))) else {
+        let Some((from, kind)) = call.arg_types.first().and_then(|&ty| Some((ty, float_kind(ty)?)))
+        else {
             return Ok(None);
         };
         let (ty, args) = (call.result_type(), &call.args[..]);
-        let is_int = |ty| self.cx.int_width(self.cx.scalar_type(ty)).is_some_and(|width| width <= 64);
+        let is_int =
+            |ty| self.cx.int_width(self.cx.scalar_type(ty)).is_some_and(|width| width <= 64);
         let is_uniform = ty == from && call.arg_types.iter().all(|&other| other == from);
-        let takes_exponent = matches!(*call.arg_types, [base, exponent] if base == ty && is_int(exponent));
+        let takes_exponent =
+            matches!(*call.arg_types, [base, exponent] if base == ty && is_int(exponent));
         let flags = call.flags() & Flags::PROMISES;
         for name in [Some(name), name.strip_suffix(['f', 'l'])].into_iter().flatten() {
             let result = match (name, self.math_op(name), other_function(name)) {
-                ("powi", ..) if takes_exponent => self.apply(Opcode::MATH_FPOWI, call.arg_types[1], ty, args)?,
-                ("lround" | "llround" | "lrint" | "llrint", ..) if is_int(ty) && args.len() == 1 => {
-                    let opcode = if name.ends_with("round") { Opcode::ROUND } else { Opcode::ROUNDEVEN };
+                ("powi", ..) if takes_exponent => {
+                    self.apply(Opcode::MATH_FPOWI, call.arg_types[1], ty, args)?
+                }
+                ("lround" | "llround" | "lrint" | "llrint", ..)
+                    if is_int(ty) && args.len() == 1 =>
+                {
+                    let opcode =
+                        if name.ends_with("round") { Opcode::ROUND } else { Opcode::ROUNDEVEN };
                     let whole = self.apply(opcode, from, from, args)?;
                     let converted = self.apply(Opcode::FPTOSI, from, ty, &[whole])?;
                     self.apply(Opcode::FREEZE, ty, ty, &[converted])?

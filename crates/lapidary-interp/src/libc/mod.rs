@@ -60,7 +60,18 @@ impl<'a> Process<'a> {
     ) -> Self {
         let (exit_handlers, unread, statics, jump_targets, caught) = Default::default();
         let random = stdlib::Random::new(1);
-        Self { triple, exit_handlers, stdin, unread, stdout, stderr, statics, random, jump_targets, caught }
+        Self {
+            triple,
+            exit_handlers,
+            stdin,
+            unread,
+            stdout,
+            stderr,
+            statics,
+            random,
+            jump_targets,
+            caught,
+        }
     }
 }
 
@@ -73,9 +84,15 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a function without a body, if the library has one of that name and signature.
-    pub(crate) fn call_library(&mut self, symbol: Symbol, call: &Call<'a>) -> Step<Option<Reply<'a>>> {
+    pub(crate) fn call_library(
+        &mut self,
+        symbol: Symbol,
+        call: &Call<'a>,
+    ) -> Step<Option<Reply<'a>>> {
         let symbols = self.program.symbols;
-        let Some(name) = symbols.name(symbol).map(|name| self.cx.text(name)) else { return Ok(None) };
+        let Some(name) = symbols.name(symbol).map(|name| self.cx.text(name)) else {
+            return Ok(None);
+        };
         let is_process = matches!(self.outside, Outside::Process(_));
         let is_replaced = symbols[symbol].linkage.is_local()
             || (self.find_attr(&call.function_attrs(), Name::NOBUILTIN).is_some()
@@ -84,12 +101,18 @@ impl<'a> Machine<'a> {
             return Ok(None);
         }
         let name = name.trim_start_matches("__isoc99_").trim_start_matches("__isoc23_");
-        let mut found = heap::lookup(name).or_else(|| strings::lookup(name)).or_else(|| math::lookup(name));
+        let mut found =
+            heap::lookup(name).or_else(|| strings::lookup(name)).or_else(|| math::lookup(name));
         if is_process {
-            found = found.or_else(|| stdio::lookup(name)).or_else(|| stdlib::lookup(name)).or_else(|| exceptions::lookup(name));
+            found = found
+                .or_else(|| stdio::lookup(name))
+                .or_else(|| stdlib::lookup(name))
+                .or_else(|| exceptions::lookup(name));
         }
         match found {
-            Some((signature, routine)) if self.has_signature(call, signature) => routine(self, call).map(Some),
+            Some((signature, routine)) if self.has_signature(call, signature) => {
+                routine(self, call).map(Some)
+            }
             _ => match self.call_math(name, call)? {
                 Some(result) => Ok(Some(Reply::of(result))),
                 None => self.call_allocator(call),
@@ -106,7 +129,12 @@ impl<'a> Machine<'a> {
         };
         let (result, params) = signature.as_bytes().split_at(1);
         call.result_types.iter().all(|&ty| [letter(ty)] == result)
-            && call.arg_types.iter().take(params.len()).map(|&ty| letter(ty)).eq(params.iter().copied())
+            && call
+                .arg_types
+                .iter()
+                .take(params.len())
+                .map(|&ty| letter(ty))
+                .eq(params.iter().copied())
     }
 
     /// The reply of a function that returns an integer.
@@ -156,7 +184,11 @@ impl<'a> Machine<'a> {
     }
 
     /// An object of the library's own, which `make` makes when it is first asked for.
-    fn library_object(&mut self, name: &'static str, make: impl FnOnce(&mut Self) -> Step<Scalar>) -> Step<Scalar> {
+    fn library_object(
+        &mut self,
+        name: &'static str,
+        make: impl FnOnce(&mut Self) -> Step<Scalar>,
+    ) -> Step<Scalar> {
         if let Some(&known) = self.process()?.statics.get(name) {
             return Ok(known);
         }
@@ -171,7 +203,9 @@ impl<'a> Machine<'a> {
         let Some(stream) = stdio::STREAMS.into_iter().find(|&stream| stream == name) else {
             return Err(unsupported(format_args!("the external variable `{name}`")));
         };
-        let file = self.library_object(stream, |machine| machine.allocate(Origin::Heap, 0, 8, machine.pointer_bits()))?;
+        let file = self.library_object(stream, |machine| {
+            machine.allocate(Origin::Heap, 0, 8, machine.pointer_bits())
+        })?;
         self.write_value(id, 0, Type::PTR, &file.into())
     }
 }

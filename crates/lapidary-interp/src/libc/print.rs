@@ -40,10 +40,13 @@ impl Field {
     }
 
     fn pad(&self, prefix: &str, text: &[u8], may_fill_with_zeros: bool) -> Vec<u8> {
-        let (prefix, gap) = (prefix.as_bytes(), self.width.saturating_sub(prefix.len() + text.len()));
+        let (prefix, gap) =
+            (prefix.as_bytes(), self.width.saturating_sub(prefix.len() + text.len()));
         match () {
             () if self.has(b'-') => [prefix, text, &vec![b' '; gap]].concat(),
-            () if self.has(b'0') && may_fill_with_zeros => [prefix, &vec![b'0'; gap], text].concat(),
+            () if self.has(b'0') && may_fill_with_zeros => {
+                [prefix, &vec![b'0'; gap], text].concat()
+            }
             () => [&vec![b' '; gap], prefix, text].concat(),
         }
     }
@@ -69,7 +72,8 @@ impl Field {
             let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
             (digits.to_owned(), exponent.parse::<i32>().unwrap_or(0))
         };
-        let with_exponent = |(digits, exponent): (String, i32)| (digits, format!("e{exponent:+03}"));
+        let with_exponent =
+            |(digits, exponent): (String, i32)| (digits, format!("e{exponent:+03}"));
         let (mut digits, suffix) = match conversion.to_ascii_lowercase() {
             _ if !number.is_finite() => (format!("{magnitude}").to_lowercase(), String::new()),
             b'f' => (format!("{magnitude:.precision$}"), String::new()),
@@ -78,9 +82,10 @@ impl Field {
             _ => {
                 let significant = precision.max(1) as i32;
                 let (mut digits, suffix) = match scientific(significant as usize - 1) {
-                    (_, exponent) if (-4..significant).contains(&exponent) => {
-                        (format!("{magnitude:.*}", (significant - 1 - exponent) as usize), String::new())
-                    }
+                    (_, exponent) if (-4..significant).contains(&exponent) => (
+                        format!("{magnitude:.*}", (significant - 1 - exponent) as usize),
+                        String::new(),
+                    ),
                     parts => with_exponent(parts),
                 };
                 if digits.contains('.') && !self.has(b'#') {
@@ -149,7 +154,11 @@ impl Machine<'_> {
             }
             None => take_number(format).unwrap_or(0) as i128,
         };
-        if count.abs() > MAX_FIELD as i128 { Err(unsupported("so wide a field")) } else { Ok(count) }
+        if count.abs() > MAX_FIELD as i128 {
+            Err(unsupported("so wide a field"))
+        } else {
+            Ok(count)
+        }
     }
 
     pub(super) fn format(&mut self, mut format: &[u8], mut source: Source) -> Step<Vec<u8>> {
@@ -168,30 +177,46 @@ impl Machine<'_> {
             }
             let is_long_double = format.starts_with(b"L");
             let width = self.take_length(&mut format);
-            let conversion = *format.split_off_first().ok_or_else(|| undefined("a format that ends in `%`"))?;
+            let conversion =
+                *format.split_off_first().ok_or_else(|| undefined("a format that ends in `%`"))?;
             text.extend(match conversion {
                 b'%' => vec![b'%'],
-                b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => field.integer(conversion, self.next_int(source, width)?),
+                b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => {
+                    field.integer(conversion, self.next_int(source, width)?)
+                }
                 b'c' => field.pad("", &[self.next_int(source, 8)?.unsigned() as u8], false),
                 b's' | b'p' => {
                     let (pointer, _) = self.next_value(source, Type::PTR)?;
                     let pointer = self.demand(&pointer, "a value to print")?;
                     let shown = match (conversion, pointer.address()) {
-                        (b's', _) => self.string(pointer, field.precision.map_or(u64::MAX, |most| most as u64))?,
+                        (b's', _) => self.string(
+                            pointer,
+                            field.precision.map_or(u64::MAX, |most| most as u64),
+                        )?,
                         (_, 0) => b"(nil)".to_vec(),
                         (_, address) => format!("{address:#x}").into_bytes(),
                     };
                     field.pad("", &shown, false)
                 }
-                _ if b"fFeEgG".contains(&conversion) || b"aA".contains(&conversion) && field.precision.is_none() => {
+                _ if b"fFeEgG".contains(&conversion)
+                    || b"aA".contains(&conversion) && field.precision.is_none() =>
+                {
                     let extended = lapidary_ir::TypeData::Float(lapidary_ir::FloatKind::X87);
                     let ty = if is_long_double { self.cx.intern_type(extended) } else { Type::F64 };
                     let (value, ty) = self.next_value(source, ty)?;
                     let bits = self.number(&value, "a value to print")?;
                     let number = self.cx.float_kind(ty).and_then(|kind| kind.to_f64(bits));
-                    field.float(conversion, number.ok_or_else(|| undefined("a format that does not fit its value"))?)
+                    field.float(
+                        conversion,
+                        number.ok_or_else(|| undefined("a format that does not fit its value"))?,
+                    )
                 }
-                other => return Err(unsupported(format_args!("the conversion `%{}`", other.escape_ascii()))),
+                other => {
+                    return Err(unsupported(format_args!(
+                        "the conversion `%{}`",
+                        other.escape_ascii()
+                    )));
+                }
             });
         }
     }

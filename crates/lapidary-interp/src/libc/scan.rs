@@ -28,7 +28,8 @@ pub(super) fn take_integer(text: &mut &[u8], base: u32) -> Option<i128> {
     };
     let digits = take(&mut rest, |&byte| char::from(byte).is_digit(base));
     let values = digits.iter().filter_map(|&byte| char::from(byte).to_digit(base)).map(i128::from);
-    let magnitude = values.reduce(|sum, digit| sum.saturating_mul(base.into()).saturating_add(digit))?;
+    let magnitude =
+        values.reduce(|sum, digit| sum.saturating_mul(base.into()).saturating_add(digit))?;
     *text = rest;
     Some(if is_negative { -magnitude } else { magnitude })
 }
@@ -40,7 +41,8 @@ pub(super) fn take_float(text: &mut &[u8], ty: Type) -> Option<f64> {
     let longest = take(&mut { rest }, |byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte));
     (1..=longest.len()).rev().find_map(|len| {
         let word = str::from_utf8(&longest[..len]).ok()?;
-        let number = if ty == Type::F32 { word.parse::<f32>().ok()?.into() } else { word.parse().ok()? };
+        let number =
+            if ty == Type::F32 { word.parse::<f32>().ok()?.into() } else { word.parse().ok()? };
         *text = &rest[len..];
         Some(number)
     })
@@ -56,7 +58,12 @@ pub(super) struct Scanned {
 
 impl Machine<'_> {
     /// Takes the bytes that `wanted` accepts, up to `limit` of them.
-    fn scan_run(&mut self, input: &mut Scanned, limit: usize, wanted: impl Fn(&u8) -> bool) -> Step<Vec<u8>> {
+    fn scan_run(
+        &mut self,
+        input: &mut Scanned,
+        limit: usize,
+        wanted: impl Fn(&u8) -> bool,
+    ) -> Step<Vec<u8>> {
         let mut run = Vec::new();
         while run.len() < limit {
             if input.pending.is_empty() && input.from_stdin {
@@ -69,7 +76,12 @@ impl Machine<'_> {
     }
 
     /// Gives the number of values stored, or -1 if the input ended before the first.
-    pub(super) fn scan(&mut self, input: &mut Scanned, mut format: &[u8], mut source: Source) -> Step<i32> {
+    pub(super) fn scan(
+        &mut self,
+        input: &mut Scanned,
+        mut format: &[u8],
+        mut source: Source,
+    ) -> Step<i32> {
         let mut stored = 0;
         while let Some(&letter) = format.split_off_first() {
             let matched = if is_space(&letter) {
@@ -89,7 +101,12 @@ impl Machine<'_> {
         Ok(stored)
     }
 
-    fn scan_field(&mut self, input: &mut Scanned, format: &mut &[u8], source: Option<&mut Source>) -> Step<bool> {
+    fn scan_field(
+        &mut self,
+        input: &mut Scanned,
+        format: &mut &[u8],
+        source: Option<&mut Source>,
+    ) -> Step<bool> {
         let limit = take_number(format);
         let width = self.take_length(format);
         let conversion = *format.split_off_first().unwrap_or(&b'%');
@@ -99,22 +116,32 @@ impl Machine<'_> {
         let limit = limit.unwrap_or(if conversion == b'c' { 1 } else { usize::MAX });
         let word = self.scan_run(input, limit, |byte| conversion == b'c' || !is_space(byte))?;
         let mut rest = &word[..];
-        let (float, integer) = (if width == 32 { Type::F32 } else { Type::F64 }, self.cx.int_type(width));
-        let mut int = |base| take_integer(&mut rest, base).map(|number| (integer, Int::from_signed(width, number).into()));
+        let (float, integer) =
+            (if width == 32 { Type::F32 } else { Type::F64 }, self.cx.int_type(width));
+        let mut int = |base| {
+            take_integer(&mut rest, base)
+                .map(|number| (integer, Int::from_signed(width, number).into()))
+        };
         let number = match conversion {
             b'd' | b'u' => int(10),
             b'i' => int(0),
             b'o' => int(8),
             b'x' | b'X' => int(16),
             b'f' | b'e' | b'g' => {
-                let number = take_float(&mut rest, float).map(|number| self.float_of(float, number));
+                let number =
+                    take_float(&mut rest, float).map(|number| self.float_of(float, number));
                 number.transpose()?.map(|number| (float, number))
             }
             b's' | b'c' => {
                 rest = &[];
                 None
             }
-            other => return Err(unsupported(format_args!("the conversion `%{}`", other.escape_ascii()))),
+            other => {
+                return Err(unsupported(format_args!(
+                    "the conversion `%{}`",
+                    other.escape_ascii()
+                )));
+            }
         };
         input.pending.extend(rest.iter().rev());
         let matched = rest.len() < word.len();

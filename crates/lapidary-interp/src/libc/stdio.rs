@@ -1,7 +1,5 @@
 //! `<stdio.h>`, on the three standard streams. A program cannot reach files.
 
-use std::io::Write;
-
 use super::print::Source;
 use super::scan::Scanned;
 use super::{Entry, entry};
@@ -31,19 +29,25 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             machine.answer(call, line.len() as u64)
         }),
         "fputs" => entry("ipp", |machine, call| {
-            let (text, stream) = (machine.string_arg(call, 0)?, machine.stream_arg(call, 1, STDOUT)?);
+            let (text, stream) =
+                (machine.string_arg(call, 0)?, machine.stream_arg(call, 1, STDOUT)?);
             machine.write_stream(stream, &text)?;
             machine.answer(call, 1)
         }),
         "putchar" | "putc" | "fputc" => entry("ii", |machine, call| {
-            let (byte, stream) = (machine.int_arg(call, 0)?.unsigned() as u8, machine.stream_arg(call, 1, STDOUT)?);
+            let (byte, stream) =
+                (machine.int_arg(call, 0)?.unsigned() as u8, machine.stream_arg(call, 1, STDOUT)?);
             machine.write_stream(stream, &[byte])?;
             machine.answer(call, byte)
         }),
         "fwrite" => entry("ipiip", |machine, call| {
             let (start, count) = (machine.pointer_arg(call, 0)?, machine.size_arg(call, 2)?);
-            let (len, stream) = (machine.size_arg(call, 1)?.saturating_mul(count), machine.stream_arg(call, 3, STDOUT)?);
-            let bytes = (0..len).map(|offset| machine.byte_at(start, offset)).collect::<Step<Vec<_>>>()?;
+            let (len, stream) = (
+                machine.size_arg(call, 1)?.saturating_mul(count),
+                machine.stream_arg(call, 3, STDOUT)?,
+            );
+            let bytes =
+                (0..len).map(|offset| machine.byte_at(start, offset)).collect::<Step<Vec<_>>>()?;
             machine.write_stream(stream, &bytes)?;
             machine.answer(call, if len == 0 { 0 } else { count })
         }),
@@ -79,8 +83,15 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
         "scanf" => entry("ip", |machine, call| machine.scan_stdin(call, 0)),
         "fscanf" => entry("ipp", |machine, call| machine.scan_stdin(call, 1)),
         "sscanf" => entry("ipp", |machine, call| {
-            let (pending, format) = (machine.string_arg(call, 0)?.into_iter().rev().collect(), machine.string_arg(call, 1)?);
-            let stored = machine.scan(&mut Scanned { pending, from_stdin: false }, &format, Source::Arguments(call, 2))?;
+            let (pending, format) = (
+                machine.string_arg(call, 0)?.into_iter().rev().collect(),
+                machine.string_arg(call, 1)?,
+            );
+            let stored = machine.scan(
+                &mut Scanned { pending, from_stdin: false },
+                &format,
+                Source::Arguments(call, 2),
+            )?;
             machine.answer(call, stored)
         }),
         _ => None,
@@ -89,13 +100,22 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
 
 impl<'a> Machine<'a> {
     /// The stream that an argument names, or `default` if the call has no such argument.
-    fn stream_arg(&mut self, call: &Call, index: usize, default: &'static str) -> Step<&'static str> {
+    fn stream_arg(
+        &mut self,
+        call: &Call,
+        index: usize,
+        default: &'static str,
+    ) -> Step<&'static str> {
         if index >= call.args.len() {
             return Ok(default);
         }
         let (file, statics) = (self.pointer_arg(call, index)?.address(), &self.process()?.statics);
-        let is_it = |stream: &&str| statics.get(stream).is_some_and(|known| known.address() == file);
-        let stream = STREAMS.into_iter().find(is_it).filter(|&stream| (stream == STDIN) == (default == STDIN));
+        let is_it =
+            |stream: &&str| statics.get(stream).is_some_and(|known| known.address() == file);
+        let stream = STREAMS
+            .into_iter()
+            .find(is_it)
+            .filter(|&stream| (stream == STDIN) == (default == STDIN));
         stream.ok_or_else(|| undefined("a stream that is not open for this"))
     }
 
@@ -129,7 +149,8 @@ impl<'a> Machine<'a> {
     }
 
     fn scan_stdin(&mut self, call: &Call, format_at: usize) -> Step<Reply<'a>> {
-        let (format, mut input) = (self.string_arg(call, format_at)?, Scanned { pending: Vec::new(), from_stdin: true });
+        let (format, mut input) =
+            (self.string_arg(call, format_at)?, Scanned { pending: Vec::new(), from_stdin: true });
         let stored = self.scan(&mut input, &format, Source::Arguments(call, format_at + 1))?;
         self.process()?.unread.extend(input.pending);
         self.answer(call, stored)
@@ -137,7 +158,8 @@ impl<'a> Machine<'a> {
 
     /// The text that the format at `format_at` makes of the arguments, or of the list, after it.
     fn formatted(&mut self, call: &Call, format_at: usize, takes_list: bool) -> Step<Vec<u8>> {
-        let (format, mut source) = (self.string_arg(call, format_at)?, Source::Arguments(call, format_at + 1));
+        let (format, mut source) =
+            (self.string_arg(call, format_at)?, Source::Arguments(call, format_at + 1));
         if takes_list {
             let list = self.pointer_arg(call, format_at + 1)?;
             source = Source::List(self.passed_varargs(list)?);
@@ -152,7 +174,12 @@ impl<'a> Machine<'a> {
         self.answer(call, text.len() as u64)
     }
 
-    fn print_to_string(&mut self, call: &Call, format_at: usize, takes_list: bool) -> Step<Reply<'a>> {
+    fn print_to_string(
+        &mut self,
+        call: &Call,
+        format_at: usize,
+        takes_list: bool,
+    ) -> Step<Reply<'a>> {
         let room = if format_at == 2 { self.size_arg(call, 1)? } else { u64::MAX };
         let (to, text) = (self.pointer_arg(call, 0)?, self.formatted(call, format_at, takes_list)?);
         if let Some(most) = room.checked_sub(1) {

@@ -58,12 +58,19 @@ fn upper(code: i128) -> i128 {
 
 fn class_bits(code: i128) -> i128 {
     let holds = |class: &Class| u8::try_from(code).is_ok_and(|byte| class.1(&byte));
-    CLASSES.iter().rev().fold(0u16, |bits, class| bits << 1 | u16::from(holds(class))).swap_bytes().into()
+    CLASSES
+        .iter()
+        .rev()
+        .fold(0u16, |bits, class| bits << 1 | u16::from(holds(class)))
+        .swap_bytes()
+        .into()
 }
 
 pub(super) fn lookup(name: &str) -> Option<Entry> {
     match name {
-        "exit" => entry("vi", |machine, call| Err(Stop::Exit(machine.int_arg(call, 0)?.signed() as i32))),
+        "exit" => {
+            entry("vi", |machine, call| Err(Stop::Exit(machine.int_arg(call, 0)?.signed() as i32)))
+        }
         "_exit" | "_Exit" | "quick_exit" => entry("vi", |machine, call| {
             machine.process()?.exit_handlers.clear();
             Err(Stop::Exit(machine.int_arg(call, 0)?.signed() as i32))
@@ -71,10 +78,14 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
         "abort" => entry("v", |_, _| Err(Stop::Abort("`abort` was called".into()))),
         "__assert_fail" => entry("vp", |machine, call| {
             let condition = machine.string_arg(call, 0)?;
-            Err(Stop::Abort(format!("the assertion `{}` failed", String::from_utf8_lossy(&condition))))
+            Err(Stop::Abort(format!(
+                "the assertion `{}` failed",
+                String::from_utf8_lossy(&condition)
+            )))
         }),
         "atexit" | "__cxa_atexit" => entry("ip", |machine, call| {
-            let handler = (call.args[0].clone(), call.args.iter().skip(1).take(1).cloned().collect());
+            let handler =
+                (call.args[0].clone(), call.args.iter().skip(1).take(1).cloned().collect());
             machine.process()?.exit_handlers.push(handler);
             machine.answer(call, 0)
         }),
@@ -96,21 +107,38 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             machine.answer(call, number)
         }),
         "__errno_location" => entry("p", |machine, _| machine.errno().map(Reply::of)),
-        "atoi" | "atol" | "atoll" | "strtol" | "strtoll" => entry("ip", |machine, call| machine.parse_integer(call, true)),
+        "atoi" | "atol" | "atoll" | "strtol" | "strtoll" => {
+            entry("ip", |machine, call| machine.parse_integer(call, true))
+        }
         "strtoul" | "strtoull" => entry("ip", |machine, call| machine.parse_integer(call, false)),
         "atof" | "strtod" | "strtof" => entry("fp", |machine, call| {
             let number = machine.parse(call, |text| take_float(text, call.result_type()))?;
             machine.float_of(call.result_type(), number).map(Reply::of)
         }),
-        "tolower" => entry("ii", |machine, call| machine.int_arg(call, 0).and_then(|code| machine.answer(call, lower(code.signed())))),
-        "toupper" => entry("ii", |machine, call| machine.int_arg(call, 0).and_then(|code| machine.answer(call, upper(code.signed())))),
-        "__ctype_b_loc" => entry("p", |machine, _| machine.character_table("classes", Type::I16, class_bits)),
-        "__ctype_tolower_loc" => entry("p", |machine, _| machine.character_table("lower", Type::I32, lower)),
-        "__ctype_toupper_loc" => entry("p", |machine, _| machine.character_table("upper", Type::I32, upper)),
+        "tolower" => entry("ii", |machine, call| {
+            machine.int_arg(call, 0).and_then(|code| machine.answer(call, lower(code.signed())))
+        }),
+        "toupper" => entry("ii", |machine, call| {
+            machine.int_arg(call, 0).and_then(|code| machine.answer(call, upper(code.signed())))
+        }),
+        "__ctype_b_loc" => {
+            entry("p", |machine, _| machine.character_table("classes", Type::I16, class_bits))
+        }
+        "__ctype_tolower_loc" => {
+            entry("p", |machine, _| machine.character_table("lower", Type::I32, lower))
+        }
+        "__ctype_toupper_loc" => {
+            entry("p", |machine, _| machine.character_table("upper", Type::I32, upper))
+        }
         _ if CLASSES.iter().any(|class| class.0 == name) => entry("ii", |machine, call| {
             let name = machine.program.symbols.display_name(call.function.ok_or_else(malformed)?.0);
             let byte = u8::try_from(machine.int_arg(call, 0)?.signed());
-            machine.answer(call, CLASSES.iter().any(|class| class.0 == name && byte.is_ok_and(|byte| class.1(&byte))))
+            machine.answer(
+                call,
+                CLASSES
+                    .iter()
+                    .any(|class| class.0 == name && byte.is_ok_and(|byte| class.1(&byte))),
+            )
         }),
         "qsort" => entry("vpiip", |machine, call| {
             let (array, compare) = (machine.array_args(call, 0)?, call.args[3].clone());
@@ -127,7 +155,9 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             machine.process()?.jump_targets.insert(buffer, target);
             machine.answer(call, 0)
         }),
-        "longjmp" | "_longjmp" | "siglongjmp" => entry("vpi", |machine, call| machine.jump_back(call)),
+        "longjmp" | "_longjmp" | "siglongjmp" => {
+            entry("vpi", |machine, call| machine.jump_back(call))
+        }
         _ => None,
     }
 }
@@ -146,7 +176,9 @@ impl Array {
 }
 
 fn sign_of(machine: &mut Machine, results: &Data) -> Step<i128> {
-    Ok(machine.number(results.first().ok_or_else(malformed)?, "the result of a comparison")?.signed())
+    Ok(machine
+        .number(results.first().ok_or_else(malformed)?, "the result of a comparison")?
+        .signed())
 }
 
 fn search<'a>(machine: &Machine, array: Array, key: Datum, compare: Datum) -> Reply<'a> {
@@ -186,7 +218,8 @@ impl Sort {
             let mut runs = self.order[start..].chunks(self.run);
             let [left, right] = self.taken.map(|taken| &runs.next().unwrap_or_default()[taken..]);
             if let (Some(&a), Some(&b)) = (left.first(), right.first()) {
-                let (callee, args) = (self.compare.clone(), [a, b].map(|index| self.array.at(index).into()));
+                let (callee, args) =
+                    (self.compare.clone(), [a, b].map(|index| self.array.at(index).into()));
                 let then = move |machine: &mut Machine<'a>, results: Data| {
                     let side = usize::from(sign_of(machine, &results)? > 0);
                     self.merged.push([a, b][side]);
@@ -218,7 +251,11 @@ impl<'a> Machine<'a> {
         if count > 0 {
             self.locate(start, count.saturating_mul(size), Access::Read)?;
         }
-        if count > u32::MAX.into() { Err(crate::stop::unsupported("so long an array")) } else { Ok(Array { start, count, size }) }
+        if count > u32::MAX.into() {
+            Err(crate::stop::unsupported("so long an array"))
+        } else {
+            Ok(Array { start, count, size })
+        }
     }
 
     fn errno(&mut self) -> Step<Scalar> {
@@ -226,7 +263,11 @@ impl<'a> Machine<'a> {
     }
 
     /// Reads a number from the first argument, and stores where it ends through any second.
-    fn parse<N: Default>(&mut self, call: &Call, take: impl FnOnce(&mut &[u8]) -> Option<N>) -> Step<N> {
+    fn parse<N: Default>(
+        &mut self,
+        call: &Call,
+        take: impl FnOnce(&mut &[u8]) -> Option<N>,
+    ) -> Step<N> {
         let (start, text) = (self.pointer_arg(call, 0)?, self.string_arg(call, 0)?);
         let mut rest = &text[..];
         let number = take(&mut rest).unwrap_or_default();
@@ -241,8 +282,10 @@ impl<'a> Machine<'a> {
         const ERANGE: u128 = 34;
         let base = if call.args.len() > 2 { self.int_arg(call, 2)?.unsigned() as u32 } else { 10 };
         let number = self.parse(call, |text| take_integer(text, base))?;
-        let limit = 1i128 << (self.scalar_width(call.result_type()).unwrap_or(64) - u32::from(signed));
-        let clamped = if signed || number > -limit { number.clamp(-limit, limit - 1) } else { limit - 1 };
+        let limit =
+            1i128 << (self.scalar_width(call.result_type()).unwrap_or(64) - u32::from(signed));
+        let clamped =
+            if signed || number > -limit { number.clamp(-limit, limit - 1) } else { limit - 1 };
         if clamped != number {
             let errno = self.errno()?;
             self.store(errno, Type::I32, &Int::new(32, ERANGE).into())?;
@@ -251,12 +294,22 @@ impl<'a> Machine<'a> {
     }
 
     /// A pointer to a pointer into a table that has an entry for each signed or unsigned `char`.
-    fn character_table(&mut self, name: &'static str, ty: Type, entry: fn(i128) -> i128) -> Step<Reply<'a>> {
+    fn character_table(
+        &mut self,
+        name: &'static str,
+        ty: Type,
+        entry: fn(i128) -> i128,
+    ) -> Step<Reply<'a>> {
         let make = |machine: &mut Self| {
             let size = machine.layout(ty)?.size;
-            let (table, holder) = (machine.allocate_on_heap(384 * size, 1)?, machine.allocate_on_heap(16, 1)?);
+            let (table, holder) =
+                (machine.allocate_on_heap(384 * size, 1)?, machine.allocate_on_heap(16, 1)?);
             for (position, code) in (0..).zip(-128..256) {
-                machine.store(table.plus(position * size), ty, &machine.int_of(ty, entry(code) as u128)?)?;
+                machine.store(
+                    table.plus(position * size),
+                    ty,
+                    &machine.int_of(ty, entry(code) as u128)?,
+                )?;
             }
             machine.store(holder, Type::PTR, &table.plus(128 * size).into()).map(|()| holder)
         };
@@ -268,9 +321,15 @@ impl<'a> Machine<'a> {
         let target = self.process()?.jump_targets.get(&buffer).copied();
         let is_running = |&(depth, op, _): &(usize, lapidary_ir::Op, usize)| {
             let body = self.frames.get(depth - 1).map(|frame| frame.body);
-            body.is_some_and(|body| lapidary_ir::Handle::index(op) < body.op_capacity() && body.is_live(op) && body.result_type(op) == Type::I32)
+            body.is_some_and(|body| {
+                lapidary_ir::Handle::index(op) < body.op_capacity()
+                    && body.is_live(op)
+                    && body.result_type(op) == Type::I32
+            })
         };
-        let (depth, op, height) = target.filter(is_running).ok_or_else(|| undefined("a longjmp to a function that is not running"))?;
+        let (depth, op, height) = target
+            .filter(is_running)
+            .ok_or_else(|| undefined("a longjmp to a function that is not running"))?;
         while self.frames.len() > depth {
             self.pop_frame();
         }

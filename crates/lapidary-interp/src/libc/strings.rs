@@ -11,8 +11,12 @@ const UNLIMITED: u64 = u64::MAX;
 
 pub(super) fn lookup(name: &str) -> Option<Entry> {
     match name {
-        "memcpy" | "__memcpy_chk" => entry("pppi", |machine, call| machine.copy_memory(call, false)),
-        "memmove" | "__memmove_chk" => entry("pppi", |machine, call| machine.copy_memory(call, true)),
+        "memcpy" | "__memcpy_chk" => {
+            entry("pppi", |machine, call| machine.copy_memory(call, false))
+        }
+        "memmove" | "__memmove_chk" => {
+            entry("pppi", |machine, call| machine.copy_memory(call, true))
+        }
         "memset" | "__memset_chk" => entry("ppii", |machine, call| {
             let (to, len) = (machine.pointer_arg(call, 0)?, machine.size_arg(call, 2)?);
             let byte = machine.int_arg(call, 1)?.resize(8);
@@ -22,12 +26,16 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             let (to, len) = (machine.pointer_arg(call, 0)?, machine.size_arg(call, 1)?);
             machine.set_bytes(to, &Int::new(8, 0).into(), len).map(|()| Reply::NOTHING)
         }),
-        "memcmp" | "bcmp" => entry("ippi", |machine, call| machine.compare_bytes(call, false, |byte| byte)),
-        "strcmp" | "strcoll" => entry("ipp", |machine, call| machine.compare_bytes(call, true, |byte| byte)),
-        "strncmp" => entry("ippi", |machine, call| machine.compare_bytes(call, true, |byte| byte)),
-        "strcasecmp" | "strncasecmp" => {
-            entry("ipp", |machine, call| machine.compare_bytes(call, true, |byte| byte.to_ascii_lowercase()))
+        "memcmp" | "bcmp" => {
+            entry("ippi", |machine, call| machine.compare_bytes(call, false, |byte| byte))
         }
+        "strcmp" | "strcoll" => {
+            entry("ipp", |machine, call| machine.compare_bytes(call, true, |byte| byte))
+        }
+        "strncmp" => entry("ippi", |machine, call| machine.compare_bytes(call, true, |byte| byte)),
+        "strcasecmp" | "strncasecmp" => entry("ipp", |machine, call| {
+            machine.compare_bytes(call, true, |byte| byte.to_ascii_lowercase())
+        }),
         "strlen" | "strnlen" => entry("ip", |machine, call| {
             let (string, limit) = (machine.pointer_arg(call, 0)?, machine.limit_arg(call, 1)?);
             let len = machine.string(string, limit)?.len();
@@ -38,8 +46,12 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             let text = machine.string(string, limit)?;
             machine.new_string(&text).map(Reply::of)
         }),
-        "strcpy" => entry("ppp", |machine, call| machine.copy_string(call, 0).map(|(to, _)| Reply::of(to))),
-        "stpcpy" => entry("ppp", |machine, call| machine.copy_string(call, 0).map(|(to, len)| Reply::of(to.plus(len)))),
+        "strcpy" => {
+            entry("ppp", |machine, call| machine.copy_string(call, 0).map(|(to, _)| Reply::of(to)))
+        }
+        "stpcpy" => entry("ppp", |machine, call| {
+            machine.copy_string(call, 0).map(|(to, len)| Reply::of(to.plus(len)))
+        }),
         "strcat" | "strncat" => entry("ppp", |machine, call| {
             let start = machine.string_arg(call, 0)?.len() as u64;
             machine.copy_string(call, start).map(|(to, _)| Reply::of(to))
@@ -52,7 +64,8 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             machine.put_bytes(to, &text).map(|()| Reply::of(to))
         }),
         "memchr" => entry("ppii", |machine, call| {
-            let (start, wanted) = (machine.pointer_arg(call, 0)?, machine.int_arg(call, 1)?.unsigned() as u8);
+            let (start, wanted) =
+                (machine.pointer_arg(call, 0)?, machine.int_arg(call, 1)?.unsigned() as u8);
             for offset in 0..machine.size_arg(call, 2)? {
                 if machine.byte_at(start, offset)? == wanted {
                     return Ok(Reply::of(start.plus(offset)));
@@ -66,11 +79,13 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
         }),
         "strrchr" => entry("ppi", |machine, call| {
             let wanted = machine.int_arg(call, 1)?.unsigned() as u8;
-            machine.search(call, |text| [text, &[0]].concat().iter().rposition(|&byte| byte == wanted))
+            machine
+                .search(call, |text| [text, &[0]].concat().iter().rposition(|&byte| byte == wanted))
         }),
         "strstr" => entry("ppp", |machine, call| {
             let wanted = machine.string_arg(call, 1)?;
-            machine.search(call, |text| (0..=text.len()).find(|&at| text[at..].starts_with(&wanted)))
+            machine
+                .search(call, |text| (0..=text.len()).find(|&at| text[at..].starts_with(&wanted)))
         }),
         "strpbrk" => entry("ppp", |machine, call| {
             let wanted = machine.string_arg(call, 1)?;
@@ -103,8 +118,14 @@ impl<'a> Machine<'a> {
         self.put_string(to.plus(start), &text).map(|()| (to, text.len() as u64))
     }
 
-    fn compare_bytes(&mut self, call: &Call, ends_at_zero: bool, fold: fn(u8) -> u8) -> Step<Reply<'a>> {
-        let (a, b, limit) = (self.pointer_arg(call, 0)?, self.pointer_arg(call, 1)?, self.limit_arg(call, 2)?);
+    fn compare_bytes(
+        &mut self,
+        call: &Call,
+        ends_at_zero: bool,
+        fold: fn(u8) -> u8,
+    ) -> Step<Reply<'a>> {
+        let (a, b, limit) =
+            (self.pointer_arg(call, 0)?, self.pointer_arg(call, 1)?, self.limit_arg(call, 2)?);
         if !ends_at_zero && limit > 0 {
             self.locate(a, limit, crate::machine::Access::Read)?;
             self.locate(b, limit, crate::machine::Access::Read)?;
@@ -125,13 +146,20 @@ impl<'a> Machine<'a> {
         self.answer(call, 0)
     }
 
-    fn search(&mut self, call: &Call, find: impl FnOnce(&[u8]) -> Option<usize>) -> Step<Reply<'a>> {
+    fn search(
+        &mut self,
+        call: &Call,
+        find: impl FnOnce(&[u8]) -> Option<usize>,
+    ) -> Step<Reply<'a>> {
         let (start, text) = (self.pointer_arg(call, 0)?, self.string_arg(call, 0)?);
         Ok(Reply::of(find(&text).map_or(self.null(), |at| start.plus(at as u64).into())))
     }
 
     fn span(&mut self, call: &Call, of_members: bool) -> Step<Reply<'a>> {
         let (text, set) = (self.string_arg(call, 0)?, self.string_arg(call, 1)?);
-        self.answer(call, text.iter().take_while(|byte| set.contains(byte) == of_members).count() as u64)
+        self.answer(
+            call,
+            text.iter().take_while(|byte| set.contains(byte) == of_members).count() as u64,
+        )
     }
 }

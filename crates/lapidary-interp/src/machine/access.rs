@@ -14,7 +14,9 @@ pub(crate) enum Access {
 }
 
 impl Access {
-pub(crate) fn verb(self) -> &'static str { if self == Self::Read { "read" } else { "write" } }
+    pub(crate) fn verb(self) -> &'static str {
+        if self == Self::Read { "read" } else { "write" }
+    }
 }
 
 /// How many bytes are copied or set at a time.
@@ -32,7 +34,13 @@ impl Machine<'_> {
     }
 
     /// Makes an uninitialized object and a pointer of `bits` bits to it.
-    pub(crate) fn allocate(&mut self, origin: Origin, size: u64, align: u64, bits: u32) -> Step<Scalar> {
+    pub(crate) fn allocate(
+        &mut self,
+        origin: Origin,
+        size: u64,
+        align: u64,
+        bits: u32,
+    ) -> Step<Scalar> {
         let extent = self.world.place(origin, size, align, bits)?;
         let id = self.memory.allocate(extent, Fill::Undef);
         if origin == Origin::Stack {
@@ -50,15 +58,25 @@ impl Machine<'_> {
 
     /// The object and offset of `len` bytes at `pointer`, if they may be accessed.
     #[inline]
-    pub(crate) fn locate(&mut self, pointer: Scalar, len: u64, access: Access) -> Step<(ObjectId, u64)> {
-let place = self.find_bytes(pointer, len, access)?;
-self.check_permission(place.0, access).map(|()| place)
-}
+    pub(crate) fn locate(
+        &mut self,
+        pointer: Scalar,
+        len: u64,
+        access: Access,
+    ) -> Step<(ObjectId, u64)> {
+        let place = self.find_bytes(pointer, len, access)?;
+        self.check_permission(place.0, access).map(|()| place)
+    }
 
-/// Like [`Self::locate`], whatever the running functions have promised.
-#[inline]
-pub(super) fn find_bytes(&mut self, pointer: Scalar, len: u64, access: Access) -> Step<(ObjectId, u64)> {
-let verb = access.verb();
+    /// Like [`Self::locate`], whatever the running functions have promised.
+    #[inline]
+    pub(super) fn find_bytes(
+        &mut self,
+        pointer: Scalar,
+        len: u64,
+        access: Access,
+    ) -> Step<(ObjectId, u64)> {
+        let verb = access.verb();
         let address = pointer.address();
         self.unsure |= pointer.object.is_none();
         let Some(id) = pointer.object.or_else(|| self.object_at(address)) else {
@@ -72,7 +90,8 @@ let verb = access.verb();
             return Err(undefined(format_args!("{verb} of an object whose lifetime has ended")));
         };
         let Some(offset) = object.extent.offset_of(address, len) else {
-            let (offset, size) = (address.wrapping_sub(object.extent.base) as i64, object.extent.size);
+            let (offset, size) =
+                (address.wrapping_sub(object.extent.base) as i64, object.extent.size);
             return Err(undefined(format_args!(
                 "{verb} of {len} bytes at offset {offset} of an object of {size} bytes"
             )));
@@ -121,9 +140,12 @@ let verb = access.verb();
         let filling = match fill {
             Fill::Undef => Pieces::from_elem(Byte::undef(self.undef_byte), bytes.len()),
             Fill::Zero => Pieces::from_elem(Byte::of(0), bytes.len()),
-            Fill::Arbitrary(id, epoch) => self.arbitrary_bytes((id, epoch), offset, bytes.len(), wanted)?,
+            Fill::Arbitrary(id, epoch) => {
+                self.arbitrary_bytes((id, epoch), offset, bytes.len(), wanted)?
+            }
         };
-        let gaps = bytes.iter_mut().zip(filling).filter(|(byte, _)| byte.state == ByteState::Unwritten);
+        let gaps =
+            bytes.iter_mut().zip(filling).filter(|(byte, _)| byte.state == ByteState::Unwritten);
         gaps.for_each(|(byte, filling)| *byte = filling);
         Ok(())
     }
@@ -144,7 +166,12 @@ let verb = access.verb();
         Some(self.cx.int_type(bits.try_into().ok()?))
     }
 
-    fn read_value(&mut self, (id, offset): (ObjectId, u64), ty: Type, promises: &Promises) -> Step<Datum> {
+    fn read_value(
+        &mut self,
+        (id, offset): (ObjectId, u64),
+        ty: Type,
+        promises: &Promises,
+    ) -> Step<Datum> {
         if let Some(width) = self.scalar_width(ty) {
             let mut bytes = Pieces::from_elem(Byte::UNWRITTEN, width.div_ceil(8) as usize);
             self.read_bytes((id, offset), &mut bytes, Some((ty, promises)))?;
@@ -160,7 +187,13 @@ let verb = access.verb();
         })
     }
 
-    pub(crate) fn write_value(&mut self, id: ObjectId, offset: u64, ty: Type, value: &Datum) -> Step {
+    pub(crate) fn write_value(
+        &mut self,
+        id: ObjectId,
+        offset: u64,
+        ty: Type,
+        value: &Datum,
+    ) -> Step {
         if let Some(width) = self.scalar_width(ty) {
             let mut bytes = Pieces::new();
             self.codec().split(value, width, &mut bytes);
@@ -209,7 +242,11 @@ let verb = access.verb();
         let (id, offset) = self.locate(to, len, Access::Write)?;
         let mut byte = Pieces::new();
         self.codec().split(value, 8, &mut byte);
-        if byte[0].bits == 0 && value.is_fixed() && self.extent(id).is_some_and(|all| all.size == len) && len > CHUNK {
+        if byte[0].bits == 0
+            && value.is_fixed()
+            && self.extent(id).is_some_and(|all| all.size == len)
+            && len > CHUNK
+        {
             self.memory.refill(id, Fill::Zero);
             return Ok(());
         }
@@ -218,7 +255,13 @@ let verb = access.verb();
     }
 
     /// Copies `len` bytes. Unless they `may_overlap`, the two ranges are equal or apart.
-    pub(crate) fn copy_bytes(&mut self, to: Scalar, from: Scalar, len: u64, may_overlap: bool) -> Step {
+    pub(crate) fn copy_bytes(
+        &mut self,
+        to: Scalar,
+        from: Scalar,
+        len: u64,
+        may_overlap: bool,
+    ) -> Step {
         if len == 0 {
             return Ok(());
         }
@@ -262,9 +305,11 @@ let verb = access.verb();
         let operands = self.values(body.operands(op))?;
         match (body.opcode(op), &operands[..]) {
             (Opcode::ALLOCA, [count]) => {
-                let layout = self.layout(self.cx.props_type(body.props(op)).ok_or_else(malformed)?)?;
+                let layout =
+                    self.layout(self.cx.props_type(body.props(op)).ok_or_else(malformed)?)?;
                 let count = self.number(count, "the number of elements")?.to_u64();
-                let size = count.and_then(|count| count.checked_mul(layout.size)).unwrap_or(u64::MAX);
+                let size =
+                    count.and_then(|count| count.checked_mul(layout.size)).unwrap_or(u64::MAX);
                 let bits = self.scalar_width(ty).ok_or_else(malformed)?.min(Int::MAX_WIDTH);
                 let align = flags.align().unwrap_or(layout.align);
                 self.allocate(Origin::Stack, size, align, bits).map(Datum::from)
@@ -275,7 +320,8 @@ let verb = access.verb();
                 let place = self.locate(pointer, len, Access::Read)?;
                 self.note_access(body, op, place, len, Access::Read, &operands)?;
                 let promises = self.promises(body.notes(op));
-                let promises = promises.as_deref().unwrap_or(&Promises::NONE);
+                let none = Promises::NONE;
+                let promises = promises.as_deref().unwrap_or(&none);
                 let value = self.read_value(place, ty, promises)?;
                 self.enforce(promises, ty, value, "the loaded value")
             }
@@ -315,7 +361,14 @@ let verb = access.verb();
 
     /// The checked address at which `op` writes a value of type `ty`.
     #[inline]
-    fn writing(&mut self, body: &Body, op: Op, pointer: &Datum, ty: Type, operands: &[Datum]) -> Step<Scalar> {
+    fn writing(
+        &mut self,
+        body: &Body,
+        op: Op,
+        pointer: &Datum,
+        ty: Type,
+        operands: &[Datum],
+    ) -> Step<Scalar> {
         let pointer = self.aligned(pointer, body.flags(op), ty)?;
         let len = self.layout(ty)?.store_size;
         let place = self.locate(pointer, len, Access::Write)?;
@@ -323,14 +376,27 @@ let verb = access.verb();
         Ok(pointer)
     }
 
-    pub(crate) fn compare(&mut self, predicate: IntPredicate, ty: Type, a: &Datum, b: &Datum) -> Step<Datum> {
+    pub(crate) fn compare(
+        &mut self,
+        predicate: IntPredicate,
+        ty: Type,
+        a: &Datum,
+        b: &Datum,
+    ) -> Step<Datum> {
         let flags = Flags::NONE.with_int_predicate(predicate);
-        let op = PureOp { flags, ..PureOp::plain(Opcode::ICMP, self.cx.with_scalar_type(ty, Type::I1)) };
+        let op =
+            PureOp { flags, ..PureOp::plain(Opcode::ICMP, self.cx.with_scalar_type(ty, Type::I1)) };
         self.compute(op, &[a.clone(), b.clone()], &|_| ty)
     }
 
     /// What an `atomicrmw` or a reduction with that operation makes of two values.
-    pub(crate) fn combine(&mut self, operation: &str, ty: Type, old: &Datum, value: &Datum) -> Step<Datum> {
+    pub(crate) fn combine(
+        &mut self,
+        operation: &str,
+        ty: Type,
+        old: &Datum,
+        value: &Datum,
+    ) -> Step<Datum> {
         let both = [old.clone(), value.clone()];
         let cx = self.cx;
         let mut apply = |opcode, operands: &[Datum]| self.apply(opcode, ty, ty, operands);
@@ -360,7 +426,9 @@ let verb = access.verb();
                 let is_less = self.compare(IntPredicate::Ult, ty, tested, value)?;
                 return self.select(Flags::NONE, ty, &[is_less, if_less, otherwise]);
             }
-            name => cx.registry().opcode(name).ok_or_else(|| unsupported(format_args!("`{name}`")))?,
+            name => {
+                cx.registry().opcode(name).ok_or_else(|| unsupported(format_args!("`{name}`")))?
+            }
         };
         apply(opcode, &both)
     }

@@ -110,7 +110,9 @@ impl Machine<'_> {
     pub(super) fn element_pointer(&mut self, op: PureOp, operands: &[Datum]) -> Step<Datum> {
         let element = self.cx.props_type(op.props).ok_or_else(malformed)?;
         self.lanewise(op.ty, operands, &mut |machine, ty, lanes| {
-            Ok(machine.offset_pointer(op.flags, ty, element, lanes)?.map_or(Datum::Poison, Into::into))
+            Ok(machine
+                .offset_pointer(op.flags, ty, element, lanes)?
+                .map_or(Datum::Poison, Into::into))
         })
     }
 
@@ -152,7 +154,9 @@ impl Machine<'_> {
                 ref outer => {
                     let inner = match *outer {
                         _ if position == 0 => element,
-                        TypeData::Array { element, .. } | TypeData::Vector { element, .. } => element,
+                        TypeData::Array { element, .. } | TypeData::Vector { element, .. } => {
+                            element
+                        }
                         _ => return Err(malformed()),
                     };
                     let stride = narrow.with_bits(self.layout(inner)?.size.into());
@@ -163,7 +167,8 @@ impl Machine<'_> {
                 }
             };
             element = inner;
-            let Some((offset, sum)) = offset.zip(offset.and_then(|o| checked(Opcode::ADD, total, o)))
+            let Some((offset, sum)) =
+                offset.zip(offset.and_then(|o| checked(Opcode::ADD, total, o)))
             else {
                 return Ok(None);
             };

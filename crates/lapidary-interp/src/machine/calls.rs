@@ -1,8 +1,8 @@
 //! Calls: of bodies, of intrinsics, of the library and of the unknown.
 
 use lapidary_ir::{
-    Attr, Body, CallProps, Constant, Dict,  Flags, Function, GlobalKind, Name, Op, Symbol,
-    Type, Value,
+    Attr, Body, CallProps, Constant, Dict, Flags, Function, GlobalKind, Name, Op, Symbol, Type,
+    Value,
 };
 use smallvec::SmallVec;
 
@@ -124,7 +124,8 @@ impl<'a> Machine<'a> {
         let signature = self.cx.function_type(props.signature).ok_or_else(malformed)?;
         let in_bundles: usize = props.bundles.iter().map(|bundle| bundle.1 as usize).sum();
         let operands = body.operands(op);
-        let args = operands.get(1..operands.len().saturating_sub(in_bundles)).ok_or_else(malformed)?;
+        let args =
+            operands.get(1..operands.len().saturating_sub(in_bundles)).ok_or_else(malformed)?;
         let callee = self.value(operands[0])?;
         let call = Call {
             function: self.function_at(&callee)?,
@@ -153,7 +154,15 @@ impl<'a> Machine<'a> {
             return Err(undefined("a call of a function of another type"));
         }
         let (arg_types, result_types) = (signature.params[..].into(), &signature.results);
-        self.dispatch(Call { callee, function, site: None, props: None, args, arg_types, result_types })
+        self.dispatch(Call {
+            callee,
+            function,
+            site: None,
+            props: None,
+            args,
+            arg_types,
+            result_types,
+        })
     }
 
     fn dispatch(&mut self, mut call: Call<'a>) -> Step<Reply<'a>> {
@@ -171,7 +180,9 @@ impl<'a> Machine<'a> {
         if let Some(intrinsic) = symbols.intrinsic(symbol) {
             return self.call_intrinsic(intrinsic, symbol, &call);
         }
-        if symbols.has_body(symbol) && call.props.is_some_and(|props| props.convention != function.convention) {
+        if symbols.has_body(symbol)
+            && call.props.is_some_and(|props| props.convention != function.convention)
+        {
             return Err(undefined("a call in another convention than the function's"));
         }
         if let Some(body) = (self.program.bodies)(symbol) {
@@ -207,11 +218,19 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn push_frame(&mut self, symbol: Symbol, body: &'a Body, stack_base: usize, mut call: Call<'a>) -> Step {
+    fn push_frame(
+        &mut self,
+        symbol: Symbol,
+        body: &'a Body,
+        stack_base: usize,
+        mut call: Call<'a>,
+    ) -> Step {
         let global = &self.program.symbols[symbol];
         let signature = self.cx.function_type(global.ty).ok_or_else(malformed)?;
         let fixed = signature.params.len();
-        if !call.arg_types.starts_with(&signature.params) || !signature.results.starts_with(call.result_types) {
+        if !call.arg_types.starts_with(&signature.params)
+            || !signature.results.starts_with(call.result_types)
+        {
             return Err(undefined("a call of a function of another type"));
         }
         let base = self.frames.last().map_or(0, |frame| frame.base + frame.body.value_capacity());

@@ -1,8 +1,6 @@
 //! Constants, and the objects of globals.
 
-use lapidary_ir::{
-    Constant, GlobalKind, Int, Layout, MAX_NESTING, Symbol, Type, Value, Variable,
-};
+use lapidary_ir::{Constant, GlobalKind, Int, Layout, MAX_NESTING, Symbol, Type, Value, Variable};
 use num_bigint::BigUint;
 
 use super::{Machine, Outside, PureOp};
@@ -46,7 +44,8 @@ impl<'a> Machine<'a> {
         if let Some(int) = cx.as_int(value) {
             return Ok(int.into());
         }
-        let (ty, constant) = cx.constant_type(value).zip(cx.as_constant(value)).ok_or_else(malformed)?;
+        let (ty, constant) =
+            cx.constant_type(value).zip(cx.as_constant(value)).ok_or_else(malformed)?;
         let width = self.scalar_width(ty);
         match (constant, width) {
             (Constant::Undef, _) => self.undef(ty),
@@ -78,7 +77,9 @@ impl<'a> Machine<'a> {
             _ if self.member_count(ty).is_some() => self.collect(ty, &mut |machine, index, _| {
                 machine.nested_constant(cx.member(value, index).ok_or_else(malformed)?, depth)
             }),
-            (Constant::Zero | Constant::Metadata(_) | Constant::InlineAsm(_), _) => Ok(Datum::Opaque),
+            (Constant::Zero | Constant::Metadata(_) | Constant::InlineAsm(_), _) => {
+                Ok(Datum::Opaque)
+            }
             _ => Err(unsupported("a constant of this kind")),
         }
     }
@@ -121,11 +122,11 @@ impl<'a> Machine<'a> {
         exposure: Exposure,
     ) -> Step<Scalar> {
         // A variable that a pass has laid out anew is another object.
-let fits = |id: &ObjectId| {
-let Shared { extent, exposure, .. } = self.world.shared(*id);
-exposure == Exposure::Public || (extent.size == size && extent.align >= align)
-};
-let id = match self.world.find(origin).filter(fits) {
+        let fits = |id: &ObjectId| {
+            let Shared { extent, exposure, .. } = self.world.shared(*id);
+            exposure == Exposure::Public || (extent.size == size && extent.align >= align)
+        };
+        let id = match self.world.find(origin).filter(fits) {
             Some(id) => id,
             None => {
                 let extent = self.world.place(origin, size, align, bits)?;
@@ -149,8 +150,8 @@ let id = match self.world.find(origin).filter(fits) {
 
     fn instantiate(&mut self, id: ObjectId) -> Step {
         let Shared { extent, exposure, writable } = self.world.shared(id);
-let variable = self.variable(extent.origin);
-let writable = variable.map_or(writable, |variable| !variable.constant);
+        let variable = self.variable(extent.origin);
+        let writable = variable.map_or(writable, |variable| !variable.constant);
         let initializer = variable.and_then(|variable| variable.initializer);
         let (initializer, fill) = match &self.outside {
             Outside::Process(_) => (initializer, Fill::Zero),
@@ -159,7 +160,9 @@ let writable = variable.map_or(writable, |variable| !variable.constant);
                     && variable.is_some_and(|variable| !variable.externally_initialized);
                 match initializer.filter(|_| is_known) {
                     Some(initializer) => (Some(initializer), Fill::Zero),
-                    None if exposure == Exposure::Public => (None, Fill::Arbitrary(id, observer.epoch)),
+                    None if exposure == Exposure::Public => {
+                        (None, Fill::Arbitrary(id, observer.epoch))
+                    }
                     None => (None, Fill::Arbitrary(id, 0)),
                 }
             }

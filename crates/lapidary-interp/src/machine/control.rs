@@ -42,9 +42,12 @@ impl<'a> Machine<'a> {
                 let extent = address.object.and_then(|id| self.extent(id));
                 let found = extent.filter(|extent| extent.base == address.address());
                 let symbol = self.frame()?.symbol;
-                let origin_of = |edge| body.label(body.target(edge)).map(|l| Origin::Label(symbol, l));
+                let origin_of =
+                    |edge| body.label(body.target(edge)).map(|l| Origin::Label(symbol, l));
                 (body.edges(op).iter())
-                    .position(|&edge| found.is_some_and(|found| Some(found.origin) == origin_of(edge)))
+                    .position(|&edge| {
+                        found.is_some_and(|found| Some(found.origin) == origin_of(edge))
+                    })
                     .ok_or_else(|| undefined("a branch to none of the listed blocks"))?
             }
             (Opcode::RET, _) => return self.execute_return(body, op),
@@ -54,7 +57,9 @@ impl<'a> Machine<'a> {
                 return self.unwind(exception);
             }
             (Opcode::UNREACHABLE, _) => return Err(undefined("`unreachable` was reached")),
-            (Opcode::UNKNOWN | Opcode::UNREALIZED_CAST, _) => return self.execute_unknown(body, op),
+            (Opcode::UNKNOWN | Opcode::UNREALIZED_CAST, _) => {
+                return self.execute_unknown(body, op);
+            }
             _ => return Err(unsupported(format_args!("`{}`", body.info(op).name))),
         };
         self.follow(body, *body.edges(op).get(taken).ok_or_else(malformed)?)
@@ -87,7 +92,12 @@ impl<'a> Machine<'a> {
         let mut results = Data::new();
         for &value in body.operands(op) {
             let result = self.value(value)?;
-            results.push(self.enforce_all(&[attrs.result], body.ty(value), result, "the result")?);
+            results.push(self.enforce_all(
+                &[attrs.result],
+                body.ty(value),
+                result,
+                "the result",
+            )?);
         }
         self.pop_frame();
         self.deliver(Reply::Results(results))
@@ -97,7 +107,8 @@ impl<'a> Machine<'a> {
         if let Some(frame) = self.frames.pop() {
             self.shrink_stack(frame.stack_base);
         }
-        self.abandon_callbacks(self.frames.len() + 1); self.note_exit();
+        self.abandon_callbacks(self.frames.len() + 1);
+        self.note_exit();
     }
 
     /// Forgets the library calls that wait on top of `depth` frames or more.

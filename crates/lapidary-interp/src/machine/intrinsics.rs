@@ -21,7 +21,12 @@ impl<'a> Machine<'a> {
         Ok(self.int_arg(call, index)?.to_u64().unwrap_or(u64::MAX))
     }
 
-    pub(super) fn call_intrinsic(&mut self, intrinsic: Intrinsic, symbol: Symbol, call: &Call<'a>) -> Step<Reply<'a>> {
+    pub(super) fn call_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        symbol: Symbol,
+        call: &Call<'a>,
+    ) -> Step<Reply<'a>> {
         let ty = call.result_type();
         let result = match intrinsic {
             Intrinsic::Op(opcode) => {
@@ -31,7 +36,9 @@ impl<'a> Machine<'a> {
                 }
                 self.compute(PureOp { flags, ..PureOp::plain(opcode, ty) }, args, &|_| ty)?
             }
-            Intrinsic::WithOverflow { opcode, signed } => self.with_overflow(opcode, signed, call)?,
+            Intrinsic::WithOverflow { opcode, signed } => {
+                self.with_overflow(opcode, signed, call)?
+            }
             Intrinsic::Expect | Intrinsic::ExpectWithProbability => call.arg(0)?.clone(),
             // The answers depend on how far optimization has got.
             Intrinsic::IsConstant => Datum::from(Int::from(false)).blurred(Doubt::empty()),
@@ -80,7 +87,8 @@ impl<'a> Machine<'a> {
                     return Err(unsupported("a lifetime marker on anything but a stack slot"));
                 }
                 self.memory.refill(id, Fill::Undef);
-                if let Some(object) = self.memory.get_mut(id).filter(|slot| slot.life != Life::Dead) {
+                if let Some(object) = self.memory.get_mut(id).filter(|slot| slot.life != Life::Dead)
+                {
                     let starts = intrinsic == Intrinsic::LifetimeStart;
                     object.life = if starts { Life::Live } else { Life::Dormant };
                 }
@@ -102,11 +110,14 @@ impl<'a> Machine<'a> {
             Intrinsic::StackRestore => {
                 let marker = self.pointer_arg(call, 0)?.object;
                 let position = self.stack.iter().rposition(|&slot| Some(slot) == marker);
-                let kept = position.ok_or_else(|| unsupported("a stack pointer that was not saved"))?;
+                let kept =
+                    position.ok_or_else(|| unsupported("a stack pointer that was not saved"))?;
                 self.shrink_stack(kept + 1);
                 Ok(())
             }
-            Intrinsic::VaStart => self.pointer_arg(call, 0).and_then(|list| self.start_varargs(list)),
+            Intrinsic::VaStart => {
+                self.pointer_arg(call, 0).and_then(|list| self.start_varargs(list))
+            }
             _ => Ok(()),
         }
     }
@@ -183,19 +194,28 @@ impl<'a> Machine<'a> {
             ["load", "relative", ..] => {
                 let (base, offset) = (self.pointer_arg(call, 0)?, self.int_arg(call, 1)?.signed());
                 let distance = self.load(base.plus(offset as u64), Type::I32)?;
-                let target = base.plus(self.number(&distance, "a relative pointer")?.signed() as u64);
+                let target =
+                    base.plus(self.number(&distance, "a relative pointer")?.signed() as u64);
                 target.pointing_into(self.object_at(target.address())).into()
             }
             ["ptrmask", ..] => self.lanewise(ty, &call.args, &mut |machine, _, lanes| {
-                let [Datum::Scalar(pointer), Datum::Scalar(mask)] = *lanes else { return Ok(Datum::Poison) };
+                let [Datum::Scalar(pointer), Datum::Scalar(mask)] = *lanes else {
+                    return Ok(Datum::Poison);
+                };
                 let kept = !(!mask.int()).resize(pointer.int().width());
                 let masked = Datum::from(pointer.with_int(pointer.int() & kept));
-                let reach = 1u64.checked_shl(128 - (!kept).unsigned().leading_zeros()).unwrap_or(u64::MAX);
-                let is_exact = lanes[1].is_fixed() && pointer.is_sure() && !machine.may_be_misaligned(pointer, reach);
+                let reach =
+                    1u64.checked_shl(128 - (!kept).unsigned().leading_zeros()).unwrap_or(u64::MAX);
+                let is_exact = lanes[1].is_fixed()
+                    && pointer.is_sure()
+                    && !machine.may_be_misaligned(pointer, reach);
                 Ok(if is_exact { masked } else { masked.blurred(mask.doubt) })
             })?,
             [sign @ ("scmp" | "ucmp"), ..] => {
-                let width = self.scalar_width(cx.scalar_type(ty)).ok_or_else(malformed)?.min(Int::MAX_WIDTH);
+                let width = self
+                    .scalar_width(cx.scalar_type(ty))
+                    .ok_or_else(malformed)?
+                    .min(Int::MAX_WIDTH);
                 let less = if sign == "scmp" { IntPredicate::Slt } else { IntPredicate::Ult };
                 self.map_numbers(ty, &call.args, &|ints| {
                     let &[a, b] = ints else { return Err(malformed()) };
@@ -220,7 +240,8 @@ impl<'a> Machine<'a> {
             ["vector", "reduce", operation, ..] => {
                 let mut lanes = call.args.iter().flat_map(Datum::lanes);
                 let first = lanes.next().ok_or_else(malformed)?.clone();
-                let total = lanes.try_fold(first, |total, lane| self.combine(operation, ty, &total, lane))?;
+                let total = lanes
+                    .try_fold(first, |total, lane| self.combine(operation, ty, &total, lane))?;
                 match call.flags().contains(Flags::REASSOC) {
                     true => total.blurred(Doubt::MAYBE_POISON),
                     false => total,
@@ -240,18 +261,23 @@ impl<'a> Machine<'a> {
     /// The mask comes last, or just before the value for disabled lanes.
     fn masked_access(&mut self, access: &str, call: &Call) -> Step<Datum> {
         let (ty, pointers, mask, values) = match (access, &call.args[..]) {
-            ("load" | "gather", [pointers, .., mask, rest]) => (call.result_type(), pointers, mask, rest),
+            ("load" | "gather", [pointers, .., mask, rest]) => {
+                (call.result_type(), pointers, mask, rest)
+            }
             (_, [values, pointers, .., mask]) => (call.arg_types[0], pointers, mask, values),
             _ => return Err(malformed()),
         };
         self.collect(ty, &mut |machine, index, lane_type| {
-            let lane = |vector: &Datum| vector.lanes().get(index as usize).cloned().ok_or_else(malformed);
+            let lane =
+                |vector: &Datum| vector.lanes().get(index as usize).cloned().ok_or_else(malformed);
             if machine.number(&lane(mask)?, "a lane of the mask")?.is_zero() {
                 return lane(values);
             }
             let pointer = match pointers {
                 Datum::Members(_) => machine.demand(&lane(pointers)?, "the address")?,
-                base => machine.demand(base, "the address")?.plus(machine.member_offset(ty, index)?),
+                base => {
+                    machine.demand(base, "the address")?.plus(machine.member_offset(ty, index)?)
+                }
             };
             match access {
                 "load" | "gather" => machine.load(pointer, lane_type),
@@ -262,12 +288,16 @@ impl<'a> Machine<'a> {
 }
 
 fn saturating_cast(op: ScalarOp, float: Int) -> Step<Int> {
-    let (Number::Float(kind), width) = (op.operand, op.result.width()) else { return Err(malformed()) };
-    Ok(or_poison(op.apply(&[Some(float)]))?.unwrap_or_else(|| match (op.opcode, float.is_negative()) {
-        _ if kind.is_nan(float) => Int::new(width, 0),
-        (Opcode::FPTOSI, true) => Int::signed_min(width),
-        (Opcode::FPTOSI, false) => Int::signed_max(width),
-        (_, true) => Int::new(width, 0),
-        (_, false) => Int::all_ones(width),
+    let (Number::Float(kind), width) = (op.operand, op.result.width()) else {
+        return Err(malformed());
+    };
+    Ok(or_poison(op.apply(&[Some(float)]))?.unwrap_or_else(|| {
+        match (op.opcode, float.is_negative()) {
+            _ if kind.is_nan(float) => Int::new(width, 0),
+            (Opcode::FPTOSI, true) => Int::signed_min(width),
+            (Opcode::FPTOSI, false) => Int::signed_max(width),
+            (_, true) => Int::new(width, 0),
+            (_, false) => Int::all_ones(width),
+        }
     }))
 }

@@ -100,9 +100,14 @@ impl Machine<'_> {
             let ints: SmallVec<[_; 3]> = operands.iter().map(|scalar| Some(scalar.int())).collect();
             ScalarOp { opcode: Opcode::FMA, ..op }.apply(&ints) != Ok(result.int())
         };
-        if (rounds && fast & rewritable != Flags::NONE) || may_flush || may_fuse || is_approximate(op.opcode) {
+        if (rounds && fast & rewritable != Flags::NONE)
+            || may_flush
+            || may_fuse
+            || is_approximate(op.opcode)
+        {
             let may_break = fast & (Flags::NNAN | Flags::NINF) != Flags::NONE || output.is_none();
-            return result.opened(ALL, if may_break { Doubt::MAYBE_POISON } else { Doubt::empty() });
+            return result
+                .opened(ALL, if may_break { Doubt::MAYBE_POISON } else { Doubt::empty() });
         }
         let Some((kind, bits)) = output else { return result };
         let is_signaling = |(kind, bits): (FloatKind, Int)| {
@@ -114,7 +119,8 @@ impl Machine<'_> {
         } else if !keeps_payload && kind.is_nan(bits) {
             open = sign(kind).unsigned() | (kind.quiet_bit() - 1);
         }
-        let picks_a_zero = matches!(op.opcode, Opcode::MINNUM | Opcode::MAXNUM) && inputs().all(is_zero);
+        let picks_a_zero =
+            matches!(op.opcode, Opcode::MINNUM | Opcode::MAXNUM) && inputs().all(is_zero);
         if picks_a_zero || (fast.contains(Flags::NSZ) && inputs().chain(output).any(is_zero)) {
             open |= sign(kind).unsigned();
         }
@@ -197,7 +203,7 @@ fn open_bits(op: ScalarOp, operands: &[Scalar]) -> u128 {
         }
         (Opcode::ICMP, &[a, b]) => {
             let sign = Int::signed_min(a.int().width());
-            let flip = if op.flags.int_predicate().is_signed() { sign } else { sign ^ sign };
+            let flip = if op.flags.int_predicate().is_signed() { sign } else { sign.with_bits(0) };
             let least = |scalar: Scalar| (scalar.int() ^ flip) & !mask(scalar) ^ flip;
             let most = |scalar: Scalar| ((scalar.int() ^ flip) | mask(scalar)) ^ flip;
             let holds = |a, b| lapidary_ir::compare_ints(op.flags.int_predicate(), a, b);

@@ -64,7 +64,13 @@ impl Machine<'_> {
     }
 
     /// Runs a built-in op without flags on operands of type `from`.
-    pub fn apply(&mut self, opcode: Opcode, from: Type, to: Type, operands: &[Datum]) -> Step<Datum> {
+    pub fn apply(
+        &mut self,
+        opcode: Opcode,
+        from: Type,
+        to: Type,
+        operands: &[Datum],
+    ) -> Step<Datum> {
         self.compute(PureOp::plain(opcode, to), operands, &|_| from)
     }
 
@@ -183,7 +189,8 @@ impl Machine<'_> {
         }
         let mut doubt = condition.doubt;
         other.any_leaf(&mut |leaf| {
-            doubt |= if let Datum::Scalar(scalar) = leaf { scalar.doubt } else { Doubt::MAYBE_POISON };
+            doubt |=
+                if let Datum::Scalar(scalar) = leaf { scalar.doubt } else { Doubt::MAYBE_POISON };
             false
         });
         doubt |= if flags == Flags::NONE { Doubt::empty() } else { Doubt::MAYBE_POISON };

@@ -77,8 +77,8 @@ pub struct Machine<'a> {
     continuations: Vec<(usize, Continuation<'a>)>,
     /// What the next `landingpad` receives.
     exception: Option<Datum>,
-/// The exceptions that are in flight or being handled, by address.
-pub(crate) thrown: FxHashMap<u64, Thrown>,
+    /// The exceptions that are in flight or being handled, by address.
+    pub(crate) thrown: FxHashMap<u64, Thrown>,
     /// What the outermost function returned.
     returned: Option<Data>,
     constants: FxHashMap<Value, Datum>,
@@ -92,7 +92,12 @@ pub(crate) thrown: FxHashMap<u64, Thrown>,
 }
 
 impl<'a> Machine<'a> {
-    pub(crate) fn new(program: Program<'a>, world: World, outside: Outside<'a>, steps: u64) -> Self {
+    pub(crate) fn new(
+        program: Program<'a>,
+        world: World,
+        outside: Outside<'a>,
+        steps: u64,
+    ) -> Self {
         let cx = program.symbols.cx();
         let mut memory = Memory::default();
         memory.keeps_dead = matches!(outside, Outside::Observer(_));
@@ -107,7 +112,8 @@ impl<'a> Machine<'a> {
             registers: Vec::new(),
             stack: Vec::new(),
             continuations: Vec::new(),
-            exception: None, thrown: FxHashMap::default(),
+            exception: None,
+            thrown: FxHashMap::default(),
             returned: None,
             constants: FxHashMap::default(),
             promises: FxHashMap::default(),
@@ -124,7 +130,8 @@ impl<'a> Machine<'a> {
 
     /// Runs a function to its end. Frames that an earlier run left are forgotten.
     pub(crate) fn run(&mut self, callee: Datum, args: Data) -> Step<Data> {
-        self.frames.clear(); self.note_exit();
+        self.frames.clear();
+        self.note_exit();
         self.continuations.clear();
         self.deliver(Reply::Call(callee, args))?;
         while let Some(&Frame { body, op, .. }) = self.frames.last() {
@@ -226,7 +233,9 @@ impl<'a> Machine<'a> {
         if traits.contains(Traits::CALL) {
             return self.execute_call(body, op);
         }
-        if traits.contains(Traits::TERMINATOR) || matches!(opcode, Opcode::UNKNOWN | Opcode::UNREALIZED_CAST) {
+        if traits.contains(Traits::TERMINATOR)
+            || matches!(opcode, Opcode::UNKNOWN | Opcode::UNREALIZED_CAST)
+        {
             return self.execute_control(body, op);
         }
         let result = match opcode {

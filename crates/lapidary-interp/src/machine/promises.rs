@@ -50,7 +50,8 @@ impl Promises {
                     promises.noundef = true;
                 }
                 (b"range", _) => {
-                    promises.ranges = ints().chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
+                    promises.ranges =
+                        ints().chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
                 }
                 (b"nofpclass", Attr::Text(words)) => {
                     promises.excluded_classes.extend(cx.text(words).split(' ').map(String::from));
@@ -75,7 +76,10 @@ impl Promises {
     }
 
     fn restricts_bits(&self) -> bool {
-        self.nonnull || self.align > 1 || !self.ranges.is_empty() || !self.excluded_classes.is_empty()
+        self.nonnull
+            || self.align > 1
+            || !self.ranges.is_empty()
+            || !self.excluded_classes.is_empty()
     }
 }
 
@@ -100,7 +104,9 @@ fn is_of_class(class: &str, kind: FloatKind, bits: Int) -> bool {
         ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];
     let position = kind.class_position(bits);
     let word = WORDS[position as usize];
-    class == "all" || class == word || class == &word[1..]
+    class == "all"
+        || class == word
+        || class == &word[1..]
         || class.parse::<u32>().is_ok_and(|mask| mask >> position & 1 != 0)
 }
 
@@ -115,7 +121,13 @@ impl Machine<'_> {
 
     /// [Enforces](Self::enforce) what several dictionaries promise together.
     #[inline]
-    pub(crate) fn enforce_all(&mut self, dicts: &[Dict], ty: Type, mut value: Datum, role: &str) -> Step<Datum> {
+    pub(crate) fn enforce_all(
+        &mut self,
+        dicts: &[Dict],
+        ty: Type,
+        mut value: Datum,
+        role: &str,
+    ) -> Step<Datum> {
         let mut noundef = false;
         for &dict in dicts {
             if let Some(promises) = self.promises(dict) {
@@ -131,7 +143,13 @@ impl Machine<'_> {
 
     /// The value, or poison if it breaks a promise; some broken promises are undefined behaviour.
     #[inline]
-    pub(crate) fn enforce(&mut self, promises: &Promises, ty: Type, mut value: Datum, role: &str) -> Step<Datum> {
+    pub(crate) fn enforce(
+        &mut self,
+        promises: &Promises,
+        ty: Type,
+        mut value: Datum,
+        role: &str,
+    ) -> Step<Datum> {
         if promises.restricts_bits() {
             let kind = self.cx.float_kind(self.cx.scalar_type(ty));
             value = value.map_leaves(&mut |leaf| match *leaf {
@@ -152,7 +170,10 @@ impl Machine<'_> {
         {
             self.unsure |= !pointer.is_sure();
             self.find_bytes(pointer, promises.dereferenceable, Access::Read).map_err(|_| {
-                undefined(format_args!("{role} is not dereferenceable({})", promises.dereferenceable))
+                undefined(format_args!(
+                    "{role} is not dereferenceable({})",
+                    promises.dereferenceable
+                ))
             })?;
         }
         Ok(value)
@@ -167,7 +188,9 @@ impl Machine<'_> {
     fn require_defined(&mut self, value: &Datum, role: &str) -> Step {
         match value {
             Datum::Scalar(scalar) if scalar.doubt.is_empty() => Ok(()),
-            Datum::Scalar(scalar) => self.forbid_undef(*scalar, &format!("{role}, which is noundef,")),
+            Datum::Scalar(scalar) => {
+                self.forbid_undef(*scalar, &format!("{role}, which is noundef,"))
+            }
             Datum::Poison => Err(undefined(format_args!("{role}, which is noundef, is poison"))),
             Datum::Members(members) => {
                 members.iter().try_for_each(|member| self.require_defined(member, role))

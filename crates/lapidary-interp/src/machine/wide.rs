@@ -49,7 +49,8 @@ impl Machine<'_> {
         let widths = self.scalar_width(from).zip(self.scalar_width(op.ty));
         let (from_width, width) = widths.ok_or_else(malformed)?;
         self.charge(u64::from(from_width.max(width) / 64).pow(2) / 16)?;
-        let divides = matches!(op.opcode, Opcode::UDIV | Opcode::SDIV | Opcode::UREM | Opcode::SREM);
+        let divides =
+            matches!(op.opcode, Opcode::UDIV | Opcode::SDIV | Opcode::UREM | Opcode::SREM);
         let mut operands = Vec::new();
         for lane in lanes {
             operands.push(match lane {
@@ -89,10 +90,9 @@ fn exact_result(op: PureOp, operands: &[Wide], width: u32) -> Result<BigInt, Fau
         require(Flags::NSW, fits(exact(true), true))?;
         Ok(exact(false))
     };
-    let signed = matches!(
-        opcode,
-        Opcode::SDIV | Opcode::SREM | Opcode::ASHR | Opcode::SMAX | Opcode::SMIN
-    ) || matches!(opcode, Opcode::SADD_SAT | Opcode::SSUB_SAT);
+    let signed =
+        matches!(opcode, Opcode::SDIV | Opcode::SREM | Opcode::ASHR | Opcode::SMAX | Opcode::SMIN)
+            || matches!(opcode, Opcode::SADD_SAT | Opcode::SSUB_SAT);
     let saturate = |exact: BigInt| match signed {
         true => exact.clamp(-power(width - 1), power(width - 1) - 1),
         false => exact.clamp(BigInt::ZERO, power(width) - 1),
@@ -154,8 +154,12 @@ fn exact_result(op: PureOp, operands: &[Wide], width: u32) -> Result<BigInt, Fau
         }
         (Opcode::SMAX | Opcode::UMAX, [a, b]) => Ok(a.read(signed).max(b.read(signed))),
         (Opcode::SMIN | Opcode::UMIN, [a, b]) => Ok(a.read(signed).min(b.read(signed))),
-        (Opcode::SADD_SAT | Opcode::UADD_SAT, [a, b]) => Ok(saturate(a.read(signed) + b.read(signed))),
-        (Opcode::SSUB_SAT | Opcode::USUB_SAT, [a, b]) => Ok(saturate(a.read(signed) - b.read(signed))),
+        (Opcode::SADD_SAT | Opcode::UADD_SAT, [a, b]) => {
+            Ok(saturate(a.read(signed) + b.read(signed)))
+        }
+        (Opcode::SSUB_SAT | Opcode::USUB_SAT, [a, b]) => {
+            Ok(saturate(a.read(signed) - b.read(signed)))
+        }
         (Opcode::FSHL | Opcode::FSHR, [high, low, by]) => {
             let by = u32::try_from(&by.bits % width).unwrap_or(0);
             let both = high.read(false) << width | low.read(false);

@@ -49,7 +49,7 @@ pub(crate) enum Origin {
     /// The block with that label, whose address was taken.
     Label(Symbol, Name),
     /// The buffer that was made up as an input under that key.
-Input(u64),
+    Input(u64),
 }
 
 /// Where an object lies.

@@ -131,10 +131,12 @@ pub(super) fn apply(op: ScalarOp, operands: &[Int]) -> Computed {
         {
             with_format!(from, F => with_format!(to, G => Ok(convert::<F, G>(decode(a)))))
         }
-        (Number::Float(kind), ..) => match with_format!(kind, F => compute::<F>(opcode, flags, operands)) {
-            Err(Fault::Unsupported) => math::apply(opcode, kind, operands),
-            exact => exact,
-        },
+        (Number::Float(kind), ..) => {
+            match with_format!(kind, F => compute::<F>(opcode, flags, operands)) {
+                Err(Fault::Unsupported) => math::apply(opcode, kind, operands),
+                exact => exact,
+            }
+        }
         _ => Err(Fault::Unsupported),
     };
     keep_promises(flags, result, bits?)

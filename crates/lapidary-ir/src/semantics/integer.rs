@@ -86,7 +86,9 @@ pub(super) fn unary(opcode: Opcode, flags: Flags, a: Int, width: u32) -> Compute
             a.resize(width)
         }
         Opcode::SEXT | Opcode::INDEX_CAST => a.resize_signed(width),
-        Opcode::PTRTOINT | Opcode::PTRTOADDR | Opcode::INTTOPTR | Opcode::INDEX_CASTUI => a.resize(width),
+        Opcode::PTRTOINT | Opcode::PTRTOADDR | Opcode::INTTOPTR | Opcode::INDEX_CASTUI => {
+            a.resize(width)
+        }
         Opcode::ABS => {
             require(flags, Flags::NSW, || !a.is_signed_min())?;
             if a.is_negative() { -a } else { a }
@@ -170,7 +172,9 @@ fn power(base: Int, exponent: Int) -> Computed {
         return if base.is_zero() { Err(DIVISION_BY_ZERO) } else { Ok(base.with_bits(0)) };
     }
     let bits = (0..exponent.width()).rev().map(|bit| exponent.unsigned() >> bit & 1 != 0);
-    Ok(bits.fold(base.with_bits(1), |so_far, set| so_far * so_far * if set { base } else { base.with_bits(1) }))
+    Ok(bits.fold(base.with_bits(1), |so_far, set| {
+        so_far * so_far * if set { base } else { base.with_bits(1) }
+    }))
 }
 
 fn shift(opcode: Opcode, flags: Flags, a: Int, b: Int) -> Computed {

@@ -7,6 +7,7 @@ mod input;
 mod opt;
 mod output;
 mod passes;
+mod run;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -30,6 +31,8 @@ enum Command {
     Opt(Box<opt::Arguments>),
     /// List the passes and analyses, with their options and statistics
     Passes(passes::Arguments),
+    /// Run a module on the reference interpreter
+    Run(run::Arguments),
     /// Compile C as clang does, with Lapidary as the middle end
     Cc(cc::Arguments),
     /// Compile C++ as clang++ does, with Lapidary as the middle end
@@ -57,7 +60,7 @@ pub fn main_with(plugins: &[Plugin]) -> ExitCode {
     let outcome = panic::catch_unwind(run).unwrap_or_else(|_| {
         Err(Failure::new(Blame::Lapidary, "this is a bug in Lapidary; please report it"))
     });
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    outcome.unwrap_or_else(Failure::report)
 }
 
 /// All that this executable is made of.
@@ -67,13 +70,15 @@ fn toolbox() -> Toolbox {
     toolbox
 }
 
-fn run() -> Result<(), Failure> {
-    match Command::parse_from(arguments()) {
+fn run() -> Result<ExitCode, Failure> {
+    let done = match Command::parse_from(arguments()) {
         Command::Opt(arguments) => opt::run(*arguments),
         Command::Passes(arguments) => passes::run(&arguments),
         Command::Cc(arguments) => cc::run("clang", arguments),
         Command::Cxx(arguments) => cc::run("clang++", arguments),
-    }
+        Command::Run(arguments) => return run::run(arguments),
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }
 
 fn arguments() -> Vec<OsString> {

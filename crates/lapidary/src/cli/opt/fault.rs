@@ -83,7 +83,7 @@ impl Case<'_> {
         &self,
         load: impl FnOnce() -> Result<Module, Failure>,
     ) -> Option<Box<PassError>> {
-        if self.flags.verify_each {
+        if self.flags.verify_each || self.flags.check_each {
             return None;
         }
         let mut settings = self.flags.settings();

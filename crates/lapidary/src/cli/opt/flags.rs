@@ -43,6 +43,9 @@ pub(crate) struct Flags {
     /// Run the verifier after each pass that changes something
     #[arg(long)]
     pub(super) verify_each: bool,
+    /// Run what each pass changes, before and after, and stop at the first that goes wrong
+    #[arg(long)]
+    pub(super) check_each: bool,
     /// Recompute every cached analysis after each pass, and fail if one is stale
     #[arg(long)]
     verify_analyses: bool,

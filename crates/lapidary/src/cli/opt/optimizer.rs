@@ -52,6 +52,9 @@ impl Optimizer {
         if flags.verify_each {
             settings.instruments.push(Box::new(VerifyEach));
         }
+        if flags.check_each {
+            settings.instruments.push(Box::new(crate::CheckEach));
+        }
         let threads =
             rayon::ThreadPoolBuilder::new().num_threads(flags.jobs.map_or(0, usize::from));
         let threads = threads.stack_size(lapidary_ir::STACK_SIZE).build();
@@ -105,6 +108,9 @@ impl Optimizer {
             let mut outcome = self.pipeline.run_on(&mut module, &self.settings, &mut log);
             stages.finish("optimize");
             self.reports.print_text(&log, source);
+            if self.flags.check_each && outcome.is_ok() {
+                crate::cli::failure::write_to_stderr(crate::CheckEach::summary(&log));
+            }
             if outcome.is_ok() && module.stamp() != before {
                 outcome = fault::verify(&module);
                 stages.finish("verify");
