@@ -7,6 +7,7 @@ mod input;
 mod opt;
 mod output;
 mod passes;
+mod plugins;
 mod run;
 
 use std::ffi::OsString;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::failure::{Blame, Failure};
 use super::output::print;
+use super::plugins::PluginFlags;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -18,6 +19,11 @@ pub(crate) struct Arguments {
     /// Print the reference page
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
+    #[command(flatten)]
+    plugins: PluginFlags,
+    /// Give an argument to a loaded plugin that needs one
+    #[arg(short = 'X', value_name = "PLUGIN:ARG", value_parser = super::opt::pair)]
+    plugin_arguments: Vec<(String, String)>,
 }
 
 /// What is to be shown.
@@ -29,7 +35,8 @@ struct Listing<'a> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let passes = super::toolbox().passes;
+    let mut passes = super::toolbox().passes;
+    arguments.plugins.load(&mut passes, &arguments.plugin_arguments)?;
     let listing = Listing::of(&passes, &arguments.names)?;
     print(&match arguments {
         Arguments { json: true, .. } => listing.json(),

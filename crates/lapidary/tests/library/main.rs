@@ -1,4 +1,5 @@
 //! Uses the `lapidary` crate as the author of a compiler would.
 
 mod dataflow;
+mod phases;
 mod sink;

@@ -9,6 +9,7 @@ use lapidary_pass::{Passes, PipelineError, Settings};
 
 use super::report::{self, ReportFlags};
 use crate::cli::failure::{Blame, Failure};
+use crate::cli::plugins::{PluginFlags, SerialPasses};
 
 #[derive(Parser)]
 #[command(name = "-Xlapidary", no_binary_name = true, args_override_self = true)]
@@ -31,6 +32,8 @@ pub(crate) struct Flags {
     /// Add passes to the standard pipeline, at start, after-inlining, before-vectorizer or end
     #[arg(long, value_name = "POINT:TEXT", value_parser = pair)]
     insert: Vec<(String, String)>,
+    #[command(flatten)]
+    plugins: PluginFlags,
     /// Give an argument to the passes of a plugin
     #[arg(short = 'X', value_name = "PLUGIN:ARG", value_parser = pair)]
     plugin_arguments: Vec<(String, String)>,
@@ -56,7 +59,7 @@ pub(crate) struct Flags {
     pub(super) reports: ReportFlags,
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+pub(crate) fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (name, rest) = text.split_once(':').ok_or("expected a name and a colon first")?;
     Ok((name.to_owned(), rest.to_owned()))
 }
@@ -71,6 +74,11 @@ impl Flags {
     pub(super) fn pipeline_text(&self) -> String {
         let standard = self.level.as_ref().map(|level| format!("default<O{level}>"));
         self.passes.clone().or(standard).unwrap_or_default()
+    }
+
+    /// Loads the plugins that the flags name.
+    pub(super) fn load_plugins(&self, passes: &mut Passes) -> Result<SerialPasses, Failure> {
+        self.plugins.load(passes, &self.plugin_arguments)
     }
 
     /// Applies the flags that change how pipeline text is read. All plugins must be known by now.

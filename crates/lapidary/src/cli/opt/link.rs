@@ -99,3 +99,45 @@ impl Linker {
         Ok(linked.module)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Plugin, Toolbox};
+
+    const RUNTIME: Plugin = Plugin::new("runtime", |toolbox| {
+        let text = "define i32 @answer() {\n  ret i32 42\n}\n@spare = global i8 0\n";
+        toolbox.annexes.add("runtime.ll", text);
+    });
+
+    /// What the command line makes of a file when a plugin supplies an annex.
+    fn optimize(name: &str, text: &str, pipeline: &str) -> String {
+        let mut toolbox = Toolbox::standard();
+        toolbox.add_plugin(RUNTIME);
+        let Toolbox { registry, passes, annexes } = toolbox;
+        let (linker, registry) = (Linker { annexes, entry_points: Vec::new() }, Arc::new(registry));
+        let source = Source::new(name.into(), text.into());
+        let mut module = linker.read(&source, &registry, &ReadOptions::default()).unwrap();
+        let pipeline = passes.parse::<Module>(pipeline).unwrap();
+        pipeline.run_on(&mut module, &Settings::default(), &mut Log::default()).unwrap();
+        let mut written = Vec::new();
+        lapidary_llvm::write(&linker.finish(module, &source, &registry).unwrap(), &mut written)
+            .unwrap();
+        String::from_utf8(written).unwrap()
+    }
+
+    #[test]
+    fn the_annex_of_a_plugin_is_inlined_and_then_dropped() {
+        let text = "declare i32 @answer()\ndefine i32 @f() {\n%x = call i32 @answer()\nret i32 %x}";
+        assert_eq!(optimize("a.ll", text, "default<O1>"), "define i32 @f() {\n  ret i32 42\n}\n");
+    }
+
+    #[test]
+    fn mlir_gets_its_annexes_once_lowered() {
+        let text = "func.func private @answer() -> i32
+            func.func @f() -> i32 { %x = call @answer() : () -> i32  return %x : i32 }";
+        let lowered = optimize("a.mlir", text, "convert-to-llvm");
+        assert!(lowered.contains("define linkonce_odr i32 @answer()"), "{lowered}");
+        assert!(!lowered.contains("@spare"), "{lowered}");
+    }
+}

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use lapidary_ir::Module;
 
 use self::flags::Flags;
-pub(super) use self::flags::accept_llvm_habits;
+pub(super) use self::flags::{accept_llvm_habits, pair};
 use self::mlir::MlirFlags;
 pub(super) use self::optimizer::Optimizer;
 use self::optimizer::write_module;

@@ -43,9 +43,10 @@ impl Optimizer {
 
     pub(super) fn new(flags: Flags) -> Result<Self, Failure> {
         let Toolbox { registry, mut passes, annexes } = crate::cli::toolbox();
+        let serial = flags.load_plugins(&mut passes)?;
         flags.configure(&mut passes)?;
         let text = flags.pipeline_text();
-        let pipeline = (passes.parse(&text))
+        let pipeline: Pipeline = (passes.parse(&text))
             .map_err(|error| Failure::rendered(Blame::Usage, error.render("--passes", &text)))?;
         let mut settings = flags.settings();
         let reports = Reports::new(&flags.reports, &passes, &mut settings)?;
@@ -55,8 +56,8 @@ impl Optimizer {
         if flags.check_each {
             settings.instruments.push(Box::new(crate::CheckEach));
         }
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(flags.jobs.map_or(0, usize::from));
+        let jobs = if serial.occur_in(&pipeline.to_string()) { Some(1) } else { flags.jobs };
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from));
         let threads = threads.stack_size(lapidary_ir::STACK_SIZE).build();
         let threads = threads.map_err(|error| {
             Failure::new(Blame::Input, format!("cannot start threads: {error}"))
