@@ -25,6 +25,25 @@ func.func @through_regions(%x: i32, %c: i1) -> i32 {
   return %r : i32
 }
 
+// CHECK-LABEL: @exchanged
+// CHECK: [[RESULT:%.*]]:2 = affine.for {{.*}} iter_args([[A:%.*]] = %x, [[B:%.*]] = %y)
+// CHECK-NEXT: affine.yield [[B]], [[A]]
+// CHECK: return [[RESULT]]#1
+func.func @exchanged(%x: i32, %y: i32) -> i32 {
+  %a = memref.alloca() : memref<i32>
+  %b = memref.alloca() : memref<i32>
+  memref.store %x, %a[] : memref<i32>
+  memref.store %y, %b[] : memref<i32>
+  affine.for %i = 0 to 3 {
+    %was_a = memref.load %a[] : memref<i32>
+    %was_b = memref.load %b[] : memref<i32>
+    memref.store %was_b, %a[] : memref<i32>
+    memref.store %was_a, %b[] : memref<i32>
+  }
+  %r = memref.load %b[] : memref<i32>
+  return %r : i32
+}
+
 // CHECK-LABEL: @elements
 // CHECK-NEXT: return %y
 // WHOLE-LABEL: @elements

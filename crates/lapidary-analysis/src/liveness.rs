@@ -3,16 +3,57 @@
 //! Constants count only where an op gives them. A value that a loop reads from outside is live
 //! throughout the loop, be it one of blocks or an op's region.
 
-use lapidary_ir::{Block, Body, Op, Table, Value};
+use lapidary_ir::{Block, Body, Handle, Op, Table, Value};
 use lapidary_pass::{Analysis, AnalysisContext, Printable};
-use rustc_hash::FxHashSet;
 
 use crate::dataflow::{Crossing, DenseAnalysis, DenseSolution, Direction, Lattice, Program};
 
+/// The words of a bit set that are not zero, in order: small both where few values of a large
+/// function are live and where many are.
 #[derive(Clone, Default, PartialEq)]
 struct LiveSet {
-    values: FxHashSet<Value>,
+    words: Vec<(u32, u64)>,
+    len: usize,
     is_everything: bool,
+}
+
+/// The word and the bit of a value.
+fn place(value: Value) -> (u32, u64) {
+    ((value.index() / 64) as u32, 1 << (value.index() % 64))
+}
+
+impl LiveSet {
+    fn find(&self, word: u32) -> Result<usize, usize> {
+        self.words.binary_search_by_key(&word, |entry| entry.0)
+    }
+
+    fn contains(&self, value: Value) -> bool {
+        let (word, bit) = place(value);
+        self.find(word).is_ok_and(|at| self.words[at].1 & bit != 0)
+    }
+
+    fn add(&mut self, (word, bits): (u32, u64)) {
+        let at = self.find(word).unwrap_or_else(|at| {
+            self.words.insert(at, (word, 0));
+            at
+        });
+        self.len += (bits & !self.words[at].1).count_ones() as usize;
+        self.words[at].1 |= bits;
+    }
+
+    fn add_variables(&mut self, values: &[Value]) {
+        values.iter().filter(|it| !it.is_const()).for_each(|&it| self.add(place(it)));
+    }
+
+    fn remove(&mut self, value: Value) {
+        let (word, bit) = place(value);
+        let Ok(at) = self.find(word) else { return };
+        self.len -= usize::from(self.words[at].1 & bit != 0);
+        self.words[at].1 &= !bit;
+        if self.words[at].1 == 0 {
+            self.words.remove(at);
+        }
+    }
 }
 
 impl Lattice for LiveSet {
@@ -27,10 +68,10 @@ impl Lattice for LiveSet {
     }
 
     fn absorb(&mut self, other: &Self) -> bool {
-        let before = (self.values.len(), self.is_everything);
-        self.values.extend(&other.values);
+        let before = (self.len, self.is_everything);
+        other.words.iter().for_each(|&word| self.add(word));
         self.is_everything |= other.is_everything;
-        (self.values.len(), self.is_everything) != before
+        (self.len, self.is_everything) != before
     }
 }
 
@@ -45,14 +86,14 @@ impl DenseAnalysis for Needs {
     }
 
     fn transfer(&self, body: &Body, op: Op, live: &mut LiveSet) {
-        body.results(op).for_each(|result| _ = live.values.remove(&result));
-        live.values.extend(body.operands(op).iter().filter(|operand| !operand.is_const()));
+        body.results(op).for_each(|result| live.remove(result));
+        live.add_variables(body.operands(op));
     }
 
     fn cross(&self, body: &Body, crossing: Crossing, live: &mut LiveSet) {
-        crossing.defined(body).iter().for_each(|defined| _ = live.values.remove(defined));
+        crossing.defined(body).iter().for_each(|&defined| live.remove(defined));
         if let Crossing::Edge(edge) = crossing {
-            live.values.extend(body.edge_args(edge).iter().filter(|arg| !arg.is_const()));
+            live.add_variables(body.edge_args(edge));
         }
     }
 }
@@ -66,7 +107,7 @@ pub struct Liveness {
 impl Liveness {
     /// Whether a value is needed once a block has received its arguments.
     pub fn is_live_in(&self, block: Block, value: Value) -> bool {
-        self.at_start[block].values.contains(&value)
+        !value.is_const() && self.at_start[block].contains(value)
     }
 
     /// The most values that are live at any point between two ops.
@@ -81,7 +122,7 @@ impl Analysis for Liveness {
     fn compute(body: &Body, _: &mut AnalysisContext<'_>) -> Self {
         let mut found = Self { at_start: Table::default(), most_at_once: 0 };
         DenseSolution::new(&Needs, &Program::function(body)).for_each(|_, op, live| {
-            found.most_at_once = found.most_at_once.max(live.values.len());
+            found.most_at_once = found.most_at_once.max(live.len);
             if body.prev_op(op).is_none() {
                 found.at_start[body.block_of(op)] = live.clone();
             }

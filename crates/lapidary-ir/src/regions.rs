@@ -115,24 +115,24 @@ impl Body {
         exits.all(|exit| self.opcode(exit) != Opcode::UNKNOWN).then_some(carrier)
     }
 
-    /// Makes a [carrier](Self::carrier) hand on one more value, and returns its new result.
+    /// Makes a [carrier](Self::carrier) hand on more values, and returns their results.
     ///
-    /// Every place passes `filler` as its last operand, until the caller sets another.
-    pub fn add_carried_value(&mut self, op: Op, ty: Type, filler: Value) -> Option<Value> {
+    /// Each comes with its type and a filler, which every place passes until the caller sets another.
+    pub fn add_carried_values(&mut self, op: Op, added: &[(Type, Value)]) -> Option<Vec<Value>> {
         let carrier = self.carrier(op)?;
         (carrier.prepare)(self, op);
         let mut places = Vec::from_iter(carrier.into_regions.then_some(op));
         for region in self.regions(op).to_vec() {
             places.extend(self.region_exits(region));
             if let Some(entry) = self.entry_of(region).filter(|_| carrier.into_regions) {
-                self.add_block_arg(entry, ty);
+                added.iter().for_each(|&(ty, _)| _ = self.add_block_arg(entry, ty));
             }
         }
         for place in places {
-            let operands = [self.operands(place), &[filler]].concat();
-            self.set_operands(place, &operands);
+            let operands = self.operands(place).iter().copied().chain(added.iter().map(|it| it.1));
+            self.set_operands(place, &operands.collect::<Vec<_>>());
         }
-        Some(self.add_result(op, ty))
+        Some(added.iter().map(|&(ty, _)| self.add_result(op, ty)).collect())
     }
 
     /// Removes the results and region arguments of a [carrier](Self::carrier) that `doomed` picks,

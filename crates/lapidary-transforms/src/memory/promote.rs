@@ -247,8 +247,7 @@ pub(super) fn promote(body: &mut Body, cx: &mut PassContext, variables: &[Variab
     if variables.is_empty() {
         return false;
     }
-    let by_region: Option<Vec<_>> = (body.has_nested_regions())
-        .then(|| variables.iter().flat_map(|variable| nested::split(body, variable)).collect());
+    let by_region = body.has_nested_regions().then(|| nested::split(body, variables));
     let variables = by_region.as_deref().unwrap_or(variables);
     let dominators = cx.analysis::<DomTree>(body);
     let joins = place_joins(body, cx, &dominators, variables);
