@@ -89,3 +89,13 @@ func.func @symbols_stay_symbols(%c: i1, %m: memref<index>, %n: index) {
   }
   return
 }
+
+// MLIR reads two results of one op as subscripts only in the generic form.
+// CHECK-LABEL: @results_as_subscripts
+// CHECK: "affine.load"(%m, %parts#0, %parts#1)
+func.func @results_as_subscripts(%m: memref<4x5xf32>, %n: index) -> f32 {
+  %parts:2 = affine.delinearize_index %n into (4, 4) : index, index
+  %next = affine.apply affine_map<(d0) -> (d0 + 1)>(%parts#1)
+  %v = affine.load %m[%parts#0, %next] : memref<4x5xf32>
+  return %v : f32
+}

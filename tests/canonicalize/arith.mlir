@@ -1,4 +1,6 @@
-// PASSES: canonicalize
+// PASSES: canonicalize{max-iterations=10 max-num-rewrites=-1 region-simplify=normal test-convergence=true top-down=true}
+// RUN: lapidary opt %s --passes='canonicalize{region-simplify=disabled}' | grep cf.cond_br
+// RUN: (lapidary opt %s --passes='canonicalize{max-iterations=1 test-convergence}' 2>&1 || true) | grep "'branches'.*not settled"
 
 // CHECK-LABEL: @identities
 // CHECK-NEXT: [[SEVEN:%.*]] = arith.constant 7

@@ -38,7 +38,32 @@ impl<'a> OpWriter<'a> {
             true => reads_back(self.body.cx(), applied),
             false => !symbols.iter().any(|symbol| dims.contains(symbol)),
         };
-        can.then_some(())
+        (can && !self.repeats_result_group(applied)).then_some(())
+    }
+
+    /// MLIR's parser stops at the `#` of `%a#1` in a map in which it has met `%a#0` or `%a#1` before.
+    fn repeats_result_group(&self, applied: AppliedMap<'_>) -> bool {
+        let (body, cx) = (self.body, self.body.cx());
+        let group = |&value: &Value| {
+            body.defining_op(value).filter(|&op| !body.further_results(op).is_empty())
+        };
+        if applied.operands.iter().all(|operand| group(operand).is_none()) {
+            return false;
+        }
+        let (mut met, mut repeats) = (rustc_hash::FxHashSet::default(), false);
+        for &result in &applied.map.results {
+            cx.substitute(result, &mut |leaf| {
+                let position = match leaf {
+                    AffineExprData::Dim(dim) => Some(dim),
+                    AffineExprData::Symbol(symbol) => Some(applied.map.dims + symbol),
+                    _ => None,
+                };
+                let op = position.and_then(|at| group(applied.operands.get(at as usize)?));
+                repeats |= op.is_some_and(|op| !met.insert(op));
+                cx.affine_expr(leaf)
+            });
+        }
+        repeats
     }
 
     fn inlined(&mut self, applied: AppliedMap<'_>, exprs: &[AffineExpr]) {

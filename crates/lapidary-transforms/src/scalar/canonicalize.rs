@@ -3,8 +3,8 @@
 //! It is the pattern rewriter, with `simplifycfg` where a region has branches and `dce` where
 //! values could keep each other alive around a loop.
 
-use lapidary_ir::{Body, Opcode};
-use lapidary_pass::{ERASED, FOLDED, Pass, PassContext, PassResult, pass, rewrite_greedily};
+use lapidary_ir::{Body, Diagnostic, Opcode};
+use lapidary_pass::{ERASED, FOLDED, Pass, PassContext, PassResult, Stop, pass, rewrite_greedily};
 
 use super::{Dce, SimplifyCfg};
 
@@ -17,29 +17,36 @@ pass! {
         region_simplify: String = "normal".to_owned(),
         /// Accepted as MLIR accepts it. Ops are always visited from the top.
         top_down: bool = true,
+        /// Accepted as MLIR accepts it. The limit always follows from the size of the function.
+        max_num_rewrites: i64 = -1,
+        /// Fail if the function has not settled when a limit is reached.
+        test_convergence: bool = false,
     }
 }
 
 impl Pass for Canonicalize {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         clear_the_way(body, cx);
+        let mut has_settled = false;
         for _ in 0..self.max_iterations {
-            rewrite_greedily(body, cx);
-            if self.region_simplify == "disabled" {
-                break;
-            }
+            let stop = rewrite_greedily(body, cx);
             let (rewritten, blocks) = (body.stamp(), body.all_blocks());
             let has_branches = blocks.iter().any(|&block| !body.is_entry(block));
             let mut ends = blocks.iter().skip(1).filter_map(|&block| body.last_op(block));
-            if has_branches || ends.any(|end| !body.operands(end).is_empty()) {
+            let simplifies = self.region_simplify != "disabled";
+            if simplifies && (has_branches || ends.any(|end| !body.operands(end).is_empty())) {
                 Dce::default().run(body, cx)?;
             }
-            if has_branches {
+            if simplifies && has_branches {
                 SimplifyCfg::default().run(body, cx)?;
             }
             if body.stamp() == rewritten {
+                has_settled = stop == Stop::Settled;
                 break;
             }
+        }
+        if self.test_convergence && !has_settled {
+            return Err(Diagnostic::new(None, "the function had not settled at the limit").into());
         }
         Ok(())
     }
