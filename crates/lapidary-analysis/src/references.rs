@@ -37,9 +37,41 @@ impl SymbolGraph {
         &self.0[symbol]
     }
 
+    /// For each global, how many of the module's globals name it.
+    pub fn count_sources(&self, module: &Module) -> Table<Symbol, u32> {
+        let mut counts = Table::default();
+        for &source in module.symbols().all() {
+            self.targets(source).iter().for_each(|&target| counts[target] += 1);
+        }
+        counts
+    }
+
+    /// All that `roots` lead to, in groups that lead to each other, each after those that it names.
+    pub fn components(&self, roots: impl IntoIterator<Item = Symbol>) -> Vec<Vec<Symbol>> {
+        let order = self.postorder(roots);
+        let mut reversed = Self(Table::default());
+        for &source in &order {
+            self.targets(source).iter().for_each(|&target| reversed.0[target].push(source));
+        }
+        let (mut seen, mut groups) = (Table::default(), Vec::new());
+        for &root in order.iter().rev() {
+            let group = reversed.search([root], &mut seen);
+            groups.extend((!group.is_empty()).then_some(group));
+        }
+        groups.reverse();
+        groups
+    }
+
     /// All that `roots` lead to, each after the globals that it names, except around a cycle.
     pub fn postorder(&self, roots: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
-        let mut seen: Table<Symbol, bool> = Table::default();
+        self.search(roots, &mut Table::default())
+    }
+
+    fn search(
+        &self,
+        roots: impl IntoIterator<Item = Symbol>,
+        seen: &mut Table<Symbol, bool>,
+    ) -> Vec<Symbol> {
         let (mut order, mut path) = (Vec::new(), Vec::new());
         for root in roots {
             path.extend(

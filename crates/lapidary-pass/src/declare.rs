@@ -75,7 +75,7 @@ impl PassInfo {
 }
 
 /// What [`pass!`](crate::pass) implements.
-pub trait Declared: Send + Sync + 'static {
+pub trait Declared: std::any::Any + Send + Sync {
     /// The description of the pass.
     fn info(&self) -> &'static PassInfo;
 

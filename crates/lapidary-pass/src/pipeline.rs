@@ -1,11 +1,13 @@
 //! Sequences of passes, and how each is run.
 
+use std::any::Any;
 use std::fmt;
 use std::hash::BuildHasher;
 
-use lapidary_ir::{Diagnostic, Module};
+use lapidary_ir::{Body, Diagnostic, Module};
 use rustc_hash::FxBuildHasher;
 
+use crate::builtin::EachFunction;
 use crate::guard::{InPasses, guarded};
 use crate::option::PIPELINE_KIND;
 use crate::text::print_pass;
@@ -76,8 +78,12 @@ impl<U: Unit> Pipeline<U> {
 
     /// Runs the passes on a unit, from within another pass.
     pub fn run(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
+        self.run_first(self.steps.len(), unit, cx)
+    }
+
+    fn run_first(&self, count: usize, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
         let (owner, settings) = (cx.pass, cx.settings);
-        let instruments = if self.is_empty() { &[] } else { &settings.instruments[..] };
+        let instruments = if count == 0 { &[] } else { &settings.instruments[..] };
         let is_watched = !instruments.is_empty()
             || cx.names_editors
             || settings.timing
@@ -86,7 +92,8 @@ impl<U: Unit> Pipeline<U> {
         for hook in instruments {
             hook.before_pipeline(owner, unit.ir(&cx.scope), cx.log)?;
         }
-        let outcome = self.steps.iter().try_for_each(|step| step.run(unit, cx, is_watched));
+        let outcome =
+            self.steps[..count].iter().try_for_each(|step| step.run(unit, cx, is_watched));
         cx.pass = owner;
         outcome?;
         instruments.iter().for_each(|hook| hook.after_pipeline(owner, unit.ir(&cx.scope), cx.log));
@@ -95,6 +102,22 @@ impl<U: Unit> Pipeline<U> {
 }
 
 impl Pipeline<Module> {
+    /// Runs the passes, from within another, except for function passes at the end.
+    ///
+    /// It returns those, for the caller to run in a [sweep](PassContext::sweep) of its own.
+    pub fn run_up_to_sweep(
+        &self,
+        module: &mut Module,
+        cx: &mut PassContext<'_, Module>,
+    ) -> Result<Option<&Pipeline<Body>>, Box<PassError>> {
+        let last = self
+            .steps
+            .last()
+            .and_then(|step| (&*step.pass as &dyn Any).downcast_ref::<EachFunction>());
+        let swept = last.filter(|nest| nest.within.is_empty()).map(|nest| &nest.pipeline);
+        self.run_first(self.steps.len() - usize::from(swept.is_some()), module, cx).map(|()| swept)
+    }
+
     /// Runs the passes on a module, on the threads of the current `rayon` pool.
     ///
     /// If a pass would lack a property that it requires, none runs.

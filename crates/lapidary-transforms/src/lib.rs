@@ -15,6 +15,7 @@ use lapidary_pass::Passes;
 pub fn register_passes(passes: &mut Passes) {
     lower::register_passes(passes);
     passes.add(ipo::AlwaysInline::default);
+    passes.add(ipo::FunctionAttrs::default);
     passes.add(ipo::GlobalDce::default);
     passes.add(ipo::InferAttrs::default);
     passes.add(ipo::Inliner::default);
@@ -23,6 +24,7 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(ipo::ScalarizeArguments::default);
     passes.add(memory::Mem2Reg::default);
     passes.add(memory::Sroa::default);
+    passes.add(scalar::Adce::default);
     passes.add(scalar::Canonicalize::default);
     passes.add(scalar::Dce::default);
     passes.add(scalar::EarlyCse::default);
@@ -30,8 +32,10 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(scalar::InstCombine::default);
     passes.add(scalar::JumpThreading::default);
     passes.add(scalar::LowerExpect::default);
+    passes.add(scalar::Reassociate::default);
     passes.add(scalar::Sccp::default);
     passes.add(scalar::SimplifyCfg::default);
+    passes.add(scalar::SwitchToTable::default);
     passes.add(scalar::TailCallElim::default);
     passes.add(sink::ControlFlowSink::default);
     passes.add(sink::SinkOperandDefs::default);

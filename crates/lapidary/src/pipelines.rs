@@ -16,7 +16,10 @@ const DEFAULT: Rows = &[
     // libstdc++ and the intrinsics' headers do not link without it.
     ("0123sz", "always-inline"),
     // Each function is simplified before its callers price it.
-    (" 123sz", "inliner<threshold=15>(simplify<LEVEL>)"),
+    (
+        " 123sz",
+        "inliner<threshold=15;last-call-bonus=0;max-inlining-iterations=1>(simplify<LEVEL>)",
+    ),
     // A function that was inlined everywhere may not even compile by itself.
     (" 123sz", "globaldce"),
     (" 123sz", "extension<after-inlining>"),

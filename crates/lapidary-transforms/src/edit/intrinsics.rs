@@ -94,3 +94,9 @@ pub(crate) fn stack_restore(body: &mut Body, symbols: &Symbols, site: Site, save
         &[],
     );
 }
+
+/// Starts anew the alias scope that `list` holds.
+pub(crate) fn declare_scope(body: &mut Body, symbols: &Symbols, site: Site, list: lapidary_ir::Md) {
+    let list = body.cx().constant(Type::METADATA, lapidary_ir::Constant::Metadata(list));
+    call(body, symbols, site, "experimental.noalias.scope.decl", Type::VOID, &[list], &[]);
+}

@@ -1,11 +1,13 @@
 //! Passes that look at more than one function.
 
+mod function_attrs;
 mod globaldce;
 mod infer_attributes;
 mod inline;
 mod ipsccp;
 mod scalarize;
 
+pub use self::function_attrs::FunctionAttrs;
 pub use self::globaldce::{GlobalDce, ReleaseAnnexes};
 pub use self::infer_attributes::InferAttrs;
 pub use self::inline::{AlwaysInline, Inliner};

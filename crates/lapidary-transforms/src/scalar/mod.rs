@@ -1,5 +1,6 @@
 //! Passes on values and branches.
 
+mod adce;
 mod canonicalize;
 mod dce;
 mod early_cse;
@@ -8,9 +9,13 @@ mod instcombine;
 mod jump_threading;
 mod lower_expect;
 pub(crate) mod sccp;
+mod reassociate;
 mod simplifycfg;
+mod switch_tables;
 mod tail_calls;
+mod tail_recursion;
 
+pub use self::adce::Adce;
 pub use self::canonicalize::Canonicalize;
 pub use self::dce::Dce;
 pub use self::early_cse::EarlyCse;
@@ -19,6 +24,8 @@ pub use self::instcombine::InstCombine;
 pub(crate) use self::instcombine::register_patterns;
 pub use self::jump_threading::JumpThreading;
 pub use self::lower_expect::LowerExpect;
+pub use self::reassociate::Reassociate;
 pub use self::sccp::Sccp;
 pub use self::simplifycfg::SimplifyCfg;
+pub use self::switch_tables::SwitchToTable;
 pub use self::tail_calls::TailCallElim;

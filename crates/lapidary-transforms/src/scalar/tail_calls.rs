@@ -9,9 +9,10 @@ use lapidary_ir::{
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 
 pass! {
-    /// Marks the calls that cannot touch their caller's frame as tail calls.
+    /// Marks the calls that cannot touch their caller's frame as tail calls, and loops on recursive ones.
     pub struct TailCallElim("tailcallelim") {}
     const MARKED = "Calls marked as tail calls";
+    const LOOPED = "Recursive calls turned into jumps";
 }
 
 impl Pass for TailCallElim {
@@ -54,12 +55,21 @@ impl Pass for TailCallElim {
             );
         }
         let first_exposed = exposed_from(body, symbols, frame);
-        for call in calls {
+        for &call in &calls {
             if first_exposed[body.block_of(call)].is_none_or(|order| body.order(call) < order) {
                 body.set_flags(call, body.flags(call).with_tail(Tail::May));
                 cx.count(MARKED);
             }
         }
+        let own = symbols.address(cx.function());
+        let recursive: Vec<Op> = body
+            .all_ops()
+            .filter(|&op| body.opcode(op) == Opcode::CALL && body.operand(op, 0) == own)
+            .collect();
+        cx.add(
+            LOOPED,
+            super::tail_recursion::make_loop(body, symbols, cx.function(), &recursive).unwrap_or(0),
+        );
         Ok(())
     }
 }

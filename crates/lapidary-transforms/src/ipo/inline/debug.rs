@@ -1,8 +1,8 @@
 //! What becomes of locations, notes and debug records when code is inlined.
 
 use lapidary_ir::{
-    Attr, Body, Context, DebugKind, DebugRecordData, Dict, Intrinsic, Md, MdKind, MdNode,
-    MdOperand, Name, NamedAttr, Op, Relabel, SourceLocation, Symbol, Symbols,
+    Attr, Context, DebugKind, DebugRecordData, Dict, Md, MdKind, MdNode, MdOperand, Name,
+    NamedAttr, Relabel, SourceLocation, Symbol, Symbols,
 };
 use rustc_hash::FxHashMap;
 
@@ -25,8 +25,6 @@ pub(super) fn somewhere_in(symbols: &Symbols, function: Symbol) -> Option<Md> {
 
 pub(super) struct Inlined<'a> {
     cx: &'a Context,
-    symbols: &'a Symbols,
-    callee: &'a Body,
     call_location: Option<Md>,
     /// A node for this call alone, if the callee's code keeps locations of its own.
     inlined_at: Option<Md>,
@@ -37,7 +35,6 @@ pub(super) struct Inlined<'a> {
 impl<'a> Inlined<'a> {
     pub(super) fn new(
         symbols: &'a Symbols,
-        callee: &'a Body,
         has_subprogram: bool,
         call_location: Option<Md>,
     ) -> Self {
@@ -53,7 +50,7 @@ impl<'a> Inlined<'a> {
                 ..place
             }))
         });
-        Self { cx, symbols, callee, call_location, inlined_at, copies: FxHashMap::default() }
+        Self { cx, call_location, inlined_at, copies: FxHashMap::default() }
     }
 
     /// The location with this call added at the end of its chain of calls.
@@ -108,10 +105,6 @@ impl<'a> Inlined<'a> {
 }
 
 impl Relabel for Inlined<'_> {
-    fn keeps(&mut self, op: Op) -> bool {
-        self.callee.intrinsic(self.symbols, op) != Some(Intrinsic::NoAliasScopeDecl)
-    }
-
     fn location(&mut self, location: Option<Md>) -> Option<Md> {
         match self.inlined_at {
             Some(call) => location.map(|location| self.extend(location, call)),
@@ -121,15 +114,11 @@ impl Relabel for Inlined<'_> {
 
     fn notes(&mut self, notes: Dict) -> Dict {
         let cx = self.cx;
-        let changes = |note: &NamedAttr| {
-            matches!(note.key, Name::ALIAS_SCOPE | Name::NOALIAS | Name::LOOP | Name::ASSIGN_ID)
-        };
+        let changes = |note: &NamedAttr| matches!(note.key, Name::LOOP | Name::ASSIGN_ID);
         if !cx.entries(notes).iter().any(changes) {
             return notes;
         }
         let copy = |note: &NamedAttr| match (note.key, note.value) {
-            // Alias scopes speak of one run of the callee, and two copies would share them.
-            (Name::ALIAS_SCOPE | Name::NOALIAS, _) => None,
             (Name::LOOP, Attr::Metadata(node)) => {
                 Some(NamedAttr::new(note.key, Attr::Metadata(self.copy_loop_node(node))))
             }

@@ -2,8 +2,10 @@
 
 use lapidary_analysis::slot_size;
 use lapidary_ir::{
-    Body, Call, Flags, Intrinsic, Name, Op, Opcode, Spelling, Symbols, Tail, Target, Traits, Type,
+    Body, Call, Flags, Intrinsic, Name, Op, Opcode, Spelling, Symbol, Symbols, Tail, Traits, Type,
 };
+
+use super::scopes::Restrictions;
 
 /// The most stack that an optional callee may add to its caller's frame.
 const MAX_FRAME_BYTES: u64 = 1024;
@@ -23,7 +25,7 @@ const THROWING_INTRINSICS: [&str; 8] = [
 /// What is learnt from one look at a finished callee.
 #[derive(Default)]
 pub(super) struct Summary {
-    pub(super) cost: u32,
+    pub(super) restrictions: Restrictions,
     /// Why it can be inlined nowhere.
     obstacle: Option<&'static str>,
     frame_bytes: u64,
@@ -68,8 +70,9 @@ pub(super) fn exception_type(body: &Body, op: Op) -> Option<Type> {
 }
 
 impl Summary {
-    pub(super) fn of(body: &Body, symbols: &Symbols, target: &dyn Target) -> Self {
-        let mut summary = Self::default();
+    pub(super) fn of(body: &Body, symbols: &Symbols, function: Symbol) -> Self {
+        let mut summary =
+            Self { restrictions: Restrictions::of(body, symbols, function), ..Self::default() };
         if body.all_blocks().into_iter().any(|block| body.label(block).is_some()) {
             summary.obstacle = Some("the address of one of its blocks is taken");
         }
@@ -79,7 +82,6 @@ impl Summary {
         summary.needs_affine_scope = body.spelling() == Spelling::Mlir
             && args.any(|&arg| body.feeds_affine_index(arg) || is_applied(arg));
         for op in body.all_ops() {
-            summary.cost = summary.cost.saturating_add(target.cost(body, symbols, op));
             let opcode = body.opcode(op);
             if is_frame_slot(body, op) {
                 summary.frame_bytes =

@@ -8,7 +8,7 @@ use lapidary_pass::PassContext;
 
 use super::debug::{self, Inlined};
 use super::legality::{Summary, calls_one_of, is_frame_slot};
-use super::unwind;
+use super::{scopes, unwind};
 use crate::edit::cfg::{Args, append_jump, split_after, takes_branches};
 use crate::edit::intrinsics::{self, Aligned, Site};
 
@@ -52,13 +52,15 @@ pub(super) fn inline_call(
 
     let mut relabel = Inlined::new(
         symbols,
-        callee,
         symbols.cx().has_attr(symbols[symbol].notes, Name::DBG),
         // A call between described functions needs a location, and the callee may hold one.
         body.location(call).or_else(|| debug::somewhere_in(symbols, cx.function())),
     );
+    let last_before = if runs_straight { body.prev_op(call) } else { body.last_op(block) };
+    let start = Site { at: last_before.map_or(Point::Start(block), Point::After), like: call };
     let mut copier = Copier::new(callee, &args, &mut relabel);
     copier.copy(body, if runs_straight { here.at } else { Point::End(block) }, block);
+    scopes::renew(body, symbols, &summary.restrictions, &copier.copies, start);
     let mut returns = Vec::new();
     for &(old, new) in copier.copies.iter().rev() {
         if is_frame_slot(callee, old) {

@@ -6,7 +6,7 @@
 use lapidary_ir::{Block, Body, Md, MdOperand, Name, NamedAttr, Op, Table};
 
 /// The note of a branch, if it says more than where the loop is.
-pub(super) fn pragmas(body: &Body, branch: Op) -> Option<Md> {
+pub(crate) fn pragmas(body: &Body, branch: Op) -> Option<Md> {
     let cx = body.cx();
     let note = cx.md_attr(body.notes(branch), Name::LOOP)?;
     let is_place = |operand: &MdOperand| match *operand {

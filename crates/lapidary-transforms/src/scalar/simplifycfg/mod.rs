@@ -7,7 +7,9 @@
 mod arguments;
 mod branches;
 mod bypass;
-mod loop_notes;
+mod chains;
+mod dead_ends;
+pub(super) mod loop_notes;
 mod speculate;
 
 use lapidary_ir::{Block, Body, DomTree, Opcode, Table, Worklist};
@@ -17,13 +19,18 @@ use crate::edit::cfg::{erase_dead_block, erase_dead_blocks};
 
 pass! {
     /// Merges, bypasses and erases blocks, and simplifies branches.
-    pub struct SimplifyCfg("simplifycfg") {}
+    pub struct SimplifyCfg("simplifycfg") {
+        /// Also gather comparisons into switches, and join conditions that share a destination.
+        join_branches: bool = false,
+    }
     const BLOCKS_ERASED = "Blocks erased";
     const BLOCKS_MERGED = "Blocks merged";
     const EDGES_FORWARDED = "Blocks bypassed";
     const BRANCHES_SIMPLIFIED = "Branches simplified";
     const INVOKES_SIMPLIFIED = "Invokes turned into calls";
     const ARGUMENTS_REMOVED = "Block arguments simplified";
+    const BRANCHES_JOINED = "Branches joined with the next";
+    const DEAD_ENDS = "Dead ends shortened";
     const SPECULATED = "Branches turned into selects";
 }
 
@@ -61,10 +68,15 @@ impl Loops {
 
 impl Pass for SimplifyCfg {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+        let blocks = body.all_blocks().into_iter();
+        let cut =
+            blocks.filter_map(|block| dead_ends::cut_after_last_call(body, cx.symbols(), block));
+        let cut = cut.count();
+        cx.add(DEAD_ENDS, cut);
         for round in 1.. {
             let dominators = cx.analysis::<DomTree>(body);
             cx.add(BLOCKS_ERASED, erase_dead_blocks(body, |block| dominators.is_reachable(block)));
-            if round > MAX_ROUNDS || !run_round(body, cx, &dominators) {
+            if round > MAX_ROUNDS || !run_round(body, cx, &dominators, self.join_branches) {
                 break;
             }
         }
@@ -73,7 +85,7 @@ impl Pass for SimplifyCfg {
 }
 
 /// Returns whether it did what could leave more to do: lose an edge, or not revisit a neighbour.
-fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree) -> bool {
+fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree, joins: bool) -> bool {
     let mut loops = Loops::find(body, dominators);
     let mut worklist = Worklist::default();
     worklist.extend(dominators.reverse_postorder().iter().rev().copied());
@@ -89,7 +101,11 @@ fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree) -> boo
                 .take(MAX_NEIGHBOURS)
                 .chain(body.predecessors(block).take(MAX_NEIGHBOURS)),
         );
-        let Some(statistic) = simplify(body, cx, block, &mut loops) else { continue };
+        let simplified = simplify(body, cx, block, &mut loops);
+        let Some(statistic) = simplified.or_else(|| joins.then(|| join(body, cx, block)).flatten())
+        else {
+            continue;
+        };
         cx.count(statistic);
         budget -= 1;
         unsettled |= neighbours.len() >= MAX_NEIGHBOURS
@@ -116,12 +132,23 @@ fn simplify(
         .or_else(|| {
             branches::simplify_invoke(body, cx.symbols(), terminator).map(|()| INVOKES_SIMPLIFIED)
         })
+        .or_else(|| {
+            dead_ends::clear_before_unreachable(body, cx.symbols(), block).map(|()| DEAD_ENDS)
+        })
         .or_else(|| speculate::flatten(body, cx, terminator).map(|()| SPECULATED))
         .or_else(|| {
             let guards_loop = loops.is_header[block] || loops.is_entry_edge_source[block];
             (!guards_loop && bypass::forward_edges(body, block, &loops.is_header))
                 .then_some(EDGES_FORWARDED)
         })
+}
+
+fn join(body: &mut Body, cx: &PassContext, block: Block) -> Option<Statistic> {
+    let branch = body.last_op(block)?;
+    chains::gather_cases(body, branch)
+        .or_else(|| chains::test_range(body, branch))
+        .or_else(|| chains::join_conditions(body, cx, branch))
+        .map(|()| BRANCHES_JOINED)
 }
 
 /// Appends to `block` the block that it alone jumps to.

@@ -40,8 +40,14 @@ fn through_side(body: &Body, cx: &PassContext, edge: Edge) -> Option<Arm> {
     {
         return None;
     }
+    let cost = cost(body, cx, side).filter(|_| loop_notes::pragmas(body, jump).is_none())?;
+    Some(Arm { side: Some(side), edge: body.edges(jump)[0], cost })
+}
+
+/// What the ops before a block's terminator cost, if they are few and may run in any case.
+pub(super) fn cost(body: &Body, cx: &PassContext, block: Block) -> Option<u32> {
     let mut cost = 0;
-    for (count, op) in body.ops(side).take_while(|&op| op != jump).enumerate() {
+    for (count, op) in body.ops(block).take_while(|&op| body.next_op(op).is_some()).enumerate() {
         if count == MAX_OPS
             || !body.regions(op).is_empty()
             || !body.effects(cx.symbols(), op).is_speculatable()
@@ -50,11 +56,19 @@ fn through_side(body: &Body, cx: &PassContext, edge: Edge) -> Option<Arm> {
         }
         cost += cx.target().cost(body, cx.symbols(), op);
     }
-    loop_notes::pragmas(body, jump).is_none().then(|| Arm {
-        side: Some(side),
-        edge: body.edges(jump)[0],
-        cost,
-    })
+    Some(cost)
+}
+
+/// Moves those ops to just before `branch`.
+pub(super) fn hoist(body: &mut Body, cx: &PassContext, block: Block, branch: Op) {
+    while let Some(op) = body.first_op(block).filter(|&first| body.next_op(first).is_some()) {
+        body.move_op(op, Point::Before(branch));
+        body.set_location(op, body.location(op).map(|location| cx.ir().without_line(location)));
+        body.set_notes(
+            op,
+            cx.ir().retain_attrs(body.notes(op), |_| body.spelling() == Spelling::Mlir),
+        );
+    }
 }
 
 pub(super) fn flatten(body: &mut Body, cx: &PassContext, branch: Op) -> Option<()> {
@@ -82,14 +96,7 @@ pub(super) fn flatten(body: &mut Body, cx: &PassContext, branch: Op) -> Option<(
 
     for side in [yes.side, no.side].into_iter().flatten() {
         forget_assignments(body, side, Point::Start(join));
-        while let Some(op) = body.first_op(side).filter(|&first| body.next_op(first).is_some()) {
-            body.move_op(op, Point::Before(branch));
-            body.set_location(op, body.location(op).map(|location| cx.ir().without_line(location)));
-            body.set_notes(
-                op,
-                cx.ir().retain_attrs(body.notes(op), |_| body.spelling() == Spelling::Mlir),
-            );
-        }
+        hoist(body, cx, side, branch);
     }
     let condition = body.operand(branch, 0);
     let notes = cx.ir().retain_attrs(body.notes(branch), |note| {
