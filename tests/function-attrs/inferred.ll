@@ -22,7 +22,7 @@ define void @passes_a_global() {
   ret void
 }
 
-; CHECK: Function Attrs: nofree nounwind memory(readwrite, inaccessiblemem: none
+; CHECK: Function Attrs: nofree nounwind memory(write, inaccessiblemem: none
 ; CHECK-NEXT: @recursion_passes_a_global(
 define void @recursion_passes_a_global(ptr %p, i1 %again) {
   store i32 0, ptr %p

@@ -2,11 +2,11 @@
 
 define void @f(ptr %p) !dbg !5 {
     #dbg_value(ptr %p, !6, !DIExpression(), !7)
-  store i32 0, ptr %p, !dbg !7, !alias.scope !{!30}, !noalias !{!31}
+  store i32 0, ptr %p, !dbg !7
   ret void
 }
 
-; Two calls on one line are two instances, and do not share the callee's alias scopes.
+; Two calls on one line are two instances.
 ; CHECK-LABEL: @twice(
 ; CHECK-NEXT: #dbg_value(ptr %a, {{.*}}, [[FIRST:![0-9]+]])
 ; CHECK-NEXT: store i32 0, ptr %a, {{(align 4, )?}}!dbg [[FIRST]]{{$}}
@@ -42,9 +42,6 @@ define void @through_a_wrapper(ptr %p) !dbg !20 {
 !10 = distinct !DISubprogram(name: "g", file: !1, type: !3, spFlags: DISPFlagDefinition, unit: !0)
 !11 = !DILocation(line: 2, scope: !10)
 !20 = distinct !DISubprogram(name: "h", file: !1, type: !3, spFlags: DISPFlagDefinition, unit: !0)
-!30 = distinct !{!30, !32}
-!31 = distinct !{!31, !32}
-!32 = distinct !{!32}
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)

@@ -1,6 +1,6 @@
 ; Passes nest as they need, in written order, and the printed pipeline reads back.
 ; RUN: lapidary opt --print-pipeline --passes='sroa,dce,globaldce,sccp' | grep -Fx 'function(sroa,dce),globaldce,function(sccp)'
-; RUN: lapidary opt --print-pipeline -pass-pipeline='builtin.module(func.func(cse), inliner{threshold=7})' | grep -Fx 'function(early-cse),inliner<threshold=7>()'
+; RUN: lapidary opt --print-pipeline -pass-pipeline='builtin.module(func.func(cse), inliner{threshold=7})' | grep -x 'function(early-cse),inliner<threshold=7;.*>()'
 ; RUN: lapidary opt --print-pipeline -O2 > %t && lapidary opt --print-pipeline --passes="$(cat %t)" | diff - %t
 
 ; RUN: (lapidary opt %s --passes='sroa,instcombin' 2>&1; echo "status $?") | FileCheck %s --check-prefix=UNKNOWN

@@ -1,5 +1,7 @@
 ; PASSES: switch-to-table,simplifycfg
 
+target datalayout = "e-n8:16:32:64"
+
 ; CHECK: @switch.table.holes.1 = private unnamed_addr constant [5 x i32] [i32 70, i32 40, i32 9, i32 90, i32 10]
 @format = private constant [13 x i8] c"%d %d %d %d\0A\00"
 @own = thread_local global i32 0

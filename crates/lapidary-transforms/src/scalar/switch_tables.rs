@@ -232,7 +232,6 @@ fn add_table(module: &mut Module, function: Symbol, values: &[Value], made: &mut
     let variable = Variable { initializer, constant: true, externally_initialized: false, attrs };
     let table = Global {
         linkage: Linkage::Private,
-        dso_local: true,
         unnamed_addr: UnnamedAddr::Global,
         address_space: cx.data_layout().global_space,
         align: cx.layout(element).map(|layout| layout.align),
