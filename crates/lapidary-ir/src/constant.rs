@@ -20,7 +20,8 @@ pub enum Constant {
     Poison,
     /// The members of a structure, an array or a vector.
     Aggregate(Box<[Value]>),
-    /// An array of `i8`.
+    /// An array of `i8`. Also the elements of a large tensor, each little-endian, which is never
+    /// an operand.
     Bytes(Box<[u8]>),
     /// A vector with one value in every lane.
     Splat(Value),
@@ -307,7 +308,14 @@ impl Context {
             Constant::Poison => Some(self.poison(ty)),
             Constant::Splat(lane) => Some(*lane),
             Constant::Aggregate(members) => members.get(index as usize).copied(),
-            Constant::Bytes(bytes) => Some(self.uint(ty, (*bytes.get(index as usize)?).into())),
+            Constant::Bytes(bytes) => {
+                let element = bytes.chunks(self.bit_size(ty)? as usize / 8).nth(index as usize)?;
+                let bits = element.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                Some(match self.float_kind(ty) {
+                    Some(_) => self.float(ty, bits.into()),
+                    None => self.uint(ty, bits),
+                })
+            }
             _ => None,
         }
     }

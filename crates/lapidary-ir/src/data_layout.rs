@@ -208,6 +208,7 @@ impl Context {
             TypeData::Vector { element, len, scalable: false } => {
                 self.bit_size(element)?.checked_mul(len.into())
             }
+            TypeData::Mlir(_) => self.int_width(ty).map(u64::from),
             _ => None,
         }
     }

@@ -239,7 +239,12 @@ impl Part for Value {
                 cx.float_kind(ty).is_some_and(|kind| 128 - bits.leading_zeros() <= kind.bits())
             }
             Constant::Bytes(bytes) => {
-                *cx.type_data(ty) == TypeData::Array { element: Type::I8, len: bytes.len() as u64 }
+                let bits = cx.as_shaped(ty).and_then(|tensor| cx.bit_size(tensor.element));
+                let size =
+                    bits.filter(|bits| matches!(bits, 8 | 16 | 32 | 64)).map(|bits| bits / 8);
+                let len = bytes.len() as u64;
+                *cx.type_data(ty) == TypeData::Array { element: Type::I8, len }
+                    || size.and_then(|size| size.checked_mul(cx.member_count(ty)?)) == Some(len)
             }
             Constant::Splat(lane) => has_type(*lane, Some(cx.scalar_type(ty))),
             Constant::Aggregate(members) => {

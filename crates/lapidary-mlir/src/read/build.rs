@@ -258,7 +258,12 @@ impl Parser<'_> {
                 }
                 cx.poison(*ty)
             }
-            Some(Attr::Const(value)) if cx.constant_type(value) == Some(*ty) => value,
+            Some(Attr::Const(value))
+                if cx.constant_type(value) == Some(*ty)
+                    && !matches!(cx.as_constant(value), Some(Constant::Bytes(_))) =>
+            {
+                value
+            }
             Some(other) if self.attr_type(other) == Some(*ty) => {
                 cx.constant(*ty, Constant::Opaque(other))
             }

@@ -5,6 +5,7 @@ mod attrs;
 mod build;
 mod control;
 mod custom;
+mod elements;
 mod foreign;
 mod numbers;
 mod ops;
@@ -25,6 +26,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::attrs::Aliases;
+use self::elements::Resources;
 use self::outline::{DeferredBody, Definition, Outline};
 use self::regions::Scope;
 use self::tokens::{fault, shown};
@@ -35,8 +37,8 @@ type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 /// The line at which [`split`] cuts a file.
 pub const SPLIT_MARKER: &str = "// -----";
 
-/// About how much text an op takes, for sizing a body.
-const BYTES_PER_OP: usize = 56;
+/// About the least text that an op takes, for sizing a body.
+const BYTES_PER_OP: usize = 24;
 
 /// What to read, and how.
 #[derive(Clone, Default, Debug)]
@@ -191,7 +193,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads all but function bodies.
-    fn file(&mut self, module: &mut Module) -> Result<()> {
+    fn file(&mut self, module: &mut Module, resources: &mut Resources) -> Result<()> {
         let root = self.body.append_block(Body::ROOT);
         let top = self.body.insert(Point::End(root), NewOp::new(Opcode::MODULE, Type::VOID, &[]));
         let nowhere = |lines: &Lines| Location::File(lines.file, [0, 0].into_iter().collect());
@@ -203,10 +205,7 @@ impl<'a> Parser<'a> {
             if matches!(self.peek(), b'#' | b'!') {
                 module.header.aliases.push(self.alias_definition()?);
             } else if self.source[start..].starts_with(b"{-#") {
-                self.skip_braces()?;
-                if !self.source[..self.token_end].ends_with(b"#-}") {
-                    return fault(self.token_end - 1, "expected '#-}'");
-                }
+                self.file_metadata(resources)?;
                 module.header.verbatim.push(self.text_since(start));
             } else {
                 self.op(block)?;
@@ -259,7 +258,8 @@ impl<'a> Parser<'a> {
     ) -> Result<ReadBody> {
         (self.globals, self.depth) = (Some(globals.clone()), text.depth);
         self.go_to(text.start);
-        self.body.reserve((text.end - text.start) / BYTES_PER_OP);
+        let lines = memchr::memchr_iter(b'\n', &self.source[text.start..text.end]).count();
+        self.body.reserve(lines.min((text.end - text.start) / BYTES_PER_OP));
         let read = self.region(Body::ROOT, &text.args).and_then(|()| self.check_all_defined());
         if let Err(fault) = read {
             *self = Self::new(self.cx, self.source, self.lines, std::mem::take(&mut self.aliases));
@@ -285,10 +285,14 @@ fn read_module(
     let mut parser = Parser::new(cx, source, lines, Arc::default());
     parser.outline = Some(Outline::default());
     parser.go_to(start);
-    if let Err(fault) = parser.file(&mut module) {
+    let mut resources = Resources::default();
+    if let Err(fault) = parser.file(&mut module, &mut resources) {
         return Err(first_fault(parser, fault));
     }
-    let outline = parser.outline.take().unwrap_or_default();
+    let mut outline = parser.outline.take().unwrap_or_default();
+    for definition in &mut outline.definitions {
+        parser.resolve_resource(&mut definition.global, &resources);
+    }
     parser.define_later_locations(&outline)?;
     let ReadBody { body: mut marks, mut mentions, .. } = parser.take_body();
     let (tables, deferred) = declare(&mut module, &mut marks, outline.definitions)?;

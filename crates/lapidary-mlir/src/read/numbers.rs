@@ -1,9 +1,9 @@
-//! Numbers, and dense constants.
+//! Numbers.
 
-use lapidary_ir::dialects::{MlirAttr, MlirType, ShapeKind};
+use lapidary_ir::dialects::{MlirAttr, MlirType};
 use lapidary_ir::{Attr, Constant, Int, Type, TypeData, Value};
 
-use super::tokens::{fault, hex_byte, shown};
+use super::tokens::fault;
 use super::{Parser, Result};
 use crate::float;
 
@@ -53,6 +53,10 @@ impl Literal<'_> {
         }
         Some(words.into())
     }
+}
+
+fn out_of_range<T>(at: usize) -> Result<T> {
+    fault(at, "this number is out of range for its type")
 }
 
 impl<'a> Parser<'a> {
@@ -107,26 +111,36 @@ impl<'a> Parser<'a> {
 
     /// The constant that a literal stands for, in a type that we compute with.
     pub(super) fn number(&self, literal: Literal<'_>, ty: Type) -> Result<Value> {
+        let cx = self.cx;
+        match cx.int_width(ty) {
+            Some(width) if width > Int::MAX_WIDTH && !literal.is_float => {
+                let wide =
+                    literal.wide(width).map(|digits| cx.constant(ty, Constant::WideInt(digits)));
+                wide.map_or_else(|| out_of_range(literal.at), Ok)
+            }
+            Some(width) => self.encoding(literal, ty).map(|bits| cx.int(ty, Int::new(width, bits))),
+            None => self.encoding(literal, ty).map(|bits| cx.float(ty, bits)),
+        }
+    }
+
+    /// Its bits, in a type of at most 128. Those of a negative integer go on past its width.
+    pub(super) fn encoding(&self, literal: Literal<'_>, ty: Type) -> Result<u128> {
         let (cx, Literal { at, negative, .. }) = (self.cx, literal);
-        let out_of_range = || fault(at, "this number is out of range for its type");
         if let Some(kind) = cx.float_kind(ty) {
             if literal.is_float {
-                let value: f64 = String::from_utf8_lossy(literal.digits).parse().unwrap_or(0.0);
-                return Ok(cx.float(ty, float::round(if negative { -value } else { value }, kind)));
+                let value: f64 =
+                    str::from_utf8(literal.digits).map_or(0.0, |it| it.parse().unwrap_or(0.0));
+                return Ok(float::round(if negative { -value } else { value }, kind));
             }
             if literal.radix == 10 || negative {
                 return fault(at, "a float is written with a point, or as its bits in hexadecimal");
             }
             let bits = literal.magnitude().filter(|bits| 128 - bits.leading_zeros() <= kind.bits());
-            return bits.map_or_else(out_of_range, |bits| Ok(cx.float(ty, bits)));
+            return bits.map_or_else(|| out_of_range(at), Ok);
         }
         let Some(width) = cx.int_width(ty).filter(|_| !literal.is_float) else {
             return fault(at, "expected an integer");
         };
-        if width > Int::MAX_WIDTH {
-            let wide = literal.wide(width).map(|digits| cx.constant(ty, Constant::WideInt(digits)));
-            return wide.map_or_else(out_of_range, Ok);
-        }
         let half = 1u128 << (width - 1);
         let limit = match (cx.type_data(ty), negative) {
             (TypeData::Mlir(MlirType::Unsigned(_)), true) => 0,
@@ -135,9 +149,9 @@ impl<'a> Parser<'a> {
             _ => half - 1 + half,
         };
         let Some(bits) = literal.magnitude().filter(|&bits| bits <= limit) else {
-            return out_of_range();
+            return out_of_range(at);
         };
-        Ok(cx.int(ty, Int::new(width, if negative { bits.wrapping_neg() } else { bits })))
+        Ok(if negative { bits.wrapping_neg() } else { bits })
     }
 
     /// A number, with its type if that is not the default.
@@ -155,103 +169,5 @@ impl<'a> Parser<'a> {
         Ok(self
             .cx
             .mlir_attr(MlirAttr::Opaque(self.cx.name(&self.source[literal.at..end]), Some(ty))))
-    }
-
-    /// `dense<...>`, of the type `known` or else of the one that follows.
-    pub(super) fn dense(&mut self, known: Option<Type>) -> Result<Attr> {
-        let (cx, start) = (self.cx, self.pos);
-        let is_dense = self.word("'dense'")? == b"dense";
-        let open = self.pos;
-        self.skip_angles(true)?;
-        let close = self.token_end;
-        let ty = match known {
-            Some(ty) => ty,
-            None => self.expect(b':').and_then(|()| self.ty())?,
-        };
-        let end = self.token_end;
-        let (dims, is_fixed) = match (cx.type_data(ty), cx.as_shaped(ty)) {
-            (&TypeData::Vector { len, scalable, .. }, _) => (vec![len.into()], !scalable),
-            (_, Some(shaped)) if shaped.ranked && shaped.dynamic_dims() == 0 => {
-                (shaped.dims.to_vec(), shaped.scalable.is_empty())
-            }
-            _ => return fault(start, "the elements need a type of static shape"),
-        };
-        let is_memref = cx.as_shaped(ty).is_some_and(|shaped| shaped.kind == ShapeKind::MemRef);
-        let mut value = None;
-        if is_dense && !is_memref && !dims.contains(&0) && self.computes_with(cx.scalar_type(ty)) {
-            self.go_to(open + 1);
-            value = self.elements(ty, &dims, is_fixed)?;
-        }
-        self.token_end = close;
-        let as_text = || cx.mlir_attr(MlirAttr::Opaque(self.text_since(start), Some(ty)));
-        let attr = value.map_or_else(as_text, Attr::Const);
-        self.go_to(end);
-        Ok(attr)
-    }
-
-    fn elements(&mut self, ty: Type, dims: &[i64], is_fixed: bool) -> Result<Option<Value>> {
-        let (cx, mut values) = (self.cx, Vec::new());
-        let element = cx.scalar_type(ty);
-        match self.peek() {
-            b'"' | b'[' if !is_fixed => return Ok(None),
-            b'"' => return self.encoded_elements(ty),
-            b'[' => self.rows(element, dims, &mut values)?,
-            _ => values.push(self.element(element)?),
-        }
-        self.expect(b'>')?;
-        Ok(Some(cx.aggregate(ty, &values)))
-    }
-
-    fn element(&mut self, ty: Type) -> Result<Value> {
-        for (word, bit) in [("true", 1), ("false", 0)] {
-            if self.cx.int_width(ty) == Some(1) && self.eat_text(word) {
-                return Ok(self.cx.uint(ty, bit));
-            }
-        }
-        let literal = self.literal()?;
-        self.number(literal, ty)
-    }
-
-    fn rows(&mut self, element: Type, dims: &[i64], values: &mut Vec<Value>) -> Result<()> {
-        let Some((&size, inner)) = dims.split_first() else {
-            return self.element(element).map(|value| values.push(value));
-        };
-        let (at, mut count) = (self.pos, 0);
-        self.list(*b"[]", |parser| {
-            count += 1;
-            parser.nested(|parser| parser.rows(element, inner, values))
-        })?;
-        if count != size {
-            return fault(at, format!("the type has {size} elements here, not {count}"));
-        }
-        Ok(())
-    }
-
-    /// The elements' bytes in hexadecimal. Those that do not fill whole bytes stay text.
-    fn encoded_elements(&mut self, ty: Type) -> Result<Option<Value>> {
-        let (cx, at, text) = (self.cx, self.pos, self.string()?);
-        let (element, kind) = (cx.scalar_type(ty), cx.float_kind(cx.scalar_type(ty)));
-        let bits = cx.int_width(element).or(kind.map(|kind| kind.bits()));
-        let (Some(bits @ (8 | 16 | 32 | 64 | 128)), Some(digits)) =
-            (bits, text.strip_prefix(b"0x"))
-        else {
-            return Ok(None);
-        };
-        let len = bits as usize / 4;
-        let decode = |digits: &[u8]| {
-            let append = |bits: u128, pair| Some(bits << 8 | u128::from(hex_byte(pair)?));
-            let encoding = digits.chunks(2).rev().try_fold(0, append)?;
-            let constant = if kind.is_some() { Constant::Float } else { Constant::Int };
-            (digits.len() == len).then(|| cx.constant(element, constant(encoding)))
-        };
-        match digits.chunks(len).map(decode).collect::<Option<Vec<_>>>() {
-            Some(values)
-                if values.len() == 1 || cx.member_count(ty) == Some(values.len() as u64) =>
-            {
-                self.expect(b'>')?;
-                Ok(Some(cx.aggregate(ty, &values)))
-            }
-            _ => fault(at, format!("'{}' does not encode the type's elements", shown(&text))),
-        }
     }
 }

@@ -345,7 +345,11 @@ impl<'a> Parser<'a> {
     }
 }
 
-pub(super) fn hex_byte(digits: &[u8]) -> Option<u8> {
+pub(super) fn hex_bytes(digits: &[u8]) -> Option<Vec<u8>> {
+    digits.chunks(2).map(hex_byte).collect()
+}
+
+fn hex_byte(digits: &[u8]) -> Option<u8> {
     let digit = |index: usize| char::from(*digits.get(index)?).to_digit(16);
     Some((digit(0)? << 4 | digit(1)?) as u8)
 }

@@ -3,7 +3,7 @@
 use lapidary_ir::dialects::MlirAttr;
 use lapidary_ir::{
     Attr, Body, Constant, Dict, Global, GlobalKind, Module, Name, NamedAttr, Spelling, Symbol,
-    Symbols, Type, Variable,
+    Symbols, Type, Value, Variable,
 };
 
 use super::WriteOptions;
@@ -183,13 +183,20 @@ impl GlobalWriter<'_> {
         Some(())
     }
 
+    /// The resource that the input named for this initial value.
+    fn resource_of(&self, value: Value) -> Option<Attr> {
+        let Attr::List(both) = self.detail(Name::INITIAL_VALUE)? else { return None };
+        let &[resource, elements] = self.ops.out.cx.items(both) else { return None };
+        (elements == Attr::Const(value)).then_some(resource)
+    }
+
     fn variable(&mut self, variable: &Variable) -> Option<()> {
         let (cx, global) = (self.ops.out.cx, self.global);
         cx.as_memref(global.ty)?;
         let initial = variable.initializer.map(|value| match cx.as_constant(value) {
             Some(Constant::Undef) => Attr::Unit,
             Some(&Constant::Opaque(attr)) => attr,
-            _ => Attr::Const(value),
+            _ => self.resource_of(value).unwrap_or(Attr::Const(value)),
         });
         let alignment = global.align.map(|align| Attr::Const(cx.uint(Type::I64, align)));
         if self.ops.options.generic {

@@ -362,6 +362,12 @@ impl<'a> Text<'a> {
         self.put("dense<");
         match cx.as_constant(value) {
             _ if dims.contains(&0) => self.put(""),
+            Some(Constant::Bytes(bytes)) => {
+                let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble)];
+                let digits = bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]);
+                self.put("\"0x").bytes.extend(digits);
+                self.put("\"")
+            }
             Some(Constant::Aggregate(members)) => self.rows(members, dims, cx.scalar_type(ty)),
             _ => self.scalar(cx.lane_value(value), cx.scalar_type(ty)),
         };

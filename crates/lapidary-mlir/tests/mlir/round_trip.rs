@@ -85,6 +85,27 @@ fn other_spellings_mean_the_same_to_mlir() {
 }
 
 #[test]
+fn large_tensors_keep_their_elements() {
+    let list = |point: &str| {
+        (-600..600).map(|n| format!("{}{point}", n % 128)).collect::<Vec<_>>().join(",")
+    };
+    let mut text = String::new();
+    for ty in ["i1", "i8", "si16", "i24", "index", "i128", "bf16", "f32", "f64", "f80"] {
+        let list = if ty == "i1" {
+            format!("{}true", "false,".repeat(1199))
+        } else {
+            list(if ty.contains('f') { ".3" } else { "" })
+        };
+        text += &format!("memref.global @{ty} : memref<1200x{ty}> = dense<[{list}]>\n");
+        text += &format!("arith.constant dense<[[{list}]]> : tensor<1x1200x{ty}>\n");
+    }
+    let theirs = mlir_reading(&text, CUSTOM);
+    for text in [&text, &theirs] {
+        assert!(mlir_reading(&print(&valid(text), CUSTOM), CUSTOM) == theirs);
+    }
+}
+
+#[test]
 fn parts_of_a_file_keep_their_lines() {
     let source = b"\"a.b\"() : () -> ()\n// -----\n// ------\n  \"c.d\"() : () -> ()\n// -----\n?";
     let read = |range| {

@@ -1,7 +1,7 @@
 //! The types, initializers and attributes of functions and of `memref.global`.
 
 use lapidary_ir::{
-    Attr, Context, Diagnostic, Dict, Function, Global, GlobalKind, Linkage, Module, Name,
+    Attr, Constant, Context, Diagnostic, Dict, Function, Global, GlobalKind, Linkage, Module, Name,
     NamedAttr, SignatureAttrs, Spelling, Symbol, Type, TypeData, Value, Variable,
 };
 
@@ -57,8 +57,13 @@ fn lower_variable(cx: &Context, old: &Global, variable: &Variable) -> Lowered<Gl
     }
     let ty = array(cx, memref.element, required(memref.shape.element_count())?);
     let Some(layout) = cx.layout(ty) else { return refuse("it has no fixed size") };
-    let initializer =
-        variable.initializer.map(|value| lower_constant(cx, value, ty)).transpose()?;
+    let (ty, initializer) = match variable.initializer.and_then(|value| cx.as_constant(value)) {
+        Some(bytes @ Constant::Bytes(_)) => {
+            let ty = array(cx, Type::I8, layout.size);
+            (ty, Some(cx.constant(ty, bytes.clone())))
+        }
+        _ => (ty, variable.initializer.map(|value| lower_constant(cx, value, ty)).transpose()?),
+    };
     let variable = Variable { initializer, constant: variable.constant, ..Variable::default() };
 
     let align = Some(old.align.unwrap_or(1).max(layout.align));

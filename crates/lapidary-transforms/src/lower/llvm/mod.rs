@@ -58,6 +58,7 @@ impl Pass<Module> for ConvertToLlvm {
         interfaces.into_iter().try_for_each(|interface| interface.define(module))?;
         module.set_outline(None);
         module.header.aliases.clear();
+        module.header.verbatim.clear();
         Ok(())
     }
 
