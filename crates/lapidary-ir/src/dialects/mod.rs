@@ -33,6 +33,7 @@ pub use self::attrs::{Alias, MlirAttr, MlirAttrId};
 pub use self::location::Location;
 pub use self::spelling::SHARED_OPS;
 pub(crate) use self::spelling::{is_shared, is_standard};
+pub(crate) use self::types::dynamic_or;
 pub use self::types::{DYNAMIC, MlirType, ShapeKind, ShapedType, Strides};
 pub use self::views::{
     AffineFor, AffineParallel, AppliedMap, MemRefAccess, Reduction, ScfFor, ScfParallel, Slice,

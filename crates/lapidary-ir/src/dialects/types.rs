@@ -104,7 +104,7 @@ impl ShapedType {
 }
 
 /// Combines two numbers that may be [`DYNAMIC`].
-pub(super) fn dynamic_or(left: i64, right: i64, combine: fn(i64, i64) -> Option<i64>) -> i64 {
+pub(crate) fn dynamic_or(left: i64, right: i64, combine: fn(i64, i64) -> Option<i64>) -> i64 {
     combine(left, right).filter(|_| left != DYNAMIC && right != DYNAMIC).unwrap_or(DYNAMIC)
 }
 

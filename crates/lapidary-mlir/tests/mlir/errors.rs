@@ -53,6 +53,36 @@ const OPS: &[(&str, &str)] = &[
     ("%a = memref.load %m»[%n] : memref<4x?xf32>", "2 indices, not 1"),
     ("»memref.store %i, %m[%n, %n] : memref<4x?xf32>", "element type"),
     ("%a = »memref.alloc() : memref<?xi8>", "as many operands"),
+    (
+        "%a = ub.poison : tensor<?xf32>\n%b = »arith.addi %a, %a : tensor<?xf32>",
+        "signless integers",
+    ),
+    ("%a = »arith.extf %x : f32 to f8E5M2", "cannot convert"),
+    ("%a = »arith.scaling_extf %i, %x : i32, f32 to f32", "floating-point operands"),
+    (
+        "%a = »memref.atomic_rmw addi %x, %m[%n, %n] : (f32, memref<4x?xf32>) -> f32",
+        "cannot combine",
+    ),
+    (
+        "%a = »memref.subview %m[0, 2] [1, 3] [1, 2] : memref<4x?xf32> to memref<3xf32, strided<[1], offset: 2>>",
+        "offset or strides",
+    ),
+    (
+        "%a = »memref.subview %m[0, 0] [2, 3] [1, 1] : memref<4x?xf32> to memref<3xf32>",
+        "sizes are not",
+    ),
+    (
+        "%a = »memref.cast %m : memref<4x?xf32> to memref<4x?xf32, strided<[?, 1], offset: 1>>",
+        "offset or strides",
+    ),
+    (
+        "%a = »memref.reinterpret_cast %m to offset: [0], sizes: [2], strides: [3] : memref<4x?xf32> to memref<2xf32>",
+        "offset or strides",
+    ),
+    (
+        "%a = »memref.expand_shape %m [[0, 1], [2]] output_shape [2, 3, %n] : memref<4x?xf32> into memref<2x3x?xf32>",
+        "sizes are not",
+    ),
     ("»call @g() : () -> ()", "'@g' is not defined"),
     ("»call @f() : () -> ()", "differ from the function's parameters"),
     ("cf.br »^nowhere", "'^nowhere' is not defined"),

@@ -105,6 +105,10 @@ impl Program {
     fn check_lapidary(&self) -> Result {
         self.opt(&["program.mlir", "--emit=llvm"], "plain.ll")?;
         self.opt(&["program.mlir", "--emit=llvm", "-O2"], "optimized.ll")?;
+        // The interpreter sees undefined behaviour that a compiled program may get away with.
+        for file in ["program.mlir", "plain.ll", "optimized.ll"] {
+            self.expect(file, &self.lapidary(&["run", file])?)?;
+        }
         // LLVM's passes take the lowering at its word on every flag.
         self.check_with_clang(&["-O2", "plain.ll"])?;
         self.check_with_clang(&["-O0", "optimized.ll"])

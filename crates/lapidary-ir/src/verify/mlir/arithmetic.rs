@@ -1,10 +1,15 @@
 //! arith and math.
 
+use smallvec::SmallVec;
+
 use super::{MALFORMED, Subject, Verdict, require};
+use crate::dialects::{MlirType, Reduction, SHARED_OPS};
 use crate::{Opcode, Traits, Type, TypeData};
 
+const TF32_BITS: u64 = 19;
+
 impl Subject<'_> {
-    fn is_integer(&self, ty: Type) -> bool {
+    pub(super) fn is_integer(&self, ty: Type) -> bool {
         matches!(ty, Type::I32 | Type::INDEX)
             || matches!(
                 self.cx.type_data(self.cx.scalar_type(ty)),
@@ -12,8 +17,47 @@ impl Subject<'_> {
             )
     }
 
-    fn is_float(&self, ty: Type) -> bool {
-        ty == Type::F32 || self.cx.float_kind(self.cx.scalar_type(ty)).is_some()
+    pub(super) fn is_float(&self, ty: Type) -> bool {
+        ty == Type::F32
+            || matches!(
+                self.cx.type_data(self.cx.scalar_type(ty)),
+                TypeData::Float(_) | TypeData::Mlir(MlirType::Float(_))
+            )
+    }
+
+    fn width(&self, ty: Type) -> Option<u64> {
+        match *self.cx.type_data(ty) {
+            TypeData::Mlir(MlirType::Float(name)) => match self.cx.bytes(name) {
+                [b'f', digit @ b'1'..=b'8', ..] => Some((digit - b'0').into()),
+                _ => Some(TF32_BITS),
+            },
+            _ => self.cx.bit_size(ty),
+        }
+    }
+
+    fn has_traits(&self, traits: Traits) -> bool {
+        self.cx.registry().info(self.opcode).traits.contains(traits)
+    }
+
+    /// An op that is held by name follows the rules of that name for its elements.
+    pub(super) fn unfolded(&self) -> Verdict {
+        let (cx, name) = (self.cx, self.body.op_name(self.op));
+        let shared = SHARED_OPS.iter().find(|shared| shared.1 == name).map(|shared| shared.0);
+        let Some(opcode) = shared.or(cx.registry().opcode(&name)) else {
+            // Only the conversions with a scale have no opcode.
+            let are_floats = self.operands.iter().chain(self.results).all(|&ty| self.is_float(ty));
+            require((self.operands.len(), self.results.len()) == (2, 1), MALFORMED)?;
+            return require(are_floats, "needs floating-point operands");
+        };
+        let takes_memrefs =
+            matches!(opcode, Opcode::INDEX_CAST | Opcode::INDEX_CASTUI | Opcode::BITCAST);
+        let element = |&ty: &Type| match cx.as_memref(ty) {
+            Some(memref) if takes_memrefs => memref.element,
+            _ => cx.scalar_type(ty),
+        };
+        let [operands, results] = [self.operands, self.results]
+            .map(|types| types.iter().map(element).collect::<SmallVec<[Type; 4]>>());
+        Subject { opcode, operands: &operands, results: &results, ..*self }.arithmetic()
     }
 
     fn same_shape(&self, first: Type, second: Type) -> bool {
@@ -48,7 +92,7 @@ impl Subject<'_> {
                 );
             }
             O::INDEX_CAST | O::INDEX_CASTUI => return self.cast(ty, result),
-            _ if self.body.has_traits(self.op, Traits::CAST) => return self.cast(ty, result),
+            _ if self.has_traits(Traits::CAST) => return self.cast(ty, result),
             O::ICMP | O::FCMP => gives_mask = true,
             O::MATH_ISFINITE | O::MATH_ISINF | O::MATH_ISNAN | O::MATH_ISNORMAL => {
                 (arity, gives_mask) = (1, true)
@@ -70,11 +114,23 @@ impl Subject<'_> {
             !gives_mask || self.is_mask_of(result, ty),
             "gives 'i1' in the shape of its operands",
         )?;
-        if self.body.has_traits(self.op, Traits::FAST_MATH) {
+        if self.has_traits(Traits::FAST_MATH) {
             require(self.is_float(ty), "needs floating-point operands")
         } else {
             require(self.is_integer(ty), "needs signless integers or indices")
         }
+    }
+
+    /// Checks that a reduction can combine values of this type.
+    pub(super) fn combines(&self, reduction: Reduction, ty: Type) -> Verdict {
+        let is_for_floats =
+            |opcode| self.cx.registry().info(opcode).traits.contains(Traits::FAST_MATH);
+        let fits = match reduction.opcode.map(is_for_floats) {
+            Some(true) => self.is_float(ty),
+            Some(false) => self.cx.int_width(self.cx.scalar_type(ty)).is_some(),
+            None => true,
+        };
+        require(fits, "cannot combine values of this type in this way")
     }
 
     fn cast(&self, from: Type, to: Type) -> Verdict {
@@ -84,7 +140,7 @@ impl Subject<'_> {
         let lanes = [from, to].map(|ty| self.cx.scalar_type(ty));
         let [integers, floats] =
             [Self::is_integer, Self::is_float].map(|is| lanes.map(|lane| is(self, lane)));
-        let change = self.cx.bit_size(lanes[1]).cmp(&self.cx.bit_size(lanes[0]));
+        let change = self.width(lanes[1]).cmp(&self.width(lanes[0]));
         let indices = lanes.iter().filter(|&&lane| lane == Type::INDEX).count();
         let can = match self.opcode {
             Opcode::INDEX_CAST | Opcode::INDEX_CASTUI => integers == [true; 2] && indices == 1,

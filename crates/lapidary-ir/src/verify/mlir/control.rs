@@ -178,6 +178,8 @@ impl Subject<'_> {
                     .all(|group| !group.is_empty());
                 require(has_bounds && view.reductions.len() == results.len(), MALFORMED)?;
                 self.has_regions(1).and(self.are_indices(body.operands(op)))?;
+                let mut reductions = view.reductions.iter().zip(results);
+                reductions.try_for_each(|(&reduction, &ty)| self.combines(reduction, ty))?;
                 self.region(0, &vec![Type::INDEX; view.steps.len()], Opcode::AFFINE_YIELD, results)
             }
             Opcode::MEMREF_GENERIC_ATOMIC_RMW => {

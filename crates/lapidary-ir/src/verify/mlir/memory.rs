@@ -1,8 +1,9 @@
 //! memref, and the ops of affine that have no regions.
 
+use super::layouts::all_agree;
 use super::{MALFORMED, Subject, Verdict, require};
 use crate::dialects::{AppliedMap, DYNAMIC, MemRefAccess, Reduction, ShapedType, Slice};
-use crate::{Attr, Name, Opcode, Type};
+use crate::{Name, Opcode, Type};
 
 const WRONG_ELEMENT: &str = "needs a value of the memref's element type";
 
@@ -34,10 +35,8 @@ impl Subject<'_> {
                 require(has_lanes(ty), "needs a vector of the memref's element type")
             }
             (Opcode::MEMREF_ATOMIC_RMW, Some(ty), &[result]) => {
-                self.cx
-                    .as_number(self.property(Name::KIND)?)
-                    .and_then(Reduction::from_number)
-                    .ok_or(MALFORMED)?;
+                let kind = self.cx.as_number(self.property(Name::KIND)?);
+                self.combines(kind.and_then(Reduction::from_number).ok_or(MALFORMED)?, ty)?;
                 require(ty == element && result == element, WRONG_ELEMENT)
             }
             (Opcode::MEMREF_PREFETCH | Opcode::AFFINE_PREFETCH, _, []) => {
@@ -111,9 +110,11 @@ impl Subject<'_> {
                 O::MEMREF_RANK | O::MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
                 &[memref],
                 [Type::INDEX],
-            )
-            | (O::MEMREF_DMA_START | O::AFFINE_DMA_START, &[memref, _, _, _, ..], [])
+            ) => self.memref(memref).map(drop),
+            (O::MEMREF_DMA_START | O::AFFINE_DMA_START, &[memref, _, _, _, ..], [])
             | (O::MEMREF_DMA_WAIT | O::AFFINE_DMA_WAIT, &[memref, _, ..], []) => {
+                let fits = |&ty: &Type| ty == Type::INDEX || cx.as_memref(ty).is_some();
+                require(self.operands.iter().all(fits), "needs values of type 'index'")?;
                 self.memref(memref).map(drop)
             }
             (O::MEMREF_COPY, &[from, to], []) => {
@@ -130,18 +131,18 @@ impl Subject<'_> {
                     MALFORMED,
                 )
             }
-            (_, &[from, ..], &[to]) => self.view(self.memref(from)?, self.memref(to)?),
+            (_, &[from, ..], &[to]) => {
+                let (from, to) = (self.memref(from)?, self.memref(to)?);
+                self.view(from, to).and_then(|()| self.view_layout(from, to))
+            }
             _ => Err(MALFORMED),
         }
     }
 
     fn compatible(&self, from: &ShapedType, to: &ShapedType) -> Verdict {
-        let agree = |(&first, &second): (&i64, &i64)| {
-            first == second || first == DYNAMIC || second == DYNAMIC
-        };
         let shapes_agree = !from.ranked
             || !to.ranked
-            || (from.dims.len() == to.dims.len() && from.dims.iter().zip(&to.dims).all(agree));
+            || (from.dims.len() == to.dims.len() && all_agree(&from.dims, &to.dims));
         require(
             shapes_agree && from.element == to.element,
             "needs memrefs of compatible shapes and one element type",
@@ -199,23 +200,14 @@ impl Subject<'_> {
                 self.indices_after(1, 0)
             }
             Opcode::MEMREF_COLLAPSE_SHAPE if are_ranked => {
-                self.indices_after(1, 0).and(self.regroups(rank, new_rank))
+                self.indices_after(1, 0).and(self.regroups(&from.dims, &to.dims))
             }
             Opcode::MEMREF_EXPAND_SHAPE if are_ranked => {
                 let (len, dynamic) = self.mixed(Name::STATIC_OUTPUT_SHAPE)?;
                 require(len == new_rank, "needs a size for each dimension of its result")?;
-                self.indices_after(1, dynamic).and(self.regroups(new_rank, rank))
+                self.indices_after(1, dynamic).and(self.regroups(&to.dims, &from.dims))
             }
             _ => Err(MALFORMED),
         }
-    }
-
-    fn regroups(&self, many: usize, few: usize) -> Verdict {
-        let Attr::List(groups) = self.property(Name::REASSOCIATION)? else { return Err(MALFORMED) };
-        let group = |&group: &Attr| self.cx.as_numbers(group, 0).filter(|group| !group.is_empty());
-        let groups: Vec<_> =
-            self.cx.items(groups).iter().map(group).collect::<Option<_>>().ok_or(MALFORMED)?;
-        let in_order = few == 0 || groups.iter().flatten().copied().eq(0..many as i64);
-        require(groups.len() == few && in_order, "needs each dimension in one group, in order")
     }
 }

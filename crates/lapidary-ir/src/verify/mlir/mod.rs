@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod layouts;
 mod memory;
 
 use smallvec::SmallVec;
@@ -85,8 +86,8 @@ impl<'a> Subject<'a> {
             (Opcode::CF_ASSERT, [Type::I1], []) => {
                 require(matches!(self.property(Name::MSG)?, Attr::String(_)), "needs a message")
             }
-            (Opcode::UNREALIZED_CAST | Opcode::UNFOLDED, _, [_, ..])
-            | (Opcode::DEFINITION, [], []) => Ok(()),
+            (Opcode::UNFOLDED, _, [_, ..]) => self.unfolded(),
+            (Opcode::UNREALIZED_CAST, _, [_, ..]) | (Opcode::DEFINITION, [], []) => Ok(()),
             _ => self.memory(),
         }
     }
