@@ -88,14 +88,19 @@ impl PointerUse {
     /// Classifies a use.
     pub fn of(body: &Body, symbols: &Symbols, slot: Use) -> Self {
         let (op, index) = (body.user(slot), body.use_index(slot));
-        let mut outer = std::iter::successors(Some(op), |&inner| body.parent_op(inner)).skip(1);
-        // A region that is not simply run may be kept for later, with the values that it uses.
-        if body.has_nested_regions() && !outer.all(|op| body.has_traits(op, Traits::NESTED_EFFECTS))
-        {
-            return Self::ESCAPES;
+        match body.use_edge(slot) {
+            Some(edge) if !may_be_deferred(body, op) => {
+                Self::Derives(body.block_args(body.target(edge))[index])
+            }
+            Some(_) => Self::ESCAPES,
+            None => Self::of_operand(body, symbols, op, index),
         }
-        if let Some(edge) = body.use_edge(slot) {
-            return Self::Derives(body.block_args(body.target(edge))[index]);
+    }
+
+    /// Classifies the use that is the operand at `index` of an op.
+    pub fn of_operand(body: &Body, symbols: &Symbols, op: Op, index: usize) -> Self {
+        if may_be_deferred(body, op) {
+            return Self::ESCAPES;
         }
         let through = |access| {
             let is_volatile = body.flags(op).contains(Flags::VOLATILE);
@@ -166,6 +171,22 @@ impl PointerUse {
     }
 }
 
+/// Whether an op is a volatile or atomic access.
+pub fn is_ordered(body: &Body, op: Op) -> bool {
+    match body.opcode(op) {
+        Opcode::LOAD | Opcode::STORE => {
+            body.flags(op).contains(Flags::VOLATILE) || body.props(op) != lapidary_ir::Props::NONE
+        }
+        opcode => matches!(opcode, Opcode::CMPXCHG | Opcode::ATOMICRMW),
+    }
+}
+
+/// Whether an op lies in a region that is not simply run, and so may be kept with the values it uses.
+fn may_be_deferred(body: &Body, op: Op) -> bool {
+    let mut outer = std::iter::successors(Some(op), |&inner| body.parent_op(inner)).skip(1);
+    body.has_nested_regions() && !outer.all(|op| body.has_traits(op, Traits::NESTED_EFFECTS))
+}
+
 /// Calls `visit` with each use of `pointer` and of what is derived from it, until that returns `None`.
 ///
 /// Returns `None` then, or if there are too many.
@@ -202,6 +223,8 @@ pub struct Escape {
     pub captured: Capture,
     /// Whether it is returned.
     pub returned: bool,
+    /// Whether some access through it is volatile or atomic.
+    pub is_ordered: bool,
     /// The ops after which others can reach the object, and how, unless they are too many.
     exits: Option<SmallVec<[(Op, Effects); 2]>>,
 }
@@ -220,21 +243,28 @@ impl Escape {
         ignored: impl Fn(Use) -> bool,
     ) -> Self {
         let (access, captured, exits) = (Effects::empty(), Capture::empty(), Some(SmallVec::new()));
-        let mut found = Self { access, captured, returned: false, exits };
+        let mut found = Self { access, captured, returned: false, is_ordered: false, exits };
         let finished = for_each_pointer_use(body, symbols, pointer, |slot, kind| {
             match kind {
                 _ if ignored(slot) => {}
                 PointerUse::Derives(_) => {}
                 PointerUse::Returns => found.returned = true,
-                PointerUse::Touches(access, capture) => found.add(body.user(slot), access, capture),
+                PointerUse::Touches(access, capture) => {
+                    found.is_ordered |= is_ordered(body, body.user(slot));
+                    found.add(body.user(slot), access, capture)
+                }
             }
             Some(())
         });
         match finished.filter(|()| !pointer.is_const()) {
             Some(()) => found,
-            None => {
-                Self { access: READ_WRITE, captured: Capture::all(), returned: true, exits: None }
-            }
+            None => Self {
+                access: READ_WRITE,
+                captured: Capture::all(),
+                returned: true,
+                is_ordered: true,
+                exits: None,
+            },
         }
     }
 

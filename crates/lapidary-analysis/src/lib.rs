@@ -9,6 +9,7 @@ mod known_bits;
 mod library;
 mod liveness;
 mod loops;
+mod memory_ssa;
 mod pointers;
 mod probability;
 mod ranges;
@@ -20,7 +21,7 @@ pub use alias::{
     argument_access, call_memory,
 };
 pub use constants::{Constants, Constness};
-pub use escape::{Capture, Escape, PointerUse, for_each_pointer_use};
+pub use escape::{Capture, Escape, PointerUse, for_each_pointer_use, is_ordered};
 pub use frontiers::Frontiers;
 pub use known_bits::KnownBits;
 pub use library::{
@@ -28,6 +29,7 @@ pub use library::{
 };
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
+pub use memory_ssa::{MemorySsa, MemoryState};
 pub use pointers::{Extent, is_always_readable, is_non_null, slot_size, underlying_object};
 pub use probability::Probabilities;
 pub use ranges::{Facts, Implies, Range, Ranges};

@@ -10,6 +10,25 @@ pub struct Reach {
 }
 
 impl Reach {
+    /// Numbers the blocks of a body.
+    pub fn new(body: &Body, dominators: &DomTree) -> Self {
+        let table = || Table::with_len(body.block_capacity());
+        let (mut reach, mut pending) = (Self { numbers: table(), least_next: table() }, Vec::new());
+        for (number, &block) in (0..).zip(dominators.reverse_postorder()) {
+            reach.numbers[block] = Some(number);
+            pending.push(block);
+            while let Some(reached) = pending.pop() {
+                for pred in body.predecessors(reached) {
+                    if reach.least_next[pred].is_none() {
+                        reach.least_next[pred] = Some(number);
+                        pending.push(pred);
+                    }
+                }
+            }
+        }
+        reach
+    }
+
     /// Whether `later` may run after `earlier` did. False is certain.
     pub fn may_reach(&self, body: &Body, earlier: Op, later: Op) -> bool {
         let (from, to) = (body.block_of(earlier), body.block_of(later));
@@ -38,20 +57,6 @@ impl Analysis for Reach {
 
     fn compute(body: &Body, cx: &mut AnalysisContext<'_>) -> Self {
         let dominators = cx.analysis::<DomTree>(body);
-        let table = || Table::with_len(body.block_capacity());
-        let (mut reach, mut pending) = (Self { numbers: table(), least_next: table() }, Vec::new());
-        for (number, &block) in (0..).zip(dominators.reverse_postorder()) {
-            reach.numbers[block] = Some(number);
-            pending.push(block);
-            while let Some(reached) = pending.pop() {
-                for pred in body.predecessors(reached) {
-                    if reach.least_next[pred].is_none() {
-                        reach.least_next[pred] = Some(number);
-                        pending.push(pred);
-                    }
-                }
-            }
-        }
-        reach
+        Self::new(body, &dominators)
     }
 }

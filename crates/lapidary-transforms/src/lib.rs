@@ -16,13 +16,21 @@ pub fn register_passes(passes: &mut Passes) {
     lower::register_passes(passes);
     passes.add(ipo::AlwaysInline::default);
     passes.add(ipo::FunctionAttrs::default);
+    passes.add(ipo::FoldGlobals::default);
     passes.add(ipo::GlobalDce::default);
+    passes.add(ipo::GlobalSroa::default);
     passes.add(ipo::InferAttrs::default);
     passes.add(ipo::Inliner::default);
     passes.add(ipo::IpSccp::default);
     passes.add(ipo::ReleaseAnnexes::default);
     passes.add(ipo::ScalarizeArguments::default);
+    passes.add(memory::Dse::default);
+    passes.add(memory::GlobalLoadStoreElimination::default);
+    passes.add(memory::Gvn::default);
+    passes.add(memory::HeapToStack::default);
+    passes.add(memory::LoadForwarding::default);
     passes.add(memory::Mem2Reg::default);
+    passes.add(memory::MemcpyOpt::default);
     passes.add(memory::Sroa::default);
     passes.add(scalar::Adce::default);
     passes.add(scalar::Canonicalize::default);
@@ -48,5 +56,7 @@ pub fn register_passes(passes: &mut Passes) {
 /// Attaches the rewriting rules of this crate to their ops.
 pub fn register_patterns(registry: &mut Registry) {
     scalar::register_patterns(registry);
+    memory::register_patterns(registry);
+    ipo::register_interfaces(registry);
     structured::register(registry);
 }

@@ -112,6 +112,16 @@ pub(super) fn scopes_exclude(
         .any(|shared| scopes.iter().filter(|scope| domain(scope) == Some(shared)).all(is_excluded))
 }
 
+/// Whether every scope that `notes` mention `holds`.
+pub(super) fn all_scopes(cx: &Context, notes: Dict, holds: impl Fn(Md) -> bool) -> bool {
+    let lists = [Name::ALIAS_SCOPE, Name::NOALIAS].map(|key| cx.md_attr(notes, key));
+    lists
+        .into_iter()
+        .flatten()
+        .map(|list| cx.md_operands(list))
+        .all(|scopes| scopes.len() <= MAX_SCOPES && scopes.iter().filter_map(node).all(&holds))
+}
+
 /// The blocks in which each scope starts anew.
 pub(super) type ScopeStarts = FxHashMap<Md, SmallVec<[Block; 1]>>;
 

@@ -114,6 +114,11 @@ impl<'a> AliasAnalysis<'a> {
         self.symbols
     }
 
+    /// The function that it is about.
+    pub fn function(&self) -> Symbol {
+        self.function
+    }
+
     /// The attributes of the function's parameter at `index`.
     pub fn param_attrs(&self, index: usize) -> Dict {
         let function = self.symbols[self.function].as_function();
@@ -238,6 +243,13 @@ impl<'a> AliasAnalysis<'a> {
             |&block: &Block| body.is_block_live(block) && !iteration.repeats(body, block);
         matches!(iteration, Iteration::Same)
             || starts().get(&scope).is_none_or(|blocks| blocks.iter().all(is_fixed))
+    }
+
+    /// A place as it can be compared with accesses of other iterations: without scopes that end sooner.
+    pub fn carried(&self, body: &Body, location: Location, iteration: Iteration<'_>) -> Location {
+        let holds = |scope| self.scope_holds(body, scope, iteration);
+        let all_hold = metadata::all_scopes(body.cx(), location.notes, holds);
+        if all_hold { location } else { location.unscoped(body) }
     }
 
     /// Whether nothing writes a place while the function runs.

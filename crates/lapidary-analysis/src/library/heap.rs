@@ -99,6 +99,12 @@ impl<'a> Allocation<'a> {
             uninitialized,
         })
     }
+
+    /// Whether the arguments leave it free to succeed, as far as constants show.
+    pub fn can_succeed(self, cx: &Context) -> bool {
+        self.size.is_none_or(|size| i64::try_from(size).is_ok())
+            && self.align.is_none_or(|align| cx.as_u64(align).is_some_and(u64::is_power_of_two))
+    }
 }
 
 fn size_positions(cx: &Context, call: &Call<'_>) -> Option<(usize, Option<usize>)> {

@@ -130,3 +130,20 @@ pub(crate) fn forget_assignments(body: &mut Body, block: Block, at: Point) {
         }
     }
 }
+
+/// Erases an op. An `invoke` leaves a jump along its normal edge.
+pub(crate) fn erase_call(body: &mut Body, op: Op) {
+    if body.opcode(op) == Opcode::INVOKE {
+        invoke_to_call(body, op);
+    }
+    body.erase(op);
+}
+
+/// Puts a new block on an edge of a branch, and returns it.
+pub(crate) fn split_edge(body: &mut Body, edge: Edge) -> Block {
+    let (target, args) = (body.target(edge), Args::from(body.edge_args(edge)));
+    let block = body.insert_block_after(body.source(edge));
+    append_jump(body, block, body.edge_op(edge), target, &args);
+    body.redirect_edge(edge, block, &[]);
+    block
+}

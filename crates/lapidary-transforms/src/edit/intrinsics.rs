@@ -12,6 +12,12 @@ pub(crate) struct Site {
     pub(crate) like: Op,
 }
 
+impl Site {
+    pub(crate) fn before(op: Op) -> Self {
+        Self { at: Point::Before(op), like: op }
+    }
+}
+
 /// Calls `llvm.` + `name`. Each of `aligned` is an argument's position and its alignment.
 fn call(
     body: &mut Body,
@@ -48,6 +54,40 @@ fn space(body: &Body, pointer: Value) -> u32 {
     body.cx().address_space(body.ty(pointer)).unwrap_or_default()
 }
 
+/// Copies `length` bytes, between places that may overlap only if that is said.
+pub(crate) fn copy(
+    body: &mut Body,
+    symbols: &Symbols,
+    site: Site,
+    [to, from]: [Aligned; 2],
+    length: Value,
+    may_overlap: bool,
+) -> Value {
+    let stem = if may_overlap { "memmove" } else { "memcpy" };
+    let (spaces, bits) = ([to, from].map(|end| space(body, end.address)), width(body, length));
+    let name = format!("{stem}.p{}.p{}.i{bits}", spaces[0], spaces[1]);
+    let args = [to.address, from.address, length, Value::FALSE];
+    call(body, symbols, site, &name, Type::VOID, &args, &[to.align, from.align])
+}
+
+/// Fills `length` bytes with `byte`.
+pub(crate) fn fill(
+    body: &mut Body,
+    symbols: &Symbols,
+    site: Site,
+    to: Aligned,
+    byte: Value,
+    length: Value,
+) -> Value {
+    let name = format!("memset.p{}.i{}", space(body, to.address), width(body, length));
+    let args = [to.address, byte, length, Value::FALSE];
+    call(body, symbols, site, &name, Type::VOID, &args, &[to.align])
+}
+
+fn width(body: &Body, length: Value) -> u32 {
+    body.cx().int_width(body.ty(length)).unwrap_or(64)
+}
+
 /// Copies `size` bytes between places that do not overlap.
 pub(crate) fn memcpy(
     body: &mut Body,
@@ -57,9 +97,7 @@ pub(crate) fn memcpy(
     from: Aligned,
     size: u64,
 ) {
-    let name = format!("memcpy.p{}.p{}.i64", space(body, to.address), space(body, from.address));
-    let args = [to.address, from.address, body.cx().uint(Type::I64, size), Value::FALSE];
-    call(body, symbols, site, &name, Type::VOID, &args, &[to.align, from.align]);
+    copy(body, symbols, site, [to, from], symbols.cx().uint(Type::I64, size), false);
 }
 
 /// Fills `size` bytes with `byte`.
@@ -71,9 +109,7 @@ pub(crate) fn memset(
     byte: Value,
     size: u64,
 ) {
-    let name = format!("memset.p{}.i64", space(body, to.address));
-    let args = [to.address, byte, body.cx().uint(Type::I64, size), Value::FALSE];
-    call(body, symbols, site, &name, Type::VOID, &args, &[to.align]);
+    fill(body, symbols, site, to, byte, symbols.cx().uint(Type::I64, size));
 }
 
 /// Notes the top of the stack.

@@ -1,5 +1,6 @@
 //! Edits that several passes make.
 
+pub(crate) mod builder;
 pub(crate) mod cfg;
 pub(crate) mod intrinsics;
 pub(crate) mod ssa;

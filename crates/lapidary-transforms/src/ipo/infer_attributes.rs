@@ -5,8 +5,8 @@
 
 use lapidary_analysis::{Behaviour, LibraryFunction, forbids_builtin};
 use lapidary_ir::{
-    Attr, Context, Dict, Effects, GlobalKind, MemoryEffects, MemoryKind, Module, Name, NamedAttr,
-    SignatureAttrs,
+    Attr, Context, Dict, Effects, Function, Global, GlobalKind, MemoryEffects, MemoryKind, Module,
+    Name, NamedAttr, SignatureAttrs,
 };
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 use rustc_hash::FxHashSet;
@@ -21,6 +21,7 @@ const READ_WRITE: Effects = Effects::READ.union(Effects::WRITE);
 
 impl Pass<Module> for InferAttrs {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
+        declare_bcmp(module);
         let symbols = module.symbols();
         let ir = symbols.cx();
         let groups: FxHashSet<Dict> =
@@ -47,6 +48,18 @@ impl Pass<Module> for InferAttrs {
         changed.into_iter().for_each(|(symbol, global)| module.symbols_mut().set(symbol, global));
         Ok(())
     }
+}
+
+/// Declares `bcmp` where calls of `memcmp` could use it, since only the module knows its target.
+fn declare_bcmp(module: &mut Module) -> Option<()> {
+    let cx = module.cx().clone();
+    let memcmp = module.symbols().lookup(cx.name("memcmp"))?;
+    LibraryFunction::of(module.symbols(), memcmp)?;
+    let triple = cx.text(module.header.triple?);
+    ["linux-gnu", "linux-musl", "freebsd"].iter().find(|system| triple.contains(*system))?;
+    let global =
+        Global::new(GlobalKind::Function(Function::default()), module.symbols()[memcmp].ty);
+    module.symbols_mut().add(Some(cx.name("bcmp")), global).map(drop)
 }
 
 fn annotate(cx: &Context, known: LibraryFunction<'_>, arity: usize, attrs: &mut SignatureAttrs) {

@@ -2,6 +2,7 @@
 
 mod function_attrs;
 mod globaldce;
+mod globals;
 mod infer_attributes;
 mod inline;
 mod ipsccp;
@@ -9,6 +10,8 @@ mod scalarize;
 
 pub use self::function_attrs::FunctionAttrs;
 pub use self::globaldce::{GlobalDce, ReleaseAnnexes};
+pub(crate) use self::globals::register_interfaces;
+pub use self::globals::{FoldGlobals, GlobalPart, GlobalSroa, SplitsGlobals};
 pub use self::infer_attributes::InferAttrs;
 pub use self::inline::{AlwaysInline, Inliner};
 pub use self::ipsccp::IpSccp;

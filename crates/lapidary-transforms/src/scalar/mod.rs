@@ -19,6 +19,7 @@ pub use self::adce::Adce;
 pub use self::canonicalize::Canonicalize;
 pub use self::dce::Dce;
 pub use self::early_cse::EarlyCse;
+pub(crate) use self::early_cse::{Expressions, is_visible, merge_into};
 pub use self::implications::Implications;
 pub use self::instcombine::InstCombine;
 pub(crate) use self::instcombine::register_patterns;

@@ -1,12 +1,13 @@
 //! Gives each part a slot of its own, and restates every access in terms of those.
 
 use lapidary_ir::{
-    Attr, Body, Context, DebugKind, DebugRecordData, Flags, Int, Name, NewOp, Op, Opcode, Point,
-    PropsData, Symbols, Type, Value,
+    Body, Context, DebugKind, DebugRecordData, Flags, NewOp, Op, Opcode, Point, PropsData, Symbols,
+    Type, Value,
 };
 
 use super::accesses::{Kind, SlotAccess, SlotUses};
 use super::parts::{Part, covered, members};
+use crate::edit::builder::{Builder, align_at, aligned_argument};
 use crate::edit::intrinsics::{self, Aligned, Site};
 
 /// Replaces a slot by one for each part that needs storage, and returns the ops that allocate those.
@@ -51,11 +52,6 @@ fn without_param_attrs(body: &Body, call: Op) -> lapidary_ir::Props {
         .call_props(body.props(call))
         .map(|old| lapidary_ir::CallProps::plain(old.signature));
     plain.map_or(body.props(call), |plain| body.cx().props(PropsData::Call(plain)))
-}
-
-/// The alignment of the address `offset` bytes past one with `align`.
-fn align_at(align: u64, offset: u64) -> u64 {
-    1 << (align | offset).trailing_zeros()
 }
 
 fn allocate(body: &mut Body, cx: &Context, slot: Op, whole: Aligned, part: &Part) -> Aligned {
@@ -150,57 +146,18 @@ impl Splitter<'_> {
         self.body.erase(op);
     }
 
-    fn build(&mut self, new: NewOp<'_>) -> Value {
-        self.body.insert_or_fold(Point::Before(self.at), new.located_like(self.body, self.at))
+    fn builder(&mut self) -> Builder<'_> {
+        Builder::before(self.body, self.cx, self.at)
     }
 
-    fn op(&mut self, opcode: Opcode, ty: Type, operands: &[Value]) -> Value {
-        self.build(NewOp::new(opcode, ty, operands))
-    }
-
-    fn load(&mut self, ty: Type, from: Aligned) -> Value {
-        self.build(
-            NewOp::new(Opcode::LOAD, ty, &[from.address]).flags(Flags::NONE.with_align(from.align)),
-        )
-    }
-
-    fn store(&mut self, value: Value, to: Aligned) {
-        self.build(
-            NewOp::new(Opcode::STORE, Type::VOID, &[value, to.address])
-                .flags(Flags::NONE.with_align(to.align)),
-        );
+    /// The address `offset` bytes past the argument at `position` of a copy.
+    fn other_end(&mut self, copy: Op, position: usize, offset: u64) -> Aligned {
+        let start = aligned_argument(self.body, self.symbols, copy, position);
+        self.builder().inside(start, offset)
     }
 
     fn bytes_of(&self, ty: Type) -> u64 {
         self.cx.layout(ty).map_or(0, |layout| layout.store_size)
-    }
-
-    /// Reinterprets the bits of a value, dropping high ones or adding zeros as the sizes need.
-    fn convert(&mut self, mut value: Value, to: Type) -> Value {
-        let (cx, from) = (self.cx, self.body.ty(value));
-        let is_pointer = |ty| cx.address_space(ty).is_some();
-        let (from_bits, to_bits) =
-            (cx.bit_size(from).unwrap_or(0) as u32, cx.bit_size(to).unwrap_or(0) as u32);
-        if from == to {
-            return value;
-        }
-        if from_bits == to_bits && !is_pointer(from) && !is_pointer(to) {
-            return self.op(Opcode::BITCAST, to, &[value]);
-        }
-        let steps = [
-            (
-                if is_pointer(from) { Opcode::PTRTOINT } else { Opcode::BITCAST },
-                cx.int_type(from_bits),
-            ),
-            (if from_bits < to_bits { Opcode::ZEXT } else { Opcode::TRUNC }, cx.int_type(to_bits)),
-            (if is_pointer(to) { Opcode::INTTOPTR } else { Opcode::BITCAST }, to),
-        ];
-        for (opcode, ty) in steps {
-            if self.body.ty(value) != ty {
-                value = self.op(opcode, ty, &[value]);
-            }
-        }
-        value
     }
 
     /// The members of a value at `start`, if it has to be taken apart along them.
@@ -225,12 +182,12 @@ impl Splitter<'_> {
             for (index, (member, offset)) in (0u32..).zip(members) {
                 let member = self.read(member, start + offset);
                 whole = match cx.is_vector(ty) {
-                    true => self.op(
+                    true => self.builder().op(
                         Opcode::INSERTELEMENT,
                         ty,
                         &[whole, member, cx.uint(Type::I64, index.into())],
                     ),
-                    false => self.build(
+                    false => self.builder().build(
                         NewOp::new(Opcode::INSERTVALUE, ty, &[whole, member])
                             .props(cx.props(PropsData::Path([index].into()))),
                     ),
@@ -245,22 +202,24 @@ impl Splitter<'_> {
             let (Some(home), Some(held)) = (self.homes[index], self.parts[index].ty) else {
                 continue;
             };
-            let piece = self.load(held, home);
+            let piece = self.builder().load(held, home);
             if indices.len() == 1 {
-                return self.convert(piece, ty);
+                return self.builder().convert(piece, ty);
             }
             let wide = cx.int_type(8 * (end - start) as u32);
-            let mut piece = self.convert(piece, wide);
+            let mut piece = self.builder().convert(piece, wide);
             if let Some(shift) = self.shift_of(&self.parts[index], start, end, wide) {
-                piece =
-                    self.build(NewOp::new(Opcode::SHL, wide, &[piece, shift]).flags(Flags::NUW));
+                piece = self
+                    .builder()
+                    .build(NewOp::new(Opcode::SHL, wide, &[piece, shift]).flags(Flags::NUW));
             }
             pieced = Some(pieced.map_or(piece, |low| {
-                self.build(NewOp::new(Opcode::OR, wide, &[low, piece]).flags(Flags::DISJOINT))
+                self.builder()
+                    .build(NewOp::new(Opcode::OR, wide, &[low, piece]).flags(Flags::DISJOINT))
             }));
         }
         match pieced {
-            Some(pieced) => self.convert(pieced, ty),
+            Some(pieced) => self.builder().convert(pieced, ty),
             None if self.body.spelling() == lapidary_ir::Spelling::Llvm => cx.undef(ty),
             None => cx.poison(ty),
         }
@@ -271,12 +230,12 @@ impl Splitter<'_> {
         if let Some(members) = self.members_to_split(ty, start) {
             for (index, (member, offset)) in (0u32..).zip(members) {
                 let member = match cx.is_vector(ty) {
-                    true => self.op(
+                    true => self.builder().op(
                         Opcode::EXTRACTELEMENT,
                         member,
                         &[value, cx.uint(Type::I64, index.into())],
                     ),
-                    false => self.build(
+                    false => self.builder().build(
                         NewOp::new(Opcode::EXTRACTVALUE, member, &[value])
                             .props(cx.props(PropsData::Path([index].into()))),
                     ),
@@ -288,7 +247,7 @@ impl Splitter<'_> {
         let end = start + self.bytes_of(ty);
         let indices = covered(self.parts, start, end);
         let value = if indices.len() > 1 {
-            self.convert(value, cx.int_type(8 * (end - start) as u32))
+            self.builder().convert(value, cx.int_type(8 * (end - start) as u32))
         } else {
             value
         };
@@ -298,9 +257,10 @@ impl Splitter<'_> {
             };
             let wide = self.body.ty(value);
             let shift = self.shift_of(&self.parts[index], start, end, wide);
-            let piece = shift.map_or(value, |shift| self.op(Opcode::LSHR, wide, &[value, shift]));
-            let piece = self.convert(piece, held);
-            self.store(piece, home);
+            let piece =
+                shift.map_or(value, |shift| self.builder().op(Opcode::LSHR, wide, &[value, shift]));
+            let piece = self.builder().convert(piece, held);
+            self.builder().store(piece, home);
         }
     }
 
@@ -314,8 +274,8 @@ impl Splitter<'_> {
             let byte = self.body.operand(op, 2);
             return match part.ty {
                 Some(ty) => {
-                    let filled = self.repeat_byte(byte, size, ty);
-                    self.store(filled, home);
+                    let filled = self.builder().repeat_byte(byte, size, ty);
+                    self.builder().store(filled, home);
                 }
                 None => intrinsics::memset(self.body, self.symbols, site, home, byte, size),
             };
@@ -325,53 +285,10 @@ impl Splitter<'_> {
         let (to, from) = if access.kind == Kind::CopyIn { (home, other) } else { (other, home) };
         match part.ty {
             Some(ty) => {
-                let value = self.load(ty, from);
-                self.store(value, to);
+                let value = self.builder().load(ty, from);
+                self.builder().store(value, to);
             }
             None => intrinsics::memcpy(self.body, self.symbols, site, to, from, size),
         }
-    }
-
-    /// The address `offset` bytes past the argument at `position` of a copy.
-    fn other_end(&mut self, copy: Op, position: usize, offset: u64) -> Aligned {
-        let (cx, base) = (self.cx, self.body.operand(copy, position + 1));
-        let stated = self
-            .body
-            .as_call(self.symbols, copy)
-            .and_then(|call| call.arg_attr(position, Name::ALIGN));
-        let align = align_at(if let Some(Attr::Int(align)) = stated { align } else { 1 }, offset);
-        if offset == 0 {
-            return Aligned { address: base, align };
-        }
-        let ty = self.body.ty(base);
-        let operands = [base, cx.uint(cx.offset_type(ty).unwrap_or(Type::I64), offset)];
-        let address = self.build(
-            NewOp::new(Opcode::GEP, ty, &operands)
-                .flags(Flags::INBOUNDS)
-                .props(cx.byte_gep_props()),
-        );
-        Aligned { address, align }
-    }
-
-    /// The value of type `ty` whose `size` bytes are all `byte`.
-    fn repeat_byte(&mut self, byte: Value, size: u64, ty: Type) -> Value {
-        if self.cx.is_zero(byte) {
-            return self.cx.zero(ty);
-        }
-        let wide = self.cx.int_type(8 * size as u32);
-        let ones = match 8 * size as u32 {
-            bits @ ..=Int::MAX_WIDTH => self.cx.int(wide, Int::new(bits, u128::MAX / 0xff)),
-            _ => {
-                let digit =
-                    |index: u64| (u64::MAX / 0xff) >> (8 * (8 * index + 8).saturating_sub(size));
-                self.cx.constant(
-                    wide,
-                    lapidary_ir::Constant::WideInt((0..size.div_ceil(8)).map(digit).collect()),
-                )
-            }
-        };
-        let byte = self.convert(byte, wide);
-        let repeated = if size == 1 { byte } else { self.op(Opcode::MUL, wide, &[byte, ones]) };
-        self.convert(repeated, ty)
     }
 }

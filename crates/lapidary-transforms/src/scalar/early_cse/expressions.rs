@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use super::memory::State;
 
 /// Each op with its hash and, if it reads memory, the state that it read.
-pub(super) struct Expressions(HashTable<(u64, Op, Option<State>)>);
+pub(crate) struct Expressions(HashTable<(u64, Op, Option<State>)>);
 
 fn exchanges_operands(body: &Body, op: Op) -> bool {
     body.operands(op).len() == 2
@@ -54,14 +54,14 @@ fn are_alike(body: &Body, first: Op, second: Op) -> bool {
 }
 
 impl Expressions {
-    pub(super) fn with_capacity(ops: usize) -> Self {
+    pub(crate) fn with_capacity(ops: usize) -> Self {
         Self(HashTable::with_capacity(ops))
     }
 
     /// Finds a usable op like `op`, or else enters `op`.
     ///
     /// One that is not usable here is replaced: a walk down the dominator tree has left it for good.
-    pub(super) fn find_or_add(
+    pub(crate) fn find_or_add(
         &mut self,
         body: &Body,
         op: Op,

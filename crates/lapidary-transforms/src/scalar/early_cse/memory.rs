@@ -12,7 +12,7 @@ const MAX_WRITES: usize = 8;
 
 /// The content of all memory between two writes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct State(u32);
+pub(crate) struct State(u32);
 
 pub(super) struct Memory {
     /// For each state, the one before it and the bytes in which the two differ, if that is known.

@@ -17,7 +17,7 @@ use lapidary_ir::{
 use lapidary_pass::{Pass, PassContext, PassResult, Statistic, pass};
 use rustc_hash::FxHashMap;
 
-use self::expressions::Expressions;
+pub(crate) use self::expressions::Expressions;
 use self::memory::{Memory, State};
 
 pass! {
@@ -72,7 +72,7 @@ struct Walk<'a> {
 }
 
 /// Whether `user` can take the place of, or rely on, the op `earlier` that the walk has passed.
-fn is_visible(body: &Body, dominators: &DomTree, earlier: Op, user: Op) -> bool {
+pub(crate) fn is_visible(body: &Body, dominators: &DomTree, earlier: Op, user: Op) -> bool {
     if !body.is_live(earlier) {
         return false;
     }
@@ -267,7 +267,7 @@ impl Walk<'_> {
 }
 
 /// Replaces `op` by the like op `kept`, which then promises only what both did.
-fn merge_into(body: &mut Body, op: Op, kept: Op) {
+pub(crate) fn merge_into(body: &mut Body, op: Op, kept: Op) {
     body.set_flags(kept, body.flags(kept).common_promises(body.flags(op)));
     if body.notes(kept) != body.notes(op) {
         let theirs = body.cx().entries(body.notes(op));
