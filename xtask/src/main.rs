@@ -7,6 +7,7 @@ mod judge;
 mod packages;
 mod process;
 mod programs;
+mod reference;
 mod test;
 mod verdict;
 mod workspace;
@@ -25,6 +26,8 @@ enum Task {
     Conformance(conformance::Arguments),
     /// Time Lapidary against LLVM, side by side
     Bench(bench::Arguments),
+    /// Write docs/passes.md from the declarations of the passes
+    Reference,
     /// Install lapidary, lapidary-cc and lapidary-c++
     Install(install::Arguments),
 }
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
         Task::Test(arguments) => test::run(&arguments),
         Task::Conformance(arguments) => conformance::run(&arguments).map(succeeded),
         Task::Bench(arguments) => bench::run(&arguments).map(succeeded),
+        Task::Reference => reference::run().map(succeeded),
         Task::Install(arguments) => install::run(&arguments).map(succeeded),
     };
     outcome.unwrap_or_else(|error| {

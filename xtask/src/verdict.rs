@@ -63,6 +63,9 @@ pub fn check(lapidary: &Lapidary, input: &Path, optimize: bool) -> Result<Outcom
     Ok(trial.stages(optimize).err().unwrap_or(Verdict::Same.because("")))
 }
 
+/// Fills the cache, so that `--verify-analyses` also covers the analyses that no pass asks for.
+const ALL_ANALYSES: &str = "--insert=start:require<all>";
+
 /// What a stage gives, unless it settles the verdict.
 type Stage<T = ()> = Result<T, Outcome>;
 
@@ -81,7 +84,8 @@ impl Trial<'_> {
         self.is_unchanged(&copy, Verdict::Invalid, Verdict::Changed)?;
         self.through_generic_syntax(extension)?;
         if optimize {
-            let (flags, crashed) = ([level, "--verify-each"], Verdict::CrashedOptimizing);
+            let flags = [level, "--verify-each", "--verify-analyses", ALL_ANALYSES];
+            let crashed = Verdict::CrashedOptimizing;
             let optimized = self.run(self.input, extension, &flags, crashed, crashed)?;
             self.read(&optimized, Verdict::InvalidOptimized)?;
         }

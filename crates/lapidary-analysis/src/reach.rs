@@ -1,9 +1,10 @@
 //! A constant-time test of whether one op can run after another.
 
 use lapidary_ir::{Block, Body, DomTree, Edge, Op, Table};
-use lapidary_pass::{Analysis, AnalysisContext, Input};
+use lapidary_pass::{Analysis, AnalysisContext, Input, Same};
 
 /// For each block its number in reverse postorder, and the least number that a path from it reaches.
+#[derive(PartialEq)]
 pub struct Reach {
     numbers: Table<Block, Option<u32>>,
     least_next: Table<Block, Option<u32>>,
@@ -54,6 +55,7 @@ impl Reach {
 impl Analysis for Reach {
     const NAME: &'static str = "reach";
     const INPUT: Input = Input::ControlFlow;
+    const SAME: Same<Self> = Some(Self::eq);
 
     fn compute(body: &Body, cx: &mut AnalysisContext<'_>) -> Self {
         let dominators = cx.analysis::<DomTree>(body);

@@ -1,10 +1,35 @@
 //! Which globals refer to which, and an order in which callees come before their callers.
 
 use lapidary_ir::{Module, Symbol, Table, symbols_in};
+use lapidary_pass::{ModuleAnalysis, ModuleAnalysisContext, Same};
 use rayon::prelude::*;
 
 /// For each global, the globals that it names, in the order of their first mention.
+#[derive(PartialEq)]
 pub struct SymbolGraph(Table<Symbol, Vec<Symbol>>);
+
+/// As an analysis, it holds all direct calls.
+impl ModuleAnalysis for SymbolGraph {
+    const NAME: &'static str = "callgraph";
+    const SAME: Same<Self> = Some(Self::eq);
+
+    fn compute(module: &Module, _: &mut ModuleAnalysisContext<'_>) -> Self {
+        Self::calls(module, |_| true)
+    }
+
+    fn print(&self, module: &Module) -> String {
+        let name = |&symbol: &Symbol| format!(" @{}", module.symbols().display_name(symbol));
+        let line = |(caller, _)| {
+            let callees: String = self.targets(caller).iter().map(name).collect();
+            format!(
+                " {} calls{}\n",
+                name(&caller),
+                if callees.is_empty() { " none" } else { &callees }
+            )
+        };
+        std::iter::once("\n".to_owned()).chain(module.bodies().map(line)).collect()
+    }
+}
 
 impl SymbolGraph {
     fn build(module: &Module, edges: impl Fn(Symbol) -> Vec<Symbol> + Sync) -> Self {

@@ -168,7 +168,7 @@ macro_rules! pass {
 
         impl $(<$unit: $crate::Unit>)? $crate::Declared for $pass $(<$unit>)? {
             fn info(&self) -> &'static $crate::PassInfo {
-                &$crate::PassInfo {
+                const { &$crate::PassInfo {
                     name: $name,
                     doc: concat!($($doc),+),
                     aliases: &[$($alias),*],
@@ -182,7 +182,7 @@ macro_rules! pass {
                     requires: &[$($($required),*)?],
                     establishes: &[$($($established),*)?],
                     destroys: &[$($($destroyed),*)?],
-                }
+                } }
             }
 
             #[allow(unused_variables)]

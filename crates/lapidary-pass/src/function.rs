@@ -101,8 +101,8 @@ impl Unit for Body {
         scope.state.idle.note(key, (self.stamp(), scope.symbols.edits()));
     }
 
-    fn verify_analyses(&self, scope: &FunctionScope<'_>, settings: &Settings) -> Checked {
-        let analyses = &scope.state.analyses;
+    fn verify_analyses(&self, scope: &mut FunctionScope<'_>, settings: &Settings) -> Checked {
+        let analyses = &mut scope.state.analyses;
         analyses.verify(self, scope.symbols, scope.symbol, settings).map_err(PassError::fault)
     }
 }

@@ -37,7 +37,7 @@ impl Unit for Operation {
         scope.may_optimize()
     }
 
-    fn verify_analyses(&self, scope: &FunctionScope<'_>, settings: &Settings) -> Checked {
+    fn verify_analyses(&self, scope: &mut FunctionScope<'_>, settings: &Settings) -> Checked {
         self.body.verify_analyses(scope, settings)
     }
 }

@@ -75,7 +75,7 @@ pub trait Unit: Sized + 'static {
     fn note_idle(&self, _scope: &mut Self::Scope<'_>, _key: u64) {}
 
     /// Recomputes the analyses that the scope has cached, and returns how many there are.
-    fn verify_analyses(&self, _scope: &Self::Scope<'_>, _settings: &Settings) -> Checked {
+    fn verify_analyses(&self, _scope: &mut Self::Scope<'_>, _settings: &Settings) -> Checked {
         Ok(0)
     }
 }

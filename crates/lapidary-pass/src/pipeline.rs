@@ -183,7 +183,7 @@ impl<U: Unit> Step<U> {
                 let message = "it made an edit that the IR did not record, so analyses are stale";
                 return Err(PassError::fault(Diagnostic::new(None, message)));
             }
-            let count = unit.verify_analyses(&cx.scope, settings)?;
+            let count = unit.verify_analyses(&mut cx.scope, settings)?;
             cx.log.add("verify-analyses", RECOMPUTED, count as u64);
         }
         Ok(())

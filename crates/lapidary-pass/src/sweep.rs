@@ -42,7 +42,7 @@ impl Unit for Module {
         scope.idle.note(key, self.stamp());
     }
 
-    fn verify_analyses(&self, scope: &ModuleScope, settings: &Settings) -> Checked {
+    fn verify_analyses(&self, scope: &mut ModuleScope, settings: &Settings) -> Checked {
         let symbols = self.symbols();
         let mut count = 0;
         for (symbol, body) in self.bodies() {
@@ -131,7 +131,7 @@ impl PassContext<'_, Module> {
             log.end(settings, span, pass, Activity::Sweep, ir);
             task.log = (!log.is_empty()).then(|| Box::new(log));
             if task.outcome.is_ok() {
-                if body.stamp() != before {
+                if body.stamp() != before && !settings.verify_analyses {
                     task.state.analyses.drop_stale(body, symbols);
                 }
                 finished[position].get_or_init(|| body);

@@ -47,6 +47,9 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(scalar::TailCallElim::default);
     passes.add(sink::ControlFlowSink::default);
     passes.add(sink::SinkOperandDefs::default);
+    passes.add_analysis::<lapidary_analysis::Frontiers>();
+    passes.add_analysis::<lapidary_analysis::Reach>();
+    passes.add_module_analysis::<lapidary_analysis::SymbolGraph>();
     passes.add_printable::<lapidary_analysis::Liveness>();
     passes.add_printable::<lapidary_analysis::Loops>();
     passes.add_printable::<lapidary_analysis::Probabilities>();

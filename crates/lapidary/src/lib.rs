@@ -31,9 +31,9 @@ pub use lapidary_llvm as llvm;
 pub use lapidary_mlir as mlir;
 pub use lapidary_pass as pass;
 pub use lapidary_transforms as transforms;
+pub use pipelines::ExtensionPoint;
+pub use toolbox::{Plugin, Toolbox};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/dataflow.md")]
 struct DataflowGuide;
-pub use pipelines::ExtensionPoint;
-pub use toolbox::{Plugin, Toolbox};

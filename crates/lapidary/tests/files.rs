@@ -7,7 +7,12 @@
 //! - `PASSES: pipeline` optimizes the file, has LLVM or MLIR verify the result, and matches it with
 //!   `FileCheck`. If an LLVM file defines `@main`, that must print and return the same before and after.
 //!
+//! `lapidary-test` in a command is `lapidary` with [passes that misbehave](test_passes).
+//!
 //! Directories named `inputs` hold what other tests read.
+
+#[path = "files/test_passes.rs"]
+mod test_passes;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -17,7 +22,13 @@ use lapidary_toolchain::find_llvm_tool;
 use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
+/// Where it is set, it holds the path of this executable, which then acts as `lapidary-test`.
+const SELF: &str = "LAPIDARY_TEST";
+
 fn main() -> ExitCode {
+    if env::var_os(SELF).is_some() {
+        return lapidary::cli::main_with(&[test_passes::PLUGIN]);
+    }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
     let entries = WalkDir::new(&root)
         .sort_by_file_name()
@@ -76,11 +87,13 @@ fn run(path: &Path) -> Result<(), Failed> {
     let scratch = tempfile::tempdir()?;
     for command in commands {
         let script = command
+            .replace("lapidary-test ", &format!(r#""${SELF}" "#))
             .replace("%s", r#""$FILE""#)
             .replace("%S", r#""${FILE%/*}""#)
             .replace("%t", "out");
         let mut shell = Command::new("bash");
         shell.args(["-o", "pipefail", "-c", &script]).env("FILE", path).env("PATH", &search);
+        shell.env(SELF, env::current_exe()?);
         let output = shell.current_dir(&scratch).stdin(Stdio::null()).output()?;
         if !output.status.success() {
             let printed = [output.stdout, output.stderr].concat();

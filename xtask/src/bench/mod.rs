@@ -2,6 +2,7 @@
 
 mod comparisons;
 mod kernels;
+mod manager;
 mod measure;
 
 use anyhow::{Context, Result, ensure};
@@ -23,8 +24,10 @@ pub struct Arguments {
 pub fn run(Arguments { filters, rounds }: &Arguments) -> Result<()> {
     let selected: Vec<_> =
         COMPARISONS.iter().filter(|(name, _)| is_selected(name, filters)).collect();
-    let names: Vec<&str> = COMPARISONS.iter().map(|&(name, _)| name).collect();
-    ensure!(!selected.is_empty(), "the comparisons are {}", names.join(", "));
+    let names = COMPARISONS.iter().map(|it| it.0).chain(manager::COMPARISONS.iter().map(|it| it.0));
+    let names: Vec<&str> = names.collect();
+    let is_any_selected = names.iter().any(|name| is_selected(name, filters));
+    ensure!(is_any_selected, "the comparisons are {}", names.join(", "));
 
     packages::install_missing()?;
     let lapidary = Lapidary::build(Profile { release: true })?;
@@ -34,6 +37,9 @@ pub fn run(Arguments { filters, rounds }: &Arguments) -> Result<()> {
         prepare(&lapidary)
             .and_then(|comparison| compare(name, &comparison, *rounds))
             .context(name)?;
+    }
+    for (name, compare) in manager::COMPARISONS.iter().filter(|it| is_selected(it.0, filters)) {
+        compare(name, &lapidary, *rounds).context(name)?;
     }
     Ok(())
 }

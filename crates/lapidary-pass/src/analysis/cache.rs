@@ -123,8 +123,11 @@ impl AnalysisCache {
     }
 
     /// Recomputes each result that would be handed out and compares. Returns how many there are.
+    ///
+    /// Then renews the outdated results of the kind that outlives edits, so that every pass is put
+    /// to the test, and not only one that happens to follow a use of them.
     pub(crate) fn verify(
-        &self,
+        &mut self,
         body: &Body,
         symbols: &Symbols,
         function: Symbol,
@@ -149,7 +152,12 @@ impl AnalysisCache {
                 _ => {}
             }
         }
-        Ok(current.len())
+        let count = current.len();
+        let lasting = self.entries.values().flatten().filter(|it| it.reads.input != Input::Body);
+        let recipes: Vec<_> = lasting.map(|entry| entry.recipe).collect();
+        let mut cx = AnalysisContext { cache: self, symbols, function, settings, log: None, reads };
+        recipes.into_iter().for_each(|recipe| drop(cx.fetch(body, recipe, None)));
+        Ok(count)
     }
 }
 

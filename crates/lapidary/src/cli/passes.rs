@@ -11,7 +11,7 @@ use super::plugins::PluginFlags;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Show only these passes
+    /// Show only these passes and analyses
     names: Vec<String>,
     /// Print an array with an object for each pass and analysis
     #[arg(long)]
@@ -83,9 +83,12 @@ impl<'a> Listing<'a> {
                 let refuse = |text| Failure::rendered(Blame::Usage, text);
                 passes.resolve(name).map_err(|error| refuse(error.render("passes", name)))
             };
-            let wanted = names.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
+            listing.analyses.retain(|analysis| names.iter().any(|name| name == analysis.0));
+            let is_no_analysis = |name: &&String| listing.analyses.iter().all(|it| it.0 != *name);
+            let wanted =
+                names.iter().filter(is_no_analysis).map(resolve).collect::<Result<Vec<_>, _>>()?;
             listing.passes.retain(|pass| wanted.contains(&pass.info.name));
-            (listing.analyses, listing.pipelines) = Default::default();
+            listing.pipelines.clear();
         }
         Ok(listing)
     }

@@ -89,9 +89,11 @@ impl Selection {
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
+        // A function in a nested MLIR module is told from its namesakes by what follows this.
+        let local = name.rsplit_once(" at ").map_or(name, |(local, _)| local);
         match self {
             Self::All => true,
-            Self::Only(names) => names.iter().any(|selected| selected == name),
+            Self::Only(names) => names.iter().any(|selected| selected == name || selected == local),
         }
     }
 }
