@@ -3,7 +3,7 @@
 ; CHECK: loops of 'nest': 3 found
 ; CHECK-DAG: {{^}}  loop at depth 1: %outer, %inner, %latch{{$}}
 ; CHECK-DAG: {{^}}  loop at depth 2: %inner{{$}}
-; CHECK-DAG: irreducible loop at depth 1: %one, %other{{$}}
+; CHECK-DAG: irreducible loop at depth 1: %other, %one{{$}}
 ; CHECK: domtree of 'nest':
 ; CHECK: %other under %fork
 define void @nest(i1 %c) {

@@ -4,6 +4,7 @@ mod alias;
 mod constants;
 pub mod dataflow;
 mod escape;
+mod evolution;
 mod frontiers;
 mod known_bits;
 mod library;
@@ -22,13 +23,16 @@ pub use alias::{
 };
 pub use constants::{Constants, Constness};
 pub use escape::{Capture, Escape, PointerUse, for_each_pointer_use, is_ordered};
+pub use evolution::{
+    Evolution, EvolutionMemo, EvolutionReport, ExitCount, Expr, Expressions, Interval, Scev, Sign,
+};
 pub use frontiers::Frontiers;
 pub use known_bits::KnownBits;
 pub use library::{
     Allocation, Behaviour, Family, LibraryFunction, Release, forbids_builtin, may_call_builtin,
 };
 pub use liveness::Liveness;
-pub use loops::{Loop, Loops};
+pub use loops::{Dominators, Loop, LoopGraph, LoopHints, Loops, Refreshed};
 pub use memory_ssa::{MemorySsa, MemoryState};
 pub use pointers::{Extent, is_always_readable, is_non_null, slot_size, underlying_object};
 pub use probability::Probabilities;

@@ -74,6 +74,9 @@ pub trait Unit: Sized + 'static {
     /// Learns that the optimization that `key` identifies ran and changed nothing.
     fn note_idle(&self, _scope: &mut Self::Scope<'_>, _key: u64) {}
 
+    /// Brings what the unit knows of its IR up to date, after a pass has run on it.
+    fn settle(&mut self) {}
+
     /// Recomputes the analyses that the scope has cached, and returns how many there are.
     fn verify_analyses(&self, _scope: &mut Self::Scope<'_>, _settings: &Settings) -> Checked {
         Ok(0)

@@ -145,12 +145,17 @@ impl<U: Unit> Step<U> {
         cx.pass = self.info.name;
         guarded(unit, cx, |unit, cx| {
             let before = is_optimization.then(|| unit.stamp());
-            if is_watched { self.run_watched(unit, cx) } else { self.pass.run(unit, cx) }?;
+            if is_watched { self.run_watched(unit, cx) } else { self.run_alone(unit, cx) }?;
             if before.is_some_and(|before| before == unit.stamp()) {
                 unit.note_idle(&mut cx.scope, self.key);
             }
             Ok(())
         })
+    }
+
+    #[inline]
+    fn run_alone(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
+        self.pass.run(unit, cx).map(|()| unit.settle())
     }
 
     #[inline(never)]
@@ -164,7 +169,7 @@ impl<U: Unit> Step<U> {
         let fingerprint = settings.verify_analyses.then(|| unit.ir(&cx.scope).fingerprint());
 
         let span = cx.log.begin(settings);
-        let outcome = guarded(unit, cx, |unit, cx| self.pass.run(unit, cx));
+        let outcome = guarded(unit, cx, |unit, cx| self.run_alone(unit, cx));
         cx.log.end(settings, span, info.name, Activity::Pass, unit.ir(&cx.scope));
         if let Err(error) = &outcome {
             instruments.iter().for_each(|hook| hook.pass_failed(info, error, cx.log));

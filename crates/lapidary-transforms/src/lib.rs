@@ -2,6 +2,7 @@
 
 mod edit;
 pub mod ipo;
+pub mod loops;
 pub mod lower;
 pub mod memory;
 pub mod scalar;
@@ -13,6 +14,7 @@ use lapidary_pass::Passes;
 
 /// Makes the passes of this crate known to pipeline text.
 pub fn register_passes(passes: &mut Passes) {
+    loops::register_passes(passes);
     lower::register_passes(passes);
     passes.add(ipo::AlwaysInline::default);
     passes.add(ipo::FunctionAttrs::default);

@@ -23,7 +23,7 @@ use crate::edit::ssa::SsaUpdater;
 
 pass! {
     /// Sends edges past the branches that they decide, copying the ops in between.
-    pub struct JumpThreading("jump-threading") {
+    pub struct JumpThreading("jump-threading") destroys [crate::loops::LOOPS_CANONICAL] {
         /// The most that a copied block may cost. An ordinary op costs 5.
         threshold: u32 = 35,
     }

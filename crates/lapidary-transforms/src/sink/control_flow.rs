@@ -14,8 +14,9 @@ use lapidary_ir::{Block, Body, OP_COST, Op, Point, Traits, Use};
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 use rustc_hash::FxHashMap;
 
-use super::reach::{Reach, copy_of, top_of};
+use super::reach::Reach;
 use super::records::Records;
+use crate::edit::place::{copy_of, top_of};
 
 pass! {
     /// Moves ops without effects into the conditionally run region, or the block, that alone uses them.

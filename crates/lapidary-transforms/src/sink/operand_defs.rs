@@ -16,7 +16,8 @@ use lapidary_pass::{Pass, PassContext, PassResult, pass};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::reach::{Reach, copy_of};
+use super::reach::Reach;
+use crate::edit::place::copy_of;
 
 pass! {
     /// Moves or copies definitions to just before their users, in the order that a stack machine needs.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lapidary_analysis::Loops;
-use lapidary_ir::{Block, Body, DomTree, Name, NewOp, Op, Opcode, Point, Symbols, Traits, Type};
+use lapidary_ir::{Block, Body, DomTree, Name, Op, Opcode, Symbols, Traits, Type};
 use lapidary_pass::PassContext;
 use smallvec::SmallVec;
 
@@ -85,22 +85,4 @@ impl<'a> Reach<'a> {
         }
         block
     }
-}
-
-/// The first point of a block at which an ordinary op may stand.
-pub(super) fn top_of(body: &Body, block: Block) -> Point {
-    let pad = body.first_op(block).filter(|&first| body.has_traits(first, Traits::EXCEPTION_PAD));
-    pad.map_or(Point::Start(block), Point::After)
-}
-
-/// Inserts a copy of an op that has no regions.
-pub(super) fn copy_of(body: &mut Body, op: Op, at: Point) -> Op {
-    let operands: SmallVec<[_; 4]> = body.operands(op).into();
-    let NewOp { opcode, ty, flags, props, notes, location, origin, .. } = body.describe(op);
-    let new = NewOp { opcode, ty, operands: &operands, flags, props, notes, location, origin };
-    let copy = body.insert(at, new);
-    for index in 0..body.further_results(op).len() {
-        body.add_result(copy, body.ty(body.further_results(op)[index]));
-    }
-    copy
 }

@@ -19,7 +19,7 @@ use crate::edit::cfg::{erase_dead_block, erase_dead_blocks};
 
 pass! {
     /// Merges, bypasses and erases blocks, and simplifies branches.
-    pub struct SimplifyCfg("simplifycfg") {
+    pub struct SimplifyCfg("simplifycfg") destroys [crate::loops::LOOPS_CANONICAL] {
         /// Also gather comparisons into switches, and join conditions that share a destination.
         join_branches: bool = false,
     }

@@ -1,0 +1,210 @@
+//! Simplifies the counters of a loop with what scalar evolution knows of them.
+//!
+//! Comparisons with a known outcome become constants, counters that repeat another go, the values
+//! that leave the loop are computed before it, and narrow counters that index memory are widened.
+
+mod exits;
+mod widen;
+
+use lapidary_analysis::{Scev, Sign};
+use lapidary_ir::{Body, Flags, Int, NewOp, Op, Opcode, Point, Symbols, Value};
+use lapidary_pass::{Pass, PassResult, pass};
+
+use super::{LoopContext, LoopShape, LoopUnit};
+
+pass! {
+    /// Decides comparisons of loop counters, and removes, widens or precomputes the counters.
+    pub struct IndVars("indvars") {
+        /// Whether a loop that counts by one ends on equality, which suits the code generator.
+        equality_exits: bool = true,
+    }
+    const DECIDED = "Comparisons and remainders decided";
+    const MERGED = "Counters merged";
+    const PRECOMPUTED = "Exit values precomputed";
+    const WIDENED = "Counters widened";
+    const EQUALITIES = "Exit tests turned into equalities";
+}
+
+/// The most arguments of a header that are looked at.
+const MAX_COUNTERS: usize = 32;
+
+impl Pass<LoopUnit> for IndVars {
+    fn run(&self, unit: &mut LoopUnit, cx: &mut LoopContext) -> PassResult {
+        let symbols = cx.symbols();
+        let Some(shape) = unit.reshapable() else { return Ok(()) };
+        if counters(unit, symbols, &shape).is_empty() {
+            return Ok(());
+        }
+        // No step changes an edge, so the shape stays.
+        cx.add(DECIDED, decide(unit, symbols, &shape));
+        cx.add(MERGED, merge_counters(unit, symbols, &shape));
+        note_no_wrap(unit, symbols, &shape);
+        cx.add(PRECOMPUTED, exits::precompute_values(unit, symbols, &shape));
+        cx.add(WIDENED, widen::widen_counters(unit, symbols, &shape));
+        if self.equality_exits {
+            cx.add(EQUALITIES, exits::end_on_equality(unit, symbols, &shape).into_iter().count());
+        }
+        erase_idle_counters(&mut unit.body, &shape);
+        Ok(())
+    }
+}
+
+/// An argument of the header that is a recurrence.
+#[derive(Clone, Copy)]
+struct Counter {
+    arg: Value,
+    first: Value,
+    next: Value,
+    start: Scev,
+    step: Scev,
+}
+
+fn counters(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> Vec<Counter> {
+    let mut evolution = unit.evolution(symbols);
+    let carried = shape.carried(evolution.body()).into_iter().take(MAX_COUNTERS);
+    let as_counter = |[arg, first, next]: [Value; 3]| {
+        let own = evolution.of(arg)?;
+        let (start, step) = evolution.as_recurrence(own, shape.id)?;
+        Some(Counter { arg, first, next, start, step })
+    };
+    carried.filter_map(as_counter).collect()
+}
+
+fn no_wrap_flag(sign: Sign) -> Flags {
+    if sign == Sign::Signed { Flags::NSW } else { Flags::NUW }
+}
+
+/// Replaces comparisons whose outcome is known, and remainders of what is below the divisor.
+fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
+    use lapidary_ir::IntPredicate::Ult;
+    let mut evolution = unit.evolution(symbols);
+    let (body, loops) = (evolution.body(), &evolution.graph().loops);
+    let mut decided = Vec::new();
+    for &block in loops.blocks(shape.id).iter().filter(|&&it| loops.innermost(it) == Some(shape.id))
+    {
+        for op in body.ops(block) {
+            let (Opcode::ICMP | Opcode::UREM, &[left, right]) =
+                (body.opcode(op), body.operands(op))
+            else {
+                continue;
+            };
+            let mut counts = |value| {
+                let own = evolution.of_at(value, block);
+                own.is_some_and(|own| evolution.as_recurrence(own, shape.id).is_some())
+            };
+            if !counts(left) && !counts(right) {
+                continue;
+            }
+            let found = match body.opcode(op) {
+                Opcode::UREM => {
+                    (evolution.decide(Ult, left, right, block) == Some(true)).then_some(None)
+                }
+                _ => evolution.decide(body.flags(op).int_predicate(), left, right, block).map(Some),
+            };
+            decided.extend(found.map(|outcome| (op, outcome)));
+        }
+    }
+    for &(op, outcome) in &decided {
+        unit.body.replace_op(op, outcome.map_or(unit.body.operand(op, 0), Value::from));
+    }
+    if !decided.is_empty() {
+        unit.memo.forget();
+    }
+    decided.len()
+}
+
+/// The op that steps a counter, if one op does.
+fn increment(body: &Body, counter: Counter) -> Option<Op> {
+    body.defining_op(counter.next).filter(|&op| body.operands(op).first() == Some(&counter.arg))
+}
+
+/// Replaces a counter that always equals another, or that runs one step ahead of another.
+fn merge_counters(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
+    let mut count = 0;
+    loop {
+        let all = counters(unit, symbols, shape);
+        let pairs = all.iter().flat_map(|&kept| all.iter().map(move |&other| (kept, other)));
+        let mut alike =
+            pairs.filter(|(kept, other)| kept.arg != other.arg && kept.step == other.step);
+        let Some(gone) = alike.find_map(|(kept, other)| {
+            let same = merge_equal(&mut unit.body, kept, other);
+            let new = same.or_else(|| follow_trailing(unit, symbols, shape, kept, other))?;
+            unit.body.replace_all_uses(other.arg, new);
+            Some(other.arg)
+        }) else {
+            return count;
+        };
+        unit.body.remove_block_args(shape.header, |arg| arg == gone);
+        unit.memo.forget();
+        count += 1;
+    }
+}
+
+fn merge_equal(body: &mut Body, kept: Counter, other: Counter) -> Option<Value> {
+    let (ours, theirs) = (increment(body, kept)?, increment(body, other)?);
+    let is_alike = kept.first == other.first
+        && body.opcode(ours) == body.opcode(theirs)
+        && body.props(ours) == body.props(theirs)
+        && body.operands(ours)[1..] == body.operands(theirs)[1..];
+    is_alike.then(|| {
+        body.set_flags(ours, body.flags(ours).common_promises(body.flags(theirs)));
+        kept.arg
+    })
+}
+
+/// Computes a counter from the one that takes its value an iteration later, as rotation leaves it.
+fn follow_trailing(
+    unit: &mut LoopUnit,
+    symbols: &Symbols,
+    shape: &LoopShape,
+    trailing: Counter,
+    leading: Counter,
+) -> Option<Value> {
+    let mut evolution = unit.evolution(symbols);
+    let body = evolution.body();
+    let width = body.cx().int_width(body.ty(leading.arg))?;
+    let step = evolution.as_number(leading.step)?;
+    let is_derived = body.cx().as_int(trailing.first).is_some()
+        || body.with_constant(leading.first, Opcode::ADD).is_some_and(|it| it.0 == trailing.first);
+    let is_ahead = evolution.add(trailing.start, leading.step) == leading.start;
+    (trailing.next == leading.arg && is_derived && is_ahead).then_some(())?;
+    let step_as = |sign| if sign == Sign::Signed { step } else { step & ((1 << width) - 1) };
+    let mut flags = Flags::NONE;
+    for sign in [Sign::Signed, Sign::Unsigned] {
+        let (behind, ahead) =
+            (evolution.exact(trailing.arg, sign)?, evolution.exact(leading.arg, sign)?);
+        flags |= no_wrap_flag(sign).when(evolution.offset(behind, step_as(sign)) == ahead);
+    }
+    let body = &mut unit.body;
+    let ty = body.ty(leading.arg);
+    let operands = [trailing.arg, body.cx().int(ty, Int::from_signed(width, step))];
+    let new = NewOp::new(Opcode::ADD, ty, &operands).flags(flags);
+    Some(body.insert_value(Point::Start(shape.header), new))
+}
+
+/// Marks the increments that cannot wrap.
+fn note_no_wrap(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) {
+    for counter in counters(unit, symbols, shape) {
+        let add = increment(&unit.body, counter).filter(|&op| unit.body.opcode(op) == Opcode::ADD);
+        for (op, sign) in add.into_iter().flat_map(|op| [(op, Sign::Signed), (op, Sign::Unsigned)])
+        {
+            let flag = no_wrap_flag(sign).when(unit.evolution(symbols).never_wraps(op, sign));
+            unit.body.set_flags(op, unit.body.flags(op) | flag);
+        }
+    }
+}
+
+/// Erases the counters that nothing reads but their own increment.
+fn erase_idle_counters(body: &mut Body, shape: &LoopShape) {
+    for [arg, _, next] in shape.carried(body).into_iter().take(2 * MAX_COUNTERS) {
+        let is_step = |&op: &Op| matches!(body.opcode(op), Opcode::ADD | Opcode::GEP);
+        let step = body.defining_op(next).filter(is_step);
+        if let Some(step) =
+            step.filter(|&op| body.only_use(arg).is_some_and(|it| body.user(it) == op))
+            && body.has_one_use(next)
+        {
+            body.remove_block_args(shape.header, |other| other == arg);
+            body.erase(step);
+        }
+    }
+}
