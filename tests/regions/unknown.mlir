@@ -64,3 +64,20 @@ func.func @graph(%x: i32, %m: memref<i32>) {
   }) : () -> ()
   return
 }
+
+// Its branches cannot be made to pass what the slot holds.
+// CHECK-LABEL: @branches
+// CHECK: memref.alloca
+// CHECK: "other.branch"
+// CHECK: memref.load
+func.func @branches(%c: i1, %x: i32, %y: i32) -> i32 {
+  %slot = memref.alloca() : memref<i32>
+  memref.store %x, %slot[] : memref<i32>
+  cf.cond_br %c, ^other, ^join
+^other:
+  memref.store %y, %slot[] : memref<i32>
+  "other.branch"()[^join] : () -> ()
+^join:
+  %r = memref.load %slot[] : memref<i32>
+  return %r : i32
+}

@@ -17,7 +17,14 @@ use super::nested;
 pub(super) const MAX_ROUNDS: usize = 16;
 
 /// The ops that allocate slots of a fixed size.
+///
+/// There are none where an op that we do not know branches, since it can pass no new argument.
 pub(super) fn slots(body: &Body) -> Vec<Op> {
+    let is_opaque =
+        |op| body.opcode(op) == lapidary_ir::Opcode::UNKNOWN && !body.edges(op).is_empty();
+    if body.spelling() == Spelling::Mlir && body.all_ops().any(is_opaque) {
+        return Vec::new();
+    }
     let allocates = body.cx().registry().interface::<AllocatesSlot>();
     body.all_ops()
         .filter(|&op| allocates.get(body.opcode(op)).is_some_and(|slot| slot.0(body, op).is_some()))
