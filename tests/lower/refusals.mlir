@@ -33,3 +33,15 @@ func.func @narrow_floats(%x: f8E5M2) -> f8E5M2 {
 
 // CHECK: refusals.mlir:[[@LINE+1]]:{{.*}}cannot lower 'arith.constant': it stands outside any function
 %stray = arith.constant 1 : i32
+
+// -----
+
+// CHECK: refusals.mlir:[[@LINE+1]]:{{.*}}cannot lower 'builtin.module': it gives 'index' 32 bits
+module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>, index = 32 : i64>} {
+}
+
+// -----
+
+// CHECK-NOT: error
+module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<index, 64>>} {
+}

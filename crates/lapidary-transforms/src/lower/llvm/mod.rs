@@ -20,7 +20,8 @@ mod stack;
 mod types;
 mod views;
 
-use lapidary_ir::{Diagnostic, Module, Opcode, Spelling};
+use lapidary_ir::dialects::MlirAttr;
+use lapidary_ir::{Body, Diagnostic, Module, Op, Opcode, Spelling};
 use lapidary_pass::{Pass, PassContext, PassResult, Prerequisites, Role, pass};
 
 use super::Refusal;
@@ -69,9 +70,23 @@ impl Pass<Module> for ConvertToLlvm {
 
 fn check_outline(module: &Module) -> Result<(), Diagnostic> {
     let Some(outline) = module.outline() else { return Ok(()) };
-    let is_stray = |&op: &_| !matches!(outline.opcode(op), Opcode::MODULE | Opcode::DEFINITION);
-    match outline.all_ops().find(is_stray) {
-        Some(op) => Err(Refusal("it stands outside any function".into()).at(outline, op)),
-        None => Ok(()),
+    for op in outline.all_ops() {
+        let reason = match (outline.opcode(op), stated_index_width(outline, op)) {
+            (Opcode::MODULE | Opcode::DEFINITION, None | Some(64)) => continue,
+            (Opcode::MODULE, Some(bits)) => format!("it gives 'index' {bits} bits, and not 64"),
+            _ => "it stands outside any function".to_owned(),
+        };
+        return Err(Refusal(reason).at(outline, op));
     }
+    Ok(())
+}
+
+/// The number in `index = 32` or `<index, 32>` within a module's data layout.
+fn stated_index_width(outline: &Body, module: Op) -> Option<u32> {
+    let cx = outline.cx();
+    let layout = cx.attr(outline.notes(module), cx.name("dlti.dl_spec"))?;
+    let &MlirAttr::Opaque(text, _) = cx.as_mlir_attr(layout)? else { return None };
+    let text = cx.text(text);
+    let words = text.split([' ', '<', '>', '=', ',', ':']).filter(|word| !word.is_empty());
+    words.skip_while(|&word| word != "index").nth(1)?.parse().ok()
 }
