@@ -79,3 +79,24 @@ handler:
 done:
   ret void
 }
+
+; CHECK-LABEL: @shares_the_handler(
+; CHECK: {{^}}handler:
+; CHECK: %caught = landingpad
+; CHECK-NEXT: catch ptr @outer_type
+; CHECK-NEXT: br label
+; CHECK: phi i32 [ %where, %handler ], [ 2, %{{.*}} ], [ 1, %{{.*}} ]
+; CHECK-NEXT: phi { ptr, i32 }
+; CHECK-NEXT: ret i32
+define i32 @shares_the_handler() personality ptr @__gxx_personality_v0 {
+entry:
+  invoke void @cleans_up() to label %second unwind label %handler
+second:
+  invoke void @cleans_up() to label %done unwind label %handler
+handler:
+  %where = phi i32 [ 1, %entry ], [ 2, %second ]
+  %caught = landingpad { ptr, i32 } catch ptr @outer_type
+  ret i32 %where
+done:
+  ret i32 0
+}

@@ -5,6 +5,7 @@ mod dse;
 mod global_accesses;
 mod gvn;
 mod heap_to_stack;
+mod joins;
 mod library_calls;
 mod load_forwarding;
 mod loads;

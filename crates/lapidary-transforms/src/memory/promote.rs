@@ -1,9 +1,9 @@
 //! SSA construction: replaces the reads of stack slots by the values last written.
 //!
-//! Block arguments go on the iterated dominance frontier of the writes, where the variable is live.
-//! One walk down the dominator tree then renames all variables together.
+//! Blocks get arguments where a variable's values meet. One walk down the dominator tree then
+//! renames all variables together.
 
-use lapidary_analysis::{Frontiers, slot_size};
+use lapidary_analysis::slot_size;
 use lapidary_ir::{
     Accesses, AllocatesSlot, Block, Body, DebugKind, DebugRecordData, DomTree, Intrinsic, Op,
     Point, Spelling, Symbols, Table, Type, Value,
@@ -11,6 +11,7 @@ use lapidary_ir::{
 use lapidary_pass::PassContext;
 use smallvec::SmallVec;
 
+use super::joins::{Joins, place_joins};
 use super::nested;
 
 /// Promoting a slot that held the address of another frees that one. This bounds such chains.
@@ -131,102 +132,6 @@ impl Variable {
         }
         declared
     }
-}
-
-/// Marks on blocks for one variable at a time. Each holds the number of the last to set it.
-#[derive(Clone, Copy, Default)]
-struct Marks {
-    touched: u32,
-    /// The block's first touch of that variable.
-    first: Option<(u32, Touch)>,
-    writes: u32,
-    live_in: u32,
-    joined: u32,
-}
-
-struct Placer<'a> {
-    body: &'a Body,
-    dominators: &'a DomTree,
-    marks: Table<Block, Marks>,
-    writing: Vec<Block>,
-    reading: Vec<Block>,
-}
-
-impl Placer<'_> {
-    /// Sorts the blocks that touch a variable. Returns whether its value may differ by path.
-    fn survey(&mut self, variable: &Variable, number: u32) -> bool {
-        let body = self.body;
-        self.writing.clear();
-        self.reading.clear();
-        for &(op, touch) in &variable.touches {
-            let (block, order) = (body.block_of(op), body.order(op));
-            let marks = &mut self.marks[block];
-            if std::mem::replace(&mut marks.touched, number) != number {
-                marks.first = None;
-                self.reading.push(block);
-            }
-            if marks.first.is_none_or(|(earliest, _)| order < earliest) {
-                marks.first = Some((order, touch));
-            }
-            if touch != Touch::Read && std::mem::replace(&mut marks.writes, number) != number {
-                self.writing.push(block);
-            }
-        }
-        self.reading.retain(|&block| matches!(self.marks[block].first, Some((_, Touch::Read))));
-        match self.writing[..] {
-            [] => false,
-            [only] => !self
-                .reading
-                .iter()
-                .all(|&block| block != only && self.dominators.dominates(only, block)),
-            _ => !self.reading.is_empty(),
-        }
-    }
-
-    /// The blocks that need an argument for the variable just surveyed.
-    fn joins(&mut self, frontiers: &Frontiers, number: u32, mut found: impl FnMut(Block)) {
-        self.reading.iter().for_each(|&block| self.marks[block].live_in = number);
-        while let Some(block) = self.reading.pop() {
-            for pred in self.body.predecessors(block) {
-                let marks = &mut self.marks[pred];
-                if marks.writes != number && std::mem::replace(&mut marks.live_in, number) != number
-                {
-                    self.reading.push(pred);
-                }
-            }
-        }
-        while let Some(block) = self.writing.pop() {
-            for &join in frontiers.of(block) {
-                let marks = &mut self.marks[join];
-                if marks.live_in == number && std::mem::replace(&mut marks.joined, number) != number
-                {
-                    found(join);
-                    self.writing.push(join);
-                }
-            }
-        }
-    }
-}
-
-/// For each block, the variables that its new arguments stand for.
-type Joins = Table<Block, SmallVec<[u32; 4]>>;
-
-fn place_joins(
-    body: &Body,
-    cx: &mut PassContext,
-    dominators: &DomTree,
-    variables: &[Variable],
-) -> Joins {
-    let marks = Table::with_len(body.block_capacity());
-    let mut placer = Placer { body, dominators, marks, writing: Vec::new(), reading: Vec::new() };
-    let (mut joins, mut frontiers) = (Joins::default(), None);
-    for (index, variable) in (0..).zip(variables) {
-        if placer.survey(variable, index + 1) {
-            let frontiers = frontiers.get_or_insert_with(|| cx.analysis::<Frontiers>(body));
-            placer.joins(frontiers, index + 1, |join| joins[join].push(index));
-        }
-    }
-    joins
 }
 
 /// The value of each variable at the place that the walk has reached.

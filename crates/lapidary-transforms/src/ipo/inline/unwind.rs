@@ -66,9 +66,16 @@ fn may_throw(body: &Body, symbols: &Symbols, op: Op) -> bool {
 
 /// Splits a handler after its pad. The second half takes the handler's arguments and the exception.
 fn split_handler(body: &mut Body, handler: Block, pad: Op) -> Block {
-    let rest = split_after(body, pad);
     let received: Vec<Value> =
         body.block_args(handler).iter().copied().chain([body.result(pad)]).collect();
+    // Many calls share a handler, and a split for each would make a chain as long.
+    if let Some(jump) = body.next_op(pad).filter(|&next| body.opcode(next) == Opcode::JUMP)
+        && body.edge_args(body.edges(jump)[0]) == received
+        && received.iter().all(|&value| body.has_one_use(value))
+    {
+        return body.target(body.edges(jump)[0]);
+    }
+    let rest = split_after(body, pad);
     for &value in &received {
         let arg = body.add_block_arg(rest, body.ty(value));
         body.replace_all_uses(value, arg);

@@ -43,6 +43,10 @@ const CHANGES_PER_BLOCK: usize = 16;
 /// Around a changed block, at most this many neighbours are looked at again in the same round.
 const MAX_NEIGHBOURS: usize = 8;
 
+/// A look at a block costs as much as it has edges, so one with more than this many is not looked
+/// at again for each change around it.
+const MAX_NARROW_EDGES: usize = 24;
+
 /// The loops of a body when a round began.
 #[derive(Default)]
 struct Loops {
@@ -63,6 +67,12 @@ impl Loops {
             }
         }
         loops
+    }
+
+    /// Sends edges past a block, unless it starts a loop or leads into one.
+    fn bypass(&self, body: &mut Body, block: Block) -> bool {
+        let guards_loop = self.is_header[block] || self.is_entry_edge_source[block];
+        !guards_loop && bypass::forward_edges(body, block, &self.is_header)
     }
 }
 
@@ -91,6 +101,7 @@ fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree, joins:
     worklist.extend(dominators.reverse_postorder().iter().rev().copied());
     let mut budget = CHANGES_PER_BLOCK * dominators.preorder().len();
     let (mut neighbours, mut unsettled) = (Vec::new(), false);
+    let mut was_wide_join: Table<Block, bool> = Table::default();
     while let Some(block) = worklist.pop().filter(|_| budget > 0) {
         if !body.is_block_live(block) || body.is_graph_region(body.region_of(block)) {
             continue;
@@ -101,17 +112,37 @@ fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree, joins:
                 .take(MAX_NEIGHBOURS)
                 .chain(body.predecessors(block).take(MAX_NEIGHBOURS)),
         );
-        let simplified = simplify(body, cx, block, &mut loops);
-        let Some(statistic) = simplified.or_else(|| joins.then(|| join(body, cx, block)).flatten())
-        else {
-            continue;
-        };
+        let is_wide_join = body.edges_in(block).len() > MAX_NARROW_EDGES;
+        let arguments_wait = is_wide_join && std::mem::replace(&mut was_wide_join[block], true);
+        let is_entered = !body.edges_in(block).is_empty();
+        let change = (is_entered && !arguments_wait && arguments::simplify(body, block))
+            .then_some(ARGUMENTS_REMOVED)
+            .or_else(|| simplify(body, cx, block, &mut loops))
+            .or_else(|| (!is_wide_join && loops.bypass(body, block)).then_some(EDGES_FORWARDED))
+            .or_else(|| joins.then(|| join(body, cx, block)).flatten());
+        let Some(statistic) = change else { continue };
         cx.count(statistic);
         budget -= 1;
         unsettled |= neighbours.len() >= MAX_NEIGHBOURS
             || ![BLOCKS_MERGED, ARGUMENTS_REMOVED, SPECULATED].contains(&statistic);
-        worklist.extend(neighbours.iter().copied());
+        for &neighbour in &neighbours {
+            if body.edges_in(neighbour).len().max(body.edges_out(neighbour).len())
+                > MAX_NARROW_EDGES
+            {
+                unsettled = true;
+            } else {
+                worklist.push(neighbour);
+            }
+        }
         worklist.push(block);
+    }
+    // Last to first, so that along a chain of empty blocks each edge is moved once.
+    for &block in dominators.reverse_postorder().iter().rev().filter(|&&block| was_wide_join[block])
+    {
+        if body.is_block_live(block) && loops.bypass(body, block) {
+            cx.count(EDGES_FORWARDED);
+            unsettled = true;
+        }
     }
     unsettled || budget == 0
 }
@@ -126,8 +157,8 @@ fn simplify(
         return erase_dead_block(body, block).then_some(BLOCKS_ERASED);
     }
     let terminator = body.last_op(block)?;
-    (arguments::simplify(body, block).then_some(ARGUMENTS_REMOVED))
-        .or_else(|| merge_successor(body, block, loops).map(|()| BLOCKS_MERGED))
+    merge_successor(body, block, loops)
+        .map(|()| BLOCKS_MERGED)
         .or_else(|| branches::simplify(body, cx, terminator).map(|()| BRANCHES_SIMPLIFIED))
         .or_else(|| {
             branches::simplify_invoke(body, cx.symbols(), terminator).map(|()| INVOKES_SIMPLIFIED)
@@ -136,11 +167,6 @@ fn simplify(
             dead_ends::clear_before_unreachable(body, cx.symbols(), block).map(|()| DEAD_ENDS)
         })
         .or_else(|| speculate::flatten(body, cx, terminator).map(|()| SPECULATED))
-        .or_else(|| {
-            let guards_loop = loops.is_header[block] || loops.is_entry_edge_source[block];
-            (!guards_loop && bypass::forward_edges(body, block, &loops.is_header))
-                .then_some(EDGES_FORWARDED)
-        })
 }
 
 fn join(body: &mut Body, cx: &PassContext, block: Block) -> Option<Statistic> {
