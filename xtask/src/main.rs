@@ -2,6 +2,7 @@
 
 mod bench;
 mod conformance;
+mod fuzz;
 mod install;
 mod judge;
 mod packages;
@@ -24,6 +25,8 @@ enum Task {
     Test(test::Arguments),
     /// Round-trip and optimize every file of a corpus, judged by LLVM
     Conformance(conformance::Arguments),
+    /// Compare random programs, after standard and random pipelines, with clang's
+    Fuzz(fuzz::Arguments),
     /// Time Lapidary against LLVM, side by side
     Bench(bench::Arguments),
     /// Write docs/passes.md from the declarations of the passes
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test(arguments) => test::run(&arguments),
         Task::Conformance(arguments) => conformance::run(&arguments).map(succeeded),
+        Task::Fuzz(arguments) => fuzz::run(&arguments).map(succeeded),
         Task::Bench(arguments) => bench::run(&arguments).map(succeeded),
         Task::Reference => reference::run().map(succeeded),
         Task::Install(arguments) => install::run(&arguments).map(succeeded),

@@ -1,9 +1,10 @@
 //! The system packages that tests and benchmarks need.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use lapidary_toolchain::find_llvm_tool;
 
 use crate::process::{Run, llvm};
@@ -14,6 +15,7 @@ enum Probe {
     Program(&'static str),
     /// `clang++` can link a program with this flag.
     Links(&'static str),
+    CsmithHeaders,
 }
 
 const DEBIAN_PACKAGES: &[(&str, Probe)] = &[
@@ -24,6 +26,8 @@ const DEBIAN_PACKAGES: &[(&str, Probe)] = &[
     ("flang-22", Probe::LlvmTool("flang")),
     ("libclang-rt-22-dev", Probe::Links("-fsanitize=address")),
     ("libomp-22-dev", Probe::Links("-fopenmp")),
+    ("csmith", Probe::Program("csmith")),
+    ("libcsmith-dev", Probe::CsmithHeaders),
     ("cmake", Probe::Program("cmake")),
     ("make", Probe::Program("make")),
     ("time", Probe::Program("time")),
@@ -35,8 +39,18 @@ impl Probe {
             Probe::LlvmTool(tool) => find_llvm_tool(tool).is_ok(),
             Probe::Program(program) => which::which(program).is_ok(),
             Probe::Links(flag) => link_with(flag).is_ok(),
+            Probe::CsmithHeaders => csmith_headers().is_ok(),
         }
     }
+}
+
+/// The folder of `csmith.h`, under the prefix that holds `csmith` itself.
+pub fn csmith_headers() -> Result<PathBuf> {
+    let program = which::which("csmith")?.canonicalize()?;
+    let include = program.ancestors().nth(2).context("csmith has no prefix")?.join("include");
+    let folders = fs::read_dir(&include)?.flatten().map(|entry| entry.path());
+    let mut folders = folders.chain([include.clone()]);
+    folders.find(|folder| folder.join("csmith.h").is_file()).context("csmith.h is missing")
 }
 
 fn link_with(flag: &str) -> Result<()> {

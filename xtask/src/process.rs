@@ -19,6 +19,9 @@ pub trait Run {
     /// Captures the output, whatever the exit status. Running out of time is an error.
     fn capture(&mut self) -> Result<Output>;
 
+    /// Captures the output, unless the command has to be ended after `limit`.
+    fn capture_within(&mut self, limit: Duration) -> Result<Option<Output>>;
+
     /// Requires success and nothing on standard error. Returns standard output.
     fn quietly(&mut self) -> Result<String>;
 
@@ -28,14 +31,18 @@ pub trait Run {
 
 impl Run for Command {
     fn capture(&mut self) -> Result<Output> {
+        self.capture_within(TIME_LIMIT)?
+            .with_context(|| format!("{self:?} did not finish in {TIME_LIMIT:?}"))
+    }
+
+    fn capture_within(&mut self, limit: Duration) -> Result<Option<Output>> {
         let child = self.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        child
+        Ok(child
             .with_context(|| format!("cannot start {self:?}"))?
             .controlled_with_output()
-            .time_limit(TIME_LIMIT)
+            .time_limit(limit)
             .terminate_for_timeout()
-            .wait()?
-            .with_context(|| format!("{self:?} did not finish in {TIME_LIMIT:?}"))
+            .wait()?)
     }
 
     fn quietly(&mut self) -> Result<String> {

@@ -1,4 +1,4 @@
-//! `cargo xtask test`: every test of the workspace, then the real programs.
+//! `cargo xtask test`: every test of the workspace, then real and random programs.
 
 use std::io::{BufRead, BufReader};
 use std::process::{ExitCode, Stdio};
@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::process::text;
 use crate::workspace::{Lapidary, Profile, cargo};
-use crate::{packages, programs};
+use crate::{fuzz, is_selected, packages, programs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,10 +26,17 @@ struct Tally {
 pub fn run(Arguments { filters, profile }: &Arguments) -> Result<ExitCode> {
     packages::install_missing()?;
     let mut tally = Tally::default();
-    if filters.is_empty() || !filters.iter().all(|filter| filter.starts_with(programs::PREFIX)) {
+    let is_ours =
+        |filter: &String| filter.starts_with(programs::PREFIX) || filter.starts_with("fuzz");
+    if filters.is_empty() || !filters.iter().all(is_ours) {
         tally = run_cargo_tests(filters, *profile)?;
     }
-    for passed in programs::test_all(&Lapidary::build(*profile)?, filters) {
+    let lapidary = Lapidary::build(*profile)?;
+    let mut results = programs::test_all(&lapidary, filters);
+    if is_selected(fuzz::TEST_NAME, filters) {
+        results.push(programs::report(fuzz::TEST_NAME, || fuzz::short_round(&lapidary, *profile)));
+    }
+    for passed in results {
         *(if passed { &mut tally.passed } else { &mut tally.failed }) += 1;
     }
     println!("\n{} passed, {} failed", tally.passed, tally.failed);

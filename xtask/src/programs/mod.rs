@@ -83,7 +83,8 @@ fn test_program(lapidary: &Lapidary, program: &Program, filters: &[String]) -> V
     tests.par_iter().map(|test| report(&test.name, || run(test))).collect()
 }
 
-fn report(name: &str, test: impl FnOnce() -> Result<()>) -> bool {
+/// Runs one test and prints its line. Returns whether it passed.
+pub fn report(name: &str, test: impl FnOnce() -> Result<()>) -> bool {
     let start = Instant::now();
     let result = test();
     match &result {
