@@ -1,5 +1,6 @@
 ; PASSES: ipsccp
 ; RUN: diff <(lapidary opt %s --passes=ipsccp -j1) <(lapidary opt %s --passes=ipsccp -j3)
+; RUN: lapidary opt %s --passes=ipsccp --disable-output --trace %t.json && grep -q 'Globals analysed' %t.json && grep -q 'Globals rewritten' %t.json
 
 @mode = internal global i32 0
 @counter = internal global i32 0

@@ -8,6 +8,8 @@
 @exported = global i32 1
 @written_unseen = internal global i32 1
 @in_section = internal global i32 1, section "found_by_bounds"
+@per_thread = thread_local global [2 x i32] zeroinitializer
+@published = internal global ptr undef
 
 declare void @use(...)
 
@@ -87,6 +89,19 @@ dead:
   br label %live
 live:
   ret ptr blockaddress(@labelled, %dead)
+}
+
+define void @publish() {
+  %second = getelementptr i32, ptr @per_thread, i64 1
+  store ptr %second, ptr @published
+  ret void
+}
+
+; CHECK-LABEL: @on_another_thread(
+; CHECK-NEXT: %theirs = load ptr, ptr @published
+define ptr @on_another_thread() {
+  %theirs = load ptr, ptr @published
+  ret ptr %theirs
 }
 
 ; CHECK-LABEL: @caller(

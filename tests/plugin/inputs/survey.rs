@@ -1,5 +1,7 @@
 //! A plugin on the safe Rust side, which between its passes uses every function of the ABI.
 
+#![forbid(unsafe_code)]
+
 use lapidary_plugin::{Function, Pass, Plugin};
 
 struct Survey {

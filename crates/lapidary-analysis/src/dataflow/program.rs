@@ -54,7 +54,9 @@ fn runs_as_written(symbols: &Symbols, symbol: Symbol, body: &Body) -> bool {
     let mut ends = body.blocks(Body::ROOT).filter_map(|block| body.last_op(block));
     (linkage.is_local() || linkage == Linkage::External)
         && !symbols.is_interposable(symbol)
-        && ![Name::NAKED, Name::PRESPLITCOROUTINE].iter().any(|&key| body.cx().has_attr(attrs, key))
+        && ![Name::NAKED, Name::PRESPLITCOROUTINE, Name::RETURNS_TWICE]
+            .iter()
+            .any(|&key| body.cx().has_attr(attrs, key))
         && (body.spelling() == Spelling::Llvm || !ends.any(may_return))
 }
 

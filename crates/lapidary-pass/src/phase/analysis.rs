@@ -2,7 +2,7 @@
 
 use lapidary_ir::{Module, Symbol, Table, Value};
 
-use crate::Settings;
+use crate::{PassContext, Settings};
 
 /// Facts about a whole module, which start optimistic and only rise from round to round.
 ///
@@ -70,15 +70,16 @@ impl<'a> Round<'a> {
 /// The analysis at its fixpoint, if `max_rounds` suffice.
 pub(super) fn solve<A: PhaseAnalysis>(
     module: &Module,
-    settings: &Settings,
+    cx: &mut PassContext<'_, Module>,
     max_rounds: u32,
 ) -> Option<A> {
-    let mut analysis = A::default();
+    let (mut analysis, settings) = (A::default(), cx.settings());
     let mut sparse: Option<Vec<Symbol>> = None;
     for number in 0..max_rounds {
         let symbols = sparse.as_deref().unwrap_or(module.symbols().all());
         let (dirty, is_dirty, all_dirty) = Default::default();
         let mut round = Round { settings, symbols, number, dirty, is_dirty, all_dirty };
+        cx.sample("Globals analysed", || symbols.len() as u64);
         analysis.round(module, &mut round);
         let Round { dirty, all_dirty, .. } = round;
         if sparse.is_none() && dirty.is_empty() && !all_dirty {

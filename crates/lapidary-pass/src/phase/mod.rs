@@ -165,7 +165,7 @@ impl PassContext<'_, Module> {
         let max_rounds = phase.max_rounds();
         for round in 0..max_rounds {
             module.symbols_mut().commit_requests();
-            let analysis = analysis::solve(module, self.settings(), max_rounds)
+            let analysis = analysis::solve(module, self, max_rounds)
                 .ok_or_else(|| unsettled("its analysis", max_rounds))?;
             if !Rewriting::new(phase, module, self, analysis, round).run()? {
                 return Ok(());

@@ -128,6 +128,8 @@ impl<'a, 'cx, P: Phase> Rewriting<'a, 'cx, P> {
     /// Rewrites breadth-first until all that is reached is done.
     fn drain(&mut self) -> PassResult {
         while !(self.unrewritten.is_empty() && self.unfollowed.is_empty()) {
+            let stage = if self.bootstrapping { "Annexes rewritten" } else { "Globals rewritten" };
+            self.cx.sample(stage, || self.unrewritten.len() as u64);
             for symbol in std::mem::take(&mut self.unrewritten) {
                 if self.progress[symbol] != Progress::Protected {
                     self.phase.rewrite(self, symbol)?;

@@ -12,11 +12,13 @@
 //! choose another body. Functions that may not be optimized are taken to do anything. Signatures
 //! stay: `scalarize-arguments` drops what has become unused.
 
-use lapidary_analysis::dataflow::{Program, Solution, solve_forward_across_calls};
+use lapidary_analysis::dataflow::{
+    Program, Solution, SparseForward, Taken, solve_forward_across_calls,
+};
 use lapidary_analysis::{Constants, Constness};
 use lapidary_ir::{
     Attr, Body, Context, Dict, GlobalKind, MemoryKind, Module, Name, NamedAttr, Op, PropsData,
-    Symbol, Table, Value,
+    Symbol, Symbols, Table, Value, symbols_in,
 };
 use lapidary_pass::phase::{Edit, Form, Phase, PhaseAnalysis, Rewriting, Round};
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
@@ -36,6 +38,48 @@ pass! {
 impl Pass<Module> for IpSccp {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
         cx.run_phase(&Propagate, module)
+    }
+}
+
+/// The constants that mean the same on every thread, since a variable can carry one to another.
+struct OnAnyThread<'a> {
+    constants: Constants<'a>,
+    /// The globals, if any is thread-local.
+    suspects: Option<&'a Symbols>,
+}
+
+impl<'a> OnAnyThread<'a> {
+    fn new(symbols: &'a Symbols) -> Self {
+        let has_any = symbols.all().iter().any(|&it| symbols[it].thread_local.is_some());
+        Self { constants: Constants::new(symbols), suspects: has_any.then_some(symbols) }
+    }
+
+    fn screen(&self, fact: Constness) -> Constness {
+        let (Constness::Constant(value), Some(symbols)) = (fact, self.suspects) else {
+            return fact;
+        };
+        let named = symbols_in(symbols.cx(), [value].into_iter());
+        if named.iter().any(|&it| symbols[it].thread_local.is_some()) {
+            Constness::Varying
+        } else {
+            fact
+        }
+    }
+}
+
+impl SparseForward for OnAnyThread<'_> {
+    type Fact = Constness;
+
+    fn constant(&self, value: Value) -> Constness {
+        self.screen(self.constants.constant(value))
+    }
+
+    fn transfer(&self, body: &Body, op: Op, operands: &[Constness]) -> Constness {
+        self.screen(self.constants.transfer(body, op, operands))
+    }
+
+    fn taken(&self, body: &Body, op: Op, operands: &[Constness]) -> Taken {
+        self.constants.taken(body, op, operands)
     }
 }
 
@@ -59,7 +103,7 @@ impl PhaseAnalysis for Facts {
         let (symbols, cx) = (module.symbols(), module.cx());
         let program = Program::for_values(module, |it| round.settings().may_optimize(symbols, it));
         let functions = program.functions();
-        let solutions = solve_forward_across_calls(&program, &Constants::new(symbols));
+        let solutions = solve_forward_across_calls(&program, &OnAnyThread::new(symbols));
         let is_constant = |function: usize, value| {
             matches!(solutions[function].fact(value), Constness::Constant(_))
         };
@@ -69,7 +113,7 @@ impl PhaseAnalysis for Facts {
                 is_constant(function, body.result(read))
                     || !solutions[function].block_runs(body.block_of(read))
             };
-            if variable.reads.iter().all(is_replaced) {
+            if !variable.reads.is_empty() && variable.reads.iter().all(is_replaced) {
                 for &(function, write) in &variable.writes {
                     self.0[functions[function]].needless_writes.push(write);
                 }
