@@ -89,7 +89,7 @@ impl PointerUse {
     pub fn of(body: &Body, symbols: &Symbols, slot: Use) -> Self {
         let (op, index) = (body.user(slot), body.use_index(slot));
         match body.use_edge(slot) {
-            Some(edge) if !may_be_deferred(body, op) => {
+            Some(edge) if body.opcode(op) != Opcode::UNKNOWN && !may_be_deferred(body, op) => {
                 Self::Derives(body.block_args(body.target(edge))[index])
             }
             Some(_) => Self::ESCAPES,

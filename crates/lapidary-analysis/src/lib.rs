@@ -19,7 +19,7 @@ mod references;
 
 pub use alias::{
     Alias, AliasAnalysis, BulkOp, Footprint, Iteration, Location, Origin, Origins, Span,
-    argument_access, call_memory,
+    argument_access, call_memory, underlying_object,
 };
 pub use constants::{Constants, Constness};
 pub use escape::{Capture, Escape, PointerUse, for_each_pointer_use, is_ordered};
@@ -34,7 +34,7 @@ pub use library::{
 pub use liveness::Liveness;
 pub use loops::{Dominators, Loop, LoopGraph, LoopHints, Loops, Refreshed};
 pub use memory_ssa::{MemorySsa, MemoryState};
-pub use pointers::{Extent, is_always_readable, is_non_null, slot_size, underlying_object};
+pub use pointers::{is_always_readable, is_non_null, slot_size};
 pub use probability::Probabilities;
 pub use ranges::{Facts, Implies, Range, Ranges};
 pub use reach::Reach;

@@ -1,4 +1,4 @@
-//! What a glance at an address tells: its object, whether it is null, and what it may overlap.
+//! What a glance at an address tells: whether it is null, and whether it can be read.
 
 use lapidary_ir::{
     AllocatesSlot, Body, Def, Flags, Linkage, Name, Op, Opcode, Symbol, Symbols, Value,
@@ -7,73 +7,10 @@ use lapidary_ir::{
 /// How many steps are followed back from an address to its object.
 const MAX_STEPS: usize = 8;
 
-/// The bytes that an op reads or writes.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Extent {
-    /// An address that is not a constant distance from another.
-    pub base: Value,
-    /// The distance of the first byte from it.
-    pub start: i64,
-    /// How many bytes there are, if that is known.
-    pub size: Option<u64>,
-}
-
-impl Extent {
-    /// The `size` bytes at `offset` past `address`.
-    pub fn new(body: &Body, address: Value, offset: u64, size: Option<u64>) -> Self {
-        let found = body.offset_from_base(address);
-        Self { base: found.base, start: found.bytes.wrapping_add_unsigned(offset), size }
-    }
-
-    /// Whether the two may share a byte, when both are evaluated in the same iteration of every loop.
-    pub fn may_overlap(self, body: &Body, symbols: &Symbols, other: Self) -> bool {
-        if self.base != other.base {
-            let (ours, theirs) =
-                (underlying_object(body, self.base), underlying_object(body, other.base));
-            return ours == theirs || !are_distinct(body, symbols, ours, theirs);
-        }
-        // Small distances and sizes cannot wrap around even a 16-bit address space.
-        let (Some(size @ ..0x4000), Some(other_size @ ..0x4000)) = (self.size, other.size) else {
-            return true;
-        };
-        match other.start.checked_sub(self.start) {
-            Some(gap @ 0..0x4000) => (gap as u64) < size,
-            Some(gap @ -0x4000..0) => gap.unsigned_abs() < other_size,
-            _ => true,
-        }
-    }
-}
-
-/// The address from which `address` is derived by offsets, as far as a short search shows.
-pub fn underlying_object(body: &Body, address: Value) -> Value {
-    let bases = std::iter::successors(Some(address), |&derived| Some(body.as_gep(derived)?.2[0]));
-    bases.take(MAX_STEPS).last().unwrap_or(address)
-}
-
 /// The size in bytes of the stack slot that an op allocates.
 pub fn slot_size(body: &Body, op: Op) -> Option<u64> {
     let slot = body.cx().registry().interface::<AllocatesSlot>().get(body.opcode(op))?.0(body, op)?;
     body.cx().layout(slot.element)?.size.checked_mul(slot.count)
-}
-
-fn are_distinct(body: &Body, symbols: &Symbols, first: Value, second: Value) -> bool {
-    let is_slot = |object| {
-        body.defining_op(object).is_some_and(|op| {
-            matches!(body.opcode(op), Opcode::MEMREF_ALLOC | Opcode::MEMREF_ALLOCA)
-                || slot_size(body, op).is_some()
-        })
-    };
-    let is_variable = |object| {
-        body.cx().as_symbol(object).is_some_and(|symbol| symbols[symbol].as_variable().is_some())
-    };
-    // What the caller passes was there before this call's slots.
-    let is_param = |object| matches!(body.def(object), Def::Arg(block, _) if body.entry_of(Body::ROOT) == Some(block));
-    match (is_slot(first), is_slot(second)) {
-        (true, true) => true,
-        (true, false) => is_variable(second) || is_param(second),
-        (false, true) => is_variable(first) || is_param(first),
-        (false, false) => is_variable(first) && is_variable(second),
-    }
 }
 
 /// Whether `size` bytes at `address` can be read anywhere in the function, with that alignment.

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::footprint::{BulkOp, Footprint, argument_access, call_memory};
 pub use self::location::{Location, Span};
-pub use self::origins::{Origin, Origins};
+pub use self::origins::{Origin, Origins, underlying_object};
 use crate::{Escape, Reach};
 
 /// How two places lie to each other.

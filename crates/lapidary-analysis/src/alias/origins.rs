@@ -1,7 +1,8 @@
 //! The objects that an address may point into.
 
 use lapidary_ir::{
-    AllocatesHeap, AllocatesSlot, Body, Def, GlobalKind, Name, Op, Opcode, Symbol, Value,
+    AllocatesHeap, AllocatesSlot, Body, Def, GlobalKind, Interface, Name, Op, Opcode, Symbol,
+    Value, Views,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -47,20 +48,28 @@ impl Origin {
 /// Each object that an address may point into.
 pub type Origins = SmallVec<[(Value, Origin); 2]>;
 
-impl AliasAnalysis<'_> {
-    fn derived_from(&self, body: &Body, address: Value) -> Option<Value> {
-        let Some(op) = body.defining_op(address) else { return Some(body.as_gep(address)?.2[0]) };
-        let opcode = body.opcode(op);
-        (opcode == Opcode::GEP || self.views.get(opcode).is_some()).then(|| body.operand(op, 0))
-    }
+/// The address from which `address` is derived by offsets and views, as far as a short search shows.
+pub fn underlying_object(body: &Body, address: Value) -> Value {
+    strip(body, body.cx().registry().interface(), address)
+}
 
-    /// The address from which `address` is derived by offsets and views, as far as a short search shows.
-    pub fn object(&self, body: &Body, mut address: Value) -> Value {
-        for _ in 0..MAX_STEPS {
-            let Some(base) = self.derived_from(body, address) else { break };
-            address = base;
-        }
-        address
+fn strip(body: &Body, views: Interface<'_, Views>, mut address: Value) -> Value {
+    let is_derived = |op| body.opcode(op) == Opcode::GEP || views.get(body.opcode(op)).is_some();
+    for _ in 0..MAX_STEPS {
+        let base = match body.defining_op(address) {
+            Some(op) => is_derived(op).then(|| body.operand(op, 0)),
+            None => body.as_gep(address).map(|(.., operands)| operands[0]),
+        };
+        let Some(base) = base else { break };
+        address = base;
+    }
+    address
+}
+
+impl AliasAnalysis<'_> {
+    /// The [`underlying_object`] of an address.
+    pub fn object(&self, body: &Body, address: Value) -> Value {
+        strip(body, self.views, address)
     }
 
     /// What kind of address an [object](Self::object) is.
@@ -151,9 +160,10 @@ impl AliasAnalysis<'_> {
             match (self.origin(body, value), body.def(value)) {
                 (Origin::Unknown, Def::Arg(block, index)) => {
                     let edges = Some(body.edges_in(block)).filter(|all| all.len() < MAX_CHOICES)?;
-                    edges
-                        .iter()
-                        .try_for_each(|&edge| add(*body.edge_args(edge).get(index as usize)?))?
+                    edges.iter().try_for_each(|&edge| {
+                        let is_known = body.opcode(body.edge_op(edge)) != Opcode::UNKNOWN;
+                        add(*body.edge_args(edge).get(index as usize).filter(|_| is_known)?)
+                    })?
                 }
                 (Origin::Unknown, _) => {
                     let [_, yes, no] = body.operands_of(value, Opcode::SELECT)?;

@@ -49,6 +49,9 @@ impl<'a> MemorySsa<'a> {
         self.at_start = Table::with_len(body.block_capacity());
         self.at_end = Table::with_len(body.block_capacity());
         for &block in self.dominators.clone().reverse_postorder() {
+            if body.is_graph_region(body.region_of(block)) {
+                continue;
+            }
             let mut state = self.state_entering(body, block);
             self.at_start[block] = Some(state);
             for op in body.ops(block) {
@@ -118,7 +121,8 @@ impl<'a> MemorySsa<'a> {
         live
     }
 
-    /// The state that an op runs in; none if it is unreachable, or new and not [inserted](Self::insert).
+    /// The state that an op runs in; none if it is unreachable, in a region without order, or new
+    /// and not [inserted](Self::insert).
     #[inline]
     pub fn before(&self, body: &Body, op: Op) -> Option<MemoryState> {
         Some(self.resolve(body, self.before[op].get()?))

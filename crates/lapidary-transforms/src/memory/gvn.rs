@@ -33,6 +33,9 @@ impl Pass for Gvn {
         let mut loads = Loads::new(body, cx);
         let mut expressions = Expressions::with_capacity(body.op_count() / 2);
         for &block in loads.memory().dominators.clone().preorder() {
+            if body.is_graph_region(body.region_of(block)) {
+                continue;
+            }
             let (mut next, mut always_runs) = (body.first_op(block), self.load_pre);
             while let Some(op) = next {
                 next = body.next_op(op);

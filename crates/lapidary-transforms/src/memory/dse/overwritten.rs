@@ -54,6 +54,9 @@ impl<'a, 'b> Overwrites<'a, 'b> {
         let mut next_step = Table::with_len(body.op_capacity());
         let matters = Effects::READ | Effects::WRITE | Effects::UNWIND | Effects::DIVERGE;
         for &block in dominators.reverse_postorder() {
+            if body.is_graph_region(body.region_of(block)) {
+                continue;
+            }
             first_step[block] = steps.len() as u32;
             for op in body.ops(block) {
                 let effects = body.effects(cx.symbols(), op);

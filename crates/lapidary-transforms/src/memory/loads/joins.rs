@@ -1,6 +1,6 @@
 //! The value of a place at a join, from its values at the ends of the blocks that lead there.
 
-use lapidary_analysis::{Location, MemoryState};
+use lapidary_analysis::Location;
 use lapidary_ir::{Block, Body, Edge, Flags, NewOp, Op, Opcode, Traits, Value};
 use smallvec::SmallVec;
 
@@ -115,7 +115,11 @@ impl Loads<'_> {
         joins: &mut Vec<Join>,
         budget: &mut usize,
     ) -> Source {
-        let state: Option<MemoryState> = self.memory.at_end(body, body.source(edge));
+        // No argument can be added to the edge of an op whose meaning is unknown.
+        if body.opcode(body.edge_op(edge)) == Opcode::UNKNOWN {
+            return Source::Missing;
+        }
+        let state = self.memory.at_end(body, body.source(edge));
         let Some(state) = state else {
             *budget = budget.saturating_sub(1);
             return if *budget > 0 { Source::Unreachable } else { Source::Missing };

@@ -3,8 +3,8 @@
 //! Each write starts a new state. A state remembers the one before it and what was written, so a
 //! lookup can step back over a few writes that lie elsewhere.
 
-use lapidary_analysis::Extent;
-use lapidary_ir::{Block, Body, Op, Symbols, Table, Type, Value};
+use lapidary_analysis::{AliasAnalysis, Iteration, Location};
+use lapidary_ir::{Block, Body, Op, Table, Type, Value};
 use rustc_hash::FxHashMap;
 
 /// How many writes a lookup steps back over.
@@ -16,7 +16,7 @@ pub(crate) struct State(u32);
 
 pub(super) struct Memory {
     /// For each state, the one before it and the bytes in which the two differ, if that is known.
-    history: Vec<Option<(State, Extent)>>,
+    history: Vec<Option<(State, Location)>>,
     current: State,
     at_end: Table<Block, Option<State>>,
     /// The read or write that shows what a place holds in a state.
@@ -66,34 +66,34 @@ impl Memory {
         self.at_end[block] = Some(self.current);
     }
 
-    /// Notes a write to `extent`, or to anywhere.
-    pub(super) fn write(&mut self, extent: Option<Extent>) {
-        self.history.push(extent.map(|extent| (self.current, extent)));
+    /// Notes a write to `place`, or to anywhere.
+    pub(super) fn write(&mut self, place: Option<Location>) {
+        self.history.push(place.map(|place| (self.current, place)));
         self.current = State(self.history.len() as u32 - 1);
     }
 
-    pub(super) fn remember(&mut self, extent: Extent, ty: Type, access: Op) {
-        self.contents.insert((extent.base, extent.start, ty, self.current), access);
+    pub(super) fn remember(&mut self, place: Location, ty: Type, access: Op) {
+        self.contents.insert((place.base, place.start, ty, self.current), access);
     }
 
-    /// A usable access that shows what `extent` holds now.
+    /// A usable access that shows what `place` holds now.
     pub(super) fn find(
         &self,
         body: &Body,
-        symbols: &Symbols,
-        extent: Extent,
+        aliases: &AliasAnalysis<'_>,
+        place: Location,
         ty: Type,
         usable: impl Fn(Op) -> bool,
     ) -> Option<Op> {
         let earlier = |state: &State| {
             let (before, written) = self.history[state.0 as usize]?;
-            (!written.may_overlap(body, symbols, extent)).then_some(before)
+            (!aliases.may_alias(body, written, place, Iteration::Same)).then_some(before)
         };
         let mut state = self.current;
         for _ in 0..MAX_WRITES {
             if let Some(&access) = self
                 .contents
-                .get(&(extent.base, extent.start, ty, state))
+                .get(&(place.base, place.start, ty, state))
                 .filter(|&&access| usable(access))
             {
                 return Some(access);

@@ -9,7 +9,7 @@ mod expressions;
 mod memory;
 mod regions;
 
-use lapidary_analysis::Extent;
+use lapidary_analysis::{AliasAnalysis, Location, Span};
 use lapidary_ir::{
     Access, Accesses, Block, Body, DomTree, Effects, Interface, Intrinsic, Op, Opcode, Symbols,
     Table, Traits, Type, Value,
@@ -35,6 +35,7 @@ impl Pass for EarlyCse {
         let dominators = cx.analysis::<DomTree>(body);
         let mut walk = Walk {
             symbols: cx.symbols(),
+            aliases: AliasAnalysis::new(cx.symbols(), cx.function()),
             accesses: cx.ir().registry().interface(),
             dominators: &dominators,
             expressions: Expressions::with_capacity(body.op_count() / 2),
@@ -60,6 +61,7 @@ enum Step {
 
 struct Walk<'a> {
     symbols: &'a Symbols,
+    aliases: AliasAnalysis<'a>,
     accesses: Interface<'a, Accesses>,
     dominators: &'a DomTree,
     expressions: Expressions,
@@ -68,7 +70,7 @@ struct Walk<'a> {
     /// What a condition is in the blocks that one block dominates.
     conditions: Table<Value, Option<(Block, Value)>>,
     /// The last store of this block, if nothing since could have seen it.
-    unread_store: Option<(Op, Extent)>,
+    unread_store: Option<(Op, Location)>,
 }
 
 /// Whether `user` can take the place of, or rely on, the op `earlier` that the walk has passed.
@@ -174,15 +176,12 @@ impl Walk<'_> {
             self.accesses.get(body.opcode(op)).and_then(|accesses| accesses.0(body, op))
             && let Access { base, offset: Some(offset), ty, stored, .. } = access
         {
-            let extent = Extent::new(
-                body,
-                base,
-                offset,
-                body.cx().layout(ty).map(|layout| layout.store_size),
-            );
+            let size = body.cx().layout(ty).map(|layout| layout.store_size);
+            let mut place = Location::new(body, base, size.map_or(Span::Anywhere, Span::Bytes));
+            place.start = place.start.wrapping_add_unsigned(offset);
             return match stored {
-                Some(value) => self.write(body, op, extent, value),
-                None => self.read(body, op, extent, ty),
+                Some(value) => self.write(body, op, place, value),
+                None => self.read(body, op, place, ty),
             };
         }
         if effects.intersects(Effects::READ | Effects::UNWIND | Effects::DIVERGE) {
@@ -211,31 +210,33 @@ impl Walk<'_> {
         match body.intrinsic(self.symbols, op) {
             Some(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl) => {}
             Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
-                self.memory
-                    .write(body.operands(op).last().map(|&slot| Extent::new(body, slot, 0, None)));
+                self.memory.write(
+                    body.operands(op).last().map(|&slot| Location::new(body, slot, Span::Anywhere)),
+                );
             }
             _ => {
                 let access = self.accesses.get(body.opcode(op)).and_then(|it| it.0(body, op));
-                self.memory.write(access.map(|access| Extent::new(body, access.base, 0, None)));
+                self.memory
+                    .write(access.map(|access| Location::new(body, access.base, Span::Anywhere)));
             }
         }
     }
 
-    /// The earlier read or write that shows what `extent` holds at `op`, and that value.
-    fn content(&self, body: &Body, op: Op, extent: Extent, ty: Type) -> Option<(Op, Value)> {
-        let source = self.memory.find(body, self.symbols, extent, ty, |earlier| {
+    /// The earlier read or write that shows what `place` holds at `op`, and that value.
+    fn content(&self, body: &Body, op: Op, place: Location, ty: Type) -> Option<(Op, Value)> {
+        let source = self.memory.find(body, &self.aliases, place, ty, |earlier| {
             is_visible(body, self.dominators, earlier, op)
         })?;
         let access = self.accesses.get(body.opcode(source))?.0(body, source)?;
         Some((source, access.stored.unwrap_or(body.result(source))))
     }
 
-    fn read(&mut self, body: &mut Body, op: Op, extent: Extent, ty: Type) -> Option<Statistic> {
-        match self.content(body, op, extent, ty) {
+    fn read(&mut self, body: &mut Body, op: Op, place: Location, ty: Type) -> Option<Statistic> {
+        match self.content(body, op, place, ty) {
             Some((source, value)) if value == body.result(source) => merge_into(body, op, source),
             Some((_, value)) => body.replace_op(op, value),
             None => {
-                self.memory.remember(extent, ty, op);
+                self.memory.remember(place, ty, op);
                 self.unread_store = None;
                 return None;
             }
@@ -247,20 +248,20 @@ impl Walk<'_> {
         &mut self,
         body: &mut Body,
         op: Op,
-        extent: Extent,
+        place: Location,
         value: Value,
     ) -> Option<Statistic> {
         let ty = body.ty(value);
-        if self.content(body, op, extent, ty).is_some_and(|(_, held)| held == value) {
+        if self.content(body, op, place, ty).is_some_and(|(_, held)| held == value) {
             body.erase(op);
             return Some(STORES_ERASED);
         }
-        self.memory.write(Some(extent));
-        self.memory.remember(extent, ty, op);
+        self.memory.write(Some(place));
+        self.memory.remember(place, ty, op);
         let overwritten = self
             .unread_store
-            .replace((op, extent))
-            .filter(|&(_, earlier)| earlier == extent && extent.size.is_some())?;
+            .replace((op, place))
+            .filter(|&(_, earlier)| earlier == place && place.size().is_some())?;
         body.erase(overwritten.0);
         Some(STORES_ERASED)
     }
