@@ -2,5 +2,6 @@
 
 mod dataflow;
 mod manager;
+mod memory;
 mod phases;
 mod sink;
