@@ -44,6 +44,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         println!("{format}:");
         let tally = check_all(&lapidary, &files, arguments)?;
         outcome = outcome.and(assess(&tally, percent));
+        if !arguments.no_optimize {
+            outcome = outcome.and(crate::refinement::check_all(
+                &lapidary,
+                &files,
+                arguments.filters.is_empty(),
+            ));
+        }
     }
     outcome
 }

@@ -9,6 +9,7 @@ mod packages;
 mod process;
 mod programs;
 mod reference;
+mod refinement;
 mod test;
 mod verdict;
 mod workspace;

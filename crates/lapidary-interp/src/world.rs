@@ -81,6 +81,10 @@ impl World {
         self.shared[id.index()]
     }
 
+    pub(crate) fn show_to_caller(&mut self, id: ObjectId) {
+        self.shared[id.index()].exposure = Exposure::Caller;
+    }
+
     pub(crate) fn exposure(&self, id: ObjectId) -> Exposure {
         if id.is_local() { Exposure::Private } else { self.shared(id).exposure }
     }

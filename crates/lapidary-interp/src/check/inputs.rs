@@ -8,6 +8,7 @@ use fastrand::Rng;
 use lapidary_ir::{FloatKind, Int, Name, Symbol, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::trace::objects_in;
 use crate::datum::{Data, Datum, Scalar, Wide};
 use crate::dialects::MemRef;
 use crate::machine::{Machine, Program, Promises};
@@ -39,6 +40,8 @@ enum Style {
     Mixed,
     /// The ends of ranges, poison, null pointers and small buffers.
     Edge,
+    /// Only the integers at which arithmetic wraps.
+    Extreme,
 }
 
 #[derive(Default)]
@@ -73,17 +76,31 @@ impl Inputs {
     }
 
     fn style(&self) -> Style {
-        [Style::Tame, Style::Mixed, Style::Edge, Style::Long, Style::Mixed, Style::Edge]
-            [self.seed as usize % 6]
+        use Style::{Edge, Extreme, Long, Mixed, Tame};
+        [Tame, Mixed, Edge, Long, Mixed, Edge, Extreme][self.seed as usize % 7]
     }
 
-    pub(super) fn is_tame(&self) -> bool {
+    /// One in how many calls throws, if any does. One that has a handler does so more often.
+    pub(super) fn odds_of_throwing(&self, has_handler: bool) -> Option<u8> {
+        match self.style() {
+            Style::Tame | Style::Long => None,
+            _ if has_handler => Some(3),
+            Style::Edge => Some(8),
+            _ => Some(64),
+        }
+    }
+
+    fn is_tame(&self) -> bool {
         matches!(self.style(), Style::Tame | Style::Long)
     }
 
     fn int(&self, rng: &mut Rng, width: u32) -> Int {
         let number = match (self.style(), rng.u8(..16)) {
             (Style::Tame, _) => rng.i128(0..6),
+            (Style::Extreme, _) => {
+                let least = Int::signed_min(width).signed();
+                [least, !least, -1, 1, 0][rng.usize(..9) / 2]
+            }
             (Style::Long, 0..3) => rng.i128(0..3),
             (Style::Long, _) => rng.i128(3..70),
             (Style::Edge, 0..9) | (_, 0) => {
@@ -122,7 +139,7 @@ impl Machine<'_> {
     }
 
     fn make_up_leaf(&mut self, ty: Type, promises: &Promises, rng: &mut Rng) -> Step<Datum> {
-        let exposure = if promises.noalias { Exposure::Caller } else { Exposure::Public };
+        let exposure = if promises.noalias { Exposure::Private } else { Exposure::Public };
         let style = self.world.inputs.style();
         if let Some(shape) = self.cx.as_memref(ty) {
             let usual = if style == Style::Long { 72 } else { 8 };
@@ -209,6 +226,9 @@ impl Machine<'_> {
                 (self.world.inputs.rng(key_of(("variation", index))), self.world.inputs.style());
             let is_buffer =
                 matches!(arg.lanes(), [Datum::Scalar(first), ..] if first.object.is_some());
+            if promises.noalias {
+                objects_in(&arg).into_iter().for_each(|id| self.world.show_to_caller(id));
+            }
             if is_buffer
                 && !promises.noalias
                 && pointee == 0

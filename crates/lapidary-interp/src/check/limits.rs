@@ -232,7 +232,7 @@ impl Machine<'_> {
         }
     }
 
-    /// The objects that only `noalias` arguments lead to for now, and those that may not change.
+    /// The objects that only `noalias` arguments lead to for now. Touches all that limits name.
     pub(super) fn hidden_objects(&mut self) -> Step<Vec<ObjectId>> {
         let args = || self.limits().iter().flat_map(|limit| &limit.args);
         let hidden = args().filter(|arg| arg.is_exclusive).map(|arg| arg.object).collect();

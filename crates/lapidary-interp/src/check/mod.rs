@@ -22,13 +22,16 @@ use crate::machine::{Machine, Outside, Program};
 use crate::stop::{Step, Stop, malformed};
 use crate::world::World;
 
-/// How many inputs a function must agree on for the check to stop early.
-const ENOUGH_INPUTS: usize = 16;
+/// The check stops early once a function has agreed on so many inputs, in so many steps.
+const ENOUGH_INPUTS: usize = 14;
+const ENOUGH_STEPS: u64 = 3_000;
+/// What it costs to start a run, in steps.
+const STEPS_TO_START: u64 = 16;
 /// How many inputs are tried at most.
-const MAX_INPUTS: u64 = 48;
+const MAX_INPUTS: u64 = 140;
 /// The budget of one run of the original, and of all its runs together.
-const STEPS_PER_RUN: u64 = 30_000;
-const STEPS_PER_FUNCTION: u64 = 120_000;
+const STEPS_PER_RUN: u64 = 25_000;
+const STEPS_PER_FUNCTION: u64 = 75_000;
 /// How many times as many steps as the original the new function may take.
 const SLOWDOWN: u64 = 200;
 const MAX_STEPS_AFTER: u64 = 1 << 20;
@@ -110,7 +113,8 @@ impl Comparison<'_> {
         let numbers = inputs::numbers_in(self.before, self.function);
         let (mut steps, mut telling) = (0, 0);
         self.judge((0..MAX_INPUTS).map_while(|seed| {
-            let goes_on = steps < STEPS_PER_FUNCTION && telling < ENOUGH_INPUTS;
+            let goes_on =
+                steps < STEPS_PER_FUNCTION && (telling < ENOUGH_INPUTS || steps < ENOUGH_STEPS);
             let finding = goes_on
                 .then(|| self.try_input(Inputs::new(seed, numbers.clone()), None, &mut steps))?;
             telling += usize::from(matches!(finding, Finding::Agree { surely: true, .. }));
@@ -173,7 +177,7 @@ impl Comparison<'_> {
             _ => Obstacle::Unsupported,
         };
         let spent = STEPS_PER_RUN - before.steps_left;
-        *steps += spent;
+        *steps += spent + STEPS_TO_START;
         let (world, Outside::Observer(mut observer)) = (before.world, before.outside) else {
             return Finding::Nothing(Obstacle::Unsupported);
         };

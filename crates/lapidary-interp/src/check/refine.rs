@@ -12,7 +12,7 @@ use crate::datum::{Datum, Doubt, Scalar};
 use crate::machine::{Access, Machine};
 use crate::memory::{Byte, ByteState, Bytes, Fill, Life, Object, ObjectId, Origin, Pieces};
 use crate::stop::{Step, malformed};
-use crate::world::Exposure;
+use crate::world::{Exposure, Shared};
 
 /// How many unwritten bytes are compared, of objects that were filled in different ways.
 const MAX_UNWRITTEN: u64 = 256;
@@ -139,7 +139,9 @@ impl Machine<'_> {
         if event.untouched.contains(Effects::READ) {
             let epoch = self.observer()?.epoch;
             let as_left = |id| {
-                let (extent, fill) = (self.world.shared(id).extent, Fill::Arbitrary(id, epoch));
+                let Shared { extent, exposure, .. } = self.world.shared(id);
+                let fill =
+                    Fill::Arbitrary(id, if exposure == Exposure::Public { epoch } else { 0 });
                 Object {
                     id,
                     extent,
@@ -197,7 +199,7 @@ impl Machine<'_> {
         };
         let start = seen.extent.base.wrapping_add(shift).wrapping_sub(object.extent.base);
         let mut offsets: BTreeSet<u64> = seen.bytes.written().map(|(offset, _)| offset).collect();
-        if seen.fill != Fill::Undef {
+        if !matches!(seen.fill, Fill::Undef | Fill::Poison) {
             let written = object.bytes.written().map(|(offset, _)| offset.wrapping_sub(start));
             offsets.extend(written.filter(|&offset| offset < seen.extent.size));
             if seen.fill != object.fill || start != 0 {

@@ -34,6 +34,8 @@ pub(super) enum Action {
 pub(super) struct Reach {
     pub(super) access: Effects,
     pub(super) captures: bool,
+    /// Whether it writes them before it reads them, by whatever way it finds them.
+    pub(super) initializes: bool,
 }
 
 /// Something that the outside is shown.
@@ -51,7 +53,8 @@ pub(super) struct Showing {
 
 impl Showing {
     pub(super) fn new(action: Action, values: Vec<(Type, Datum)>, access: Effects) -> Self {
-        let reach = vec![Reach { access, captures: !access.is_empty() }; values.len()];
+        let reach =
+            vec![Reach { access, captures: !access.is_empty(), initializes: false }; values.len()];
         Self {
             action,
             values,
@@ -79,8 +82,8 @@ pub(super) struct Event {
     pub(super) values: Vec<(Type, Datum)>,
     /// The objects that the outside read, each after one that leads to it.
     pub(super) seen: Vec<Object>,
-    /// The objects that it then overwrote.
-    overwritten: Vec<(ObjectId, Extent)>,
+    /// The objects that it then overwrote, each with whether an argument led to it.
+    overwritten: Vec<(ObjectId, Extent, bool)>,
     /// What it did to the public objects that the original had not touched.
     pub(super) untouched: Effects,
     /// The shared objects that the original had touched, in order.
@@ -276,26 +279,24 @@ impl<'a> Machine<'a> {
 
     fn record(&mut self, showing: &Showing, answer: Answer) -> Step<Event> {
         let everywhere = showing.effects.access(MemoryKind::Other);
-        let is_end = matches!(showing.action, Action::Return | Action::Unwind);
+
         let mut escaped = std::mem::take(&mut self.observer()?.escaped);
-        let mut reached = Vec::new();
+        let (mut reached, mut done) = (Vec::new(), FxHashSet::default());
         for ((_, value), reach) in showing.values.iter().zip(&showing.reach) {
             for id in objects_in(value) {
                 reached.push((id, reach.access));
+                done.extend(reach.initializes.then_some((id, Effects::READ)));
                 escaped.extend((reach.captures && !escaped.contains(&id)).then_some(id));
             }
         }
-        let hidden = self.hidden_objects()?;
-        hidden.iter().try_for_each(|&id| self.touch(id))?;
-        let is_open = |id: &ObjectId| match self.world.exposure(*id) {
-            Exposure::Public => !hidden.contains(id),
-            exposure => exposure == Exposure::Caller && is_end,
-        };
+        let (arguments, hidden) = (reached.len(), self.hidden_objects()?);
+
+        let is_open = |id: &ObjectId| self.is_exposed(*id, showing.action) && !hidden.contains(id);
         let public = self.memory.touched_shared().map(|object| object.id).filter(is_open);
         reached.extend(public.chain(escaped.iter().copied()).map(|id| (id, everywhere)));
 
         let (mut seen, mut overwritten, mut next) = (Vec::new(), Vec::new(), 0);
-        let mut done = FxHashSet::default();
+
         while let Some(&(id, access)) = reached.get(next) {
             next += 1;
             self.charge(1)?;
@@ -305,7 +306,7 @@ impl<'a> Machine<'a> {
             let access = access & self.permitted(id)?;
             let object = self.memory.get(id).ok_or_else(malformed)?;
             if access.contains(Effects::WRITE) && done.insert((id, Effects::WRITE)) {
-                overwritten.push((id, object.extent));
+                overwritten.push((id, object.extent, next <= arguments));
             }
             if access.contains(Effects::READ) && done.insert((id, Effects::READ)) {
                 let object = self.without_dangling_pointers(object);
@@ -368,8 +369,8 @@ impl<'a> Machine<'a> {
         if matches!(event.answer, Answer::Halt) && self.must_return() {
             return Err(undefined("a willreturn function does not return"));
         }
-        for &(id, extent) in &event.overwritten {
-            self.overwrite(id, extent, number)?;
+        for &(id, extent, is_argument) in &event.overwritten {
+            self.overwrite(id, extent, number, is_argument)?;
         }
         if event.untouched.contains(Effects::WRITE) {
             for id in self.only_touched_here(event) {
@@ -382,19 +383,32 @@ impl<'a> Machine<'a> {
         Ok(event.answer.clone())
     }
 
-    /// The public objects that this run has touched, and the original had not.
+    /// Whether the outside knows an object at such an event, without being given its address.
+    fn is_exposed(&self, id: ObjectId, action: Action) -> bool {
+        match self.world.exposure(id) {
+            Exposure::Public => true,
+            Exposure::Caller => matches!(action, Action::Return | Action::Unwind),
+            Exposure::Private => false,
+        }
+    }
+
+    /// The exposed objects that this run has touched, and the original had not.
     pub(super) fn only_touched_here(&self, event: &Event) -> Vec<ObjectId> {
         let is_new = |id: &ObjectId| {
-            self.world.exposure(*id) == Exposure::Public && event.touched.binary_search(id).is_err()
+            self.is_exposed(*id, event.action) && event.touched.binary_search(id).is_err()
         };
         self.memory.touched_shared().map(|object| object.id).filter(is_new).collect()
     }
 
     /// Fills the counterpart of the original's object `id`, which may be part of a larger one.
-    fn overwrite(&mut self, id: ObjectId, extent: Extent, number: u32) -> Step {
+    fn overwrite(&mut self, id: ObjectId, extent: Extent, number: u32, is_argument: bool) -> Step {
         let Some((own, shift)) = self.counterpart(id)? else { return Ok(()) };
         let start = self.pointer_into(own, extent.base.wrapping_add(shift));
-        let (_, offset) = self.locate(start, extent.size, Access::Write)?;
+        let (_, offset) = self.find_bytes(start, extent.size, Access::Write)?;
+        // What a function promises of a pointer does not bind those who know the address anyway.
+        if is_argument {
+            self.check_permission(own, Access::Write)?;
+        }
         if self.extent(own).is_some_and(|whole| whole.size == extent.size) {
             self.memory.refill(own, Fill::Arbitrary(id, number));
             return Ok(());

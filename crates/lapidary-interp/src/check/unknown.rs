@@ -53,8 +53,9 @@ impl<'a> Machine<'a> {
 
     fn reach_of(&self, call: &Call, effects: MemoryEffects, index: usize) -> Reach {
         let attrs = call.param_attrs(index);
+        let initializes = self.initialized_size(&attrs).is_some();
         let mut access = effects.access(MemoryKind::Argument) & allowed_through(self.cx, &attrs);
-        if self.initialized_size(&attrs).is_some() {
+        if initializes {
             access -= Effects::READ;
         }
         // Only pointers are looked through: a pass need not expect a number to be one.
@@ -62,7 +63,11 @@ impl<'a> Machine<'a> {
         let is_pointer = self.cx.address_space(ty).is_some() || self.cx.as_memref(ty).is_some();
         let keeps =
             effects.access(MemoryKind::Other).contains(Effects::WRITE) && captures(self.cx, &attrs);
-        Reach { access: if is_pointer { access } else { Effects::empty() }, captures: keeps }
+        Reach {
+            access: if is_pointer { access } else { Effects::empty() },
+            captures: keeps,
+            initializes,
+        }
     }
 
     /// What names the callee in both runs, whatever the order in which names were interned.
@@ -110,7 +115,8 @@ impl<'a> Machine<'a> {
         let has_alias_notes =
             call.site.is_some_and(|(body, op)| self.speaks_of_aliasing(body.notes(op)));
         let (key, observer) = (self.callee_key(call), self.observer()?);
-        let is_new = observer.matched.is_some() && !observer.callees.contains_key(&key);
+        let is_repeated = observer.callees.contains_key(&key);
+        let is_new = observer.matched.is_some() && !is_repeated;
         // The two runs must agree on what a function is like, whatever their attributes say.
         let agreed = observer.callees.entry(key).or_insert_with(|| habits.clone()).clone();
         let is_added = observer.sees_whole_module
@@ -123,6 +129,8 @@ impl<'a> Machine<'a> {
             return self.call_quietly(call, key, &habits);
         }
         self.require_permission(effects)?;
+        // To write the same again changes nothing, so such calls may be merged.
+        self.unsure |= is_repeated && !effects.any_access().contains(Effects::READ);
 
         let mut values: Vec<_> =
             call.arg_types.iter().copied().zip(call.args.iter().cloned()).collect();
@@ -130,7 +138,8 @@ impl<'a> Machine<'a> {
         let action = call.assembly().map_or(Action::Call, Action::Assembly);
         if action == Action::Call {
             values.insert(0, (Type::PTR, call.callee.clone()));
-            reach.insert(0, Reach { access: Effects::empty(), captures: false });
+            reach
+                .insert(0, Reach { access: Effects::empty(), captures: false, initializes: false });
         }
         let first_argument = values.len() - call.args.len();
         let copies = (0..call.args.len())
@@ -160,7 +169,12 @@ impl<'a> Machine<'a> {
             if let Some(index) = machine.returned_argument(call) {
                 return Ok(Answer::Echo(first_argument + index));
             }
-            let promises = Promises::of(cx, &call.result_attrs());
+            let mut promises = Promises::of(cx, &call.result_attrs());
+            let factors = machine.size_factors(call);
+            if !factors.is_empty() {
+                promises.dereferenceable =
+                    promises.dereferenceable.max(machine.product(call, &factors)?);
+            }
             let result =
                 |(index, &ty): (usize, &Type)| machine.make_up(ty, &promises, key_of((key, index)));
             call.result_types
@@ -193,13 +207,15 @@ impl<'a> Machine<'a> {
             .filter(|_| body.opcode(op) == Opcode::INVOKE)
             .and_then(|&edge| body.first_op(body.target(edge)));
         let mut rng = self.world.inputs.rng(!key);
-        let odds = match pad {
-            Some(pad) if body.opcode(pad) != Opcode::LANDINGPAD => return Ok(None),
-            Some(_) => 3,
-            None => 24,
-        };
-        if self.world.inputs.is_tame()
-            || rng.u8(..odds) != 0
+        let throws = self
+            .world
+            .inputs
+            .odds_of_throwing(pad.is_some())
+            .is_some_and(|odds| rng.u8(..odds) == 0);
+        let is_inert = |assembly| matches!(self.cx.as_constant(assembly), Some(Constant::InlineAsm(asm)) if !asm.unwind);
+        if !throws
+            || call.assembly().is_some_and(is_inert)
+            || pad.is_some_and(|pad| body.opcode(pad) != Opcode::LANDINGPAD)
             || self.find_attr(&call.function_attrs(), Name::NOUNWIND).is_some()
         {
             return Ok(None);
@@ -322,6 +338,11 @@ impl<'a> Machine<'a> {
             let results = self.answer_by_key(key, &types, &Promises::NONE, is_exact)?;
             return self.finish(results);
         }
+        // Lowering turns ops that we know into those of the vector dialect.
+        let observer = self.observer()?;
+        let is_new = observer.callees.insert(key_of(body.op_name(op)), None).is_none();
+        observer.is_lost |=
+            is_new && observer.matched.is_some() && body.op_name(op).starts_with("vector.");
         let is_last = body.next_op(op).is_none() || body.has_traits(op, Traits::TERMINATOR);
         let showing =
             Showing::new(Action::UnknownOp(body.props(op)), values, Effects::READ | Effects::WRITE);

@@ -202,6 +202,8 @@ pub(super) fn sweep(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
         point.insert(0, index_datum(span.at(rest % span.len()) as i64));
         rest /= span.len();
     }
+    // As a nest, the outer loops would go round for nothing, perhaps beyond any budget.
+    machine.unsure |= point.len() < spans.len() && spans.iter().any(|span| span.len() > 4);
     if rest > 0 || point.len() < spans.len() {
         return Ok(Flow::Done(visit.state.iter().skip(TOTALS).take(count).cloned().collect()));
     }

@@ -6,7 +6,7 @@ use lapidary_ir::{Int, Name, Opcode, StructType, Type, TypeData, Value};
 use super::{Flow, Indices, Interpretation, Visit, index_datum};
 use crate::datum::{Data, Datum, Scalar};
 use crate::machine::Machine;
-use crate::memory::Origin;
+use crate::memory::{Fill, Origin};
 use crate::stop::{Step, malformed, undefined, unsupported};
 
 /// A view of a buffer. As a [`Datum`] it has these members in order. Numbers count elements.
@@ -194,7 +194,10 @@ impl<'a> Machine<'a> {
             .and_then(|align| self.cx.as_number(align));
         let align = stated.map_or(1, i64::unsigned_abs).max(self.layout(element.stored_as)?.align);
         let size = memref.reach().saturating_mul(element.size);
-        Ok(MemRef { buffer: self.allocate(origin, size, align, self.pointer_bits())?, ..memref })
+        let buffer = self.allocate(origin, size, align, self.pointer_bits())?;
+        // MLIR has no `undef`: what was never written is poison.
+        buffer.object.into_iter().for_each(|id| self.memory.refill(id, Fill::Poison));
+        Ok(memref.over(buffer))
     }
 }
 

@@ -79,6 +79,26 @@ impl<'a> Machine<'a> {
         }
     }
 
+    fn attribute_text(&self, call: &Call, key: &str) -> String {
+        match self.find_attr(&call.function_attrs(), self.cx.name(key)) {
+            Some(Attr::Text(text) | Attr::String(text)) => self.cx.text(text).into_owned(),
+            Some(Attr::Int(number)) => number.to_string(),
+            _ => String::new(),
+        }
+    }
+
+    /// The positions of the arguments that `allocsize` names.
+    pub(crate) fn size_factors(&self, call: &Call) -> Vec<usize> {
+        self.attribute_text(call, "allocsize")
+            .split(',')
+            .filter_map(|at| at.trim().parse().ok())
+            .collect()
+    }
+
+    pub(crate) fn product(&mut self, call: &Call, factors: &[usize]) -> Step<u64> {
+        factors.iter().try_fold(1u64, |size, &at| Ok(size.saturating_mul(self.size_arg(call, at)?)))
+    }
+
     /// Allocates as many bytes as the arguments at `factors` multiply to.
     fn serve(
         &mut self,
@@ -87,9 +107,7 @@ impl<'a> Machine<'a> {
         align: Option<usize>,
         fill: Fill,
     ) -> Step<Reply<'a>> {
-        let size = factors
-            .iter()
-            .try_fold(1u64, |size, &at| Ok(size.saturating_mul(self.size_arg(call, at)?)))?;
+        let size = self.product(call, factors)?;
         if size > MAX_SIZE {
             return self.refuse_allocation();
         }
@@ -120,19 +138,13 @@ impl<'a> Machine<'a> {
     /// Runs a function that only its attributes mark as an allocator's, as Rust's are.
     pub(super) fn call_allocator(&mut self, call: &Call<'a>) -> Step<Option<Reply<'a>>> {
         let cx = self.cx;
-        let text = |key: &str| match self.find_attr(&call.function_attrs(), cx.name(key)) {
-            Some(Attr::Text(text) | Attr::String(text)) => cx.text(text).into_owned(),
-            Some(Attr::Int(number)) => number.to_string(),
-            _ => String::new(),
-        };
         let marked = |key: &str| {
             (0..call.args.len())
                 .find(|&at| self.find_attr(&call.param_attrs(at), cx.name(key)).is_some())
         };
-        let kind = text("allockind");
+        let kind = self.attribute_text(call, "allockind");
         let is = |word| kind.split([',', '"']).any(|part| part == word);
-        let factors: Vec<usize> =
-            text("allocsize").split(',').filter_map(|at| at.trim().parse().ok()).collect();
+        let factors = self.size_factors(call);
         if is("alloc") && !factors.is_empty() && call.result_type() == Type::PTR {
             let fill = if is("zeroed") { Fill::Zero } else { Fill::Undef };
             return self.serve(call, &factors, marked("allocalign"), fill).map(Some);

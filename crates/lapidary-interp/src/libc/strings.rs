@@ -46,10 +46,10 @@ pub(super) fn lookup(name: &str) -> Option<Entry> {
             let text = machine.string(string, limit)?;
             machine.new_string(&text).map(Reply::of)
         }),
-        "strcpy" => {
+        "strcpy" | "__strcpy_chk" => {
             entry("ppp", |machine, call| machine.copy_string(call, 0).map(|(to, _)| Reply::of(to)))
         }
-        "stpcpy" => entry("ppp", |machine, call| {
+        "stpcpy" | "__stpcpy_chk" => entry("ppp", |machine, call| {
             machine.copy_string(call, 0).map(|(to, len)| Reply::of(to.plus(len)))
         }),
         "strcat" | "strncat" => entry("ppp", |machine, call| {

@@ -70,7 +70,7 @@ impl Machine<'_> {
 
     /// Like [`Self::locate`], whatever the running functions have promised.
     #[inline]
-    pub(super) fn find_bytes(
+    pub(crate) fn find_bytes(
         &mut self,
         pointer: Scalar,
         len: u64,
@@ -139,6 +139,7 @@ impl Machine<'_> {
         }
         let filling = match fill {
             Fill::Undef => Pieces::from_elem(Byte::undef(self.undef_byte), bytes.len()),
+            Fill::Poison => Pieces::from_elem(Byte::POISON, bytes.len()),
             Fill::Zero => Pieces::from_elem(Byte::of(0), bytes.len()),
             Fill::Arbitrary(id, epoch) => {
                 self.arbitrary_bytes((id, epoch), offset, bytes.len(), wanted)?

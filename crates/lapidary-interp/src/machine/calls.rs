@@ -147,7 +147,9 @@ impl<'a> Machine<'a> {
         let signature = ty.and_then(|ty| self.cx.function_type(ty)).ok_or_else(malformed)?;
         args.truncate(signature.params.len());
         let fits = |(arg, &ty): (&Datum, &Type)| match arg {
-            Datum::Scalar(arg) => self.scalar_width(ty) == Some(arg.int().width()),
+            Datum::Scalar(arg) => {
+                self.scalar_width(ty).is_none_or(|width| width == arg.int().width())
+            }
             _ => true,
         };
         if args.len() < signature.params.len() || !args.iter().zip(&signature.params).all(fits) {

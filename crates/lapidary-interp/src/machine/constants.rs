@@ -98,9 +98,10 @@ impl<'a> Machine<'a> {
         }
         // A pass may raise the alignment of a global, and both runs must agree on its address.
         let align = global.align.unwrap_or(natural).max(64);
-        let is_hidden = global.linkage.is_local() && self.sees_whole_module();
-        let exposure = match global.as_variable() {
-            Some(variable) if !variable.constant && !is_hidden => Exposure::Public,
+        let exposure = match global.as_variable().filter(|variable| !variable.constant) {
+            Some(_) if !global.linkage.is_local() => Exposure::Public,
+            // An analysis of the module may know that a callee leaves it alone.
+            Some(_) if !self.sees_whole_module() => Exposure::Caller,
             _ => Exposure::Private,
         };
         self.shared_pointer(Origin::Global(symbol), size, align, bits, exposure)

@@ -74,6 +74,7 @@ impl Extent {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Fill {
     Undef,
+    Poison,
     Zero,
     /// What the world makes up for that object as the call with that number left it.
     Arbitrary(ObjectId, u32),

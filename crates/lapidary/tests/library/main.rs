@@ -3,5 +3,9 @@
 mod dataflow;
 mod manager;
 mod memory;
+mod peepholes;
 mod phases;
+mod right_passes;
+mod semantics;
 mod sink;
+mod wrong_passes;
