@@ -39,9 +39,14 @@ impl Pass for EachLoop {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         for_each_loop(body, cx, |unit, cx| {
             self.pipeline.run(unit, cx)?;
-            let mismatch = self.verify.then(|| unit.find_mismatch()).flatten();
+            let is_checked = self.verify || cx.settings().verify_analyses;
+            let mismatch = is_checked.then(|| unit.find_mismatch()).flatten();
             mismatch.map_or(Ok(()), |text| Err(PassError::fault(Diagnostic::new(None, text))))
         })
+    }
+
+    fn repeats(&self) -> bool {
+        true
     }
 
     fn role(&self) -> Role {

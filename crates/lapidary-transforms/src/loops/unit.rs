@@ -9,7 +9,7 @@ use lapidary_analysis::{Evolution, EvolutionMemo, Loop, LoopGraph, LoopHints};
 use lapidary_ir::{
     Attr, Block, Body, Name, NamedAttr, Op, Spelling, Stamp, Symbol, Symbols, Value,
 };
-use lapidary_pass::{FunctionScope, Ir, PassContext, Unit};
+use lapidary_pass::{Checked, FunctionScope, Ir, PassContext, Settings, Unit};
 
 use super::LoopShape;
 use crate::edit::cfg::erase_dead_block;
@@ -56,6 +56,10 @@ impl Unit for LoopUnit {
 
     fn settle(&mut self) {
         self.update();
+    }
+
+    fn verify_analyses(&self, scope: &mut FunctionScope<'_>, settings: &Settings) -> Checked {
+        self.body.verify_analyses(scope, settings)
     }
 }
 
