@@ -1,6 +1,7 @@
 //! Uses the `lapidary` crate as the author of a compiler would.
 
 mod dataflow;
+mod loops;
 mod manager;
 mod memory;
 mod peepholes;
