@@ -29,6 +29,7 @@ mod matching;
 mod metadata;
 mod module;
 mod name;
+mod processors;
 mod props;
 mod references;
 mod regions;

@@ -1,6 +1,6 @@
 //! What passes may ask about the machine that the code is for.
 
-use crate::{Body, Dict, Intrinsic, Op, Opcode, Symbols, Traits};
+use crate::{Body, Context, Dict, Intrinsic, Op, Opcode, Symbols, Traits};
 
 /// The cost of an ordinary op. Costs estimate code size, in fifths of an instruction.
 pub const OP_COST: u32 = 5;
@@ -15,6 +15,10 @@ pub struct VectorShape {
     pub bits: u32,
     /// How many there are.
     pub registers: u32,
+    /// Whether a load or store can leave out some lanes.
+    pub masks: bool,
+    /// Whether it multiplies, shifts, compares and rounds lanes of most widths in one instruction.
+    pub is_complete: bool,
 }
 
 /// One level of data cache.
@@ -37,7 +41,7 @@ pub trait Target: Send + Sync {
     }
 
     /// The vector registers of a function with these attributes, if it has any.
-    fn vector_shape(&self, _function_attrs: Dict) -> Option<VectorShape> {
+    fn vector_shape(&self, _cx: &Context, _function_attrs: Dict) -> Option<VectorShape> {
         None
     }
 
@@ -52,13 +56,17 @@ pub trait Target: Send + Sync {
     }
 }
 
-/// The target that keeps every default.
+/// The processor that each function's attributes name.
 #[derive(Clone, Copy, Default, Debug)]
 pub struct GenericTarget;
 
 impl Target for GenericTarget {
     fn name(&self) -> &str {
         "generic"
+    }
+
+    fn vector_shape(&self, cx: &Context, function_attrs: Dict) -> Option<VectorShape> {
+        VectorShape::of_function(cx, function_attrs)
     }
 }
 

@@ -8,6 +8,7 @@ pub mod memory;
 pub mod scalar;
 pub mod sink;
 mod structured;
+pub mod vectorize;
 
 use lapidary_ir::Registry;
 use lapidary_pass::Passes;
@@ -16,6 +17,7 @@ use lapidary_pass::Passes;
 pub fn register_passes(passes: &mut Passes) {
     loops::register_passes(passes);
     lower::register_passes(passes);
+    vectorize::register_passes(passes);
     passes.add(ipo::AlwaysInline::default);
     passes.add(ipo::FunctionAttrs::default);
     passes.add(ipo::FoldGlobals::default);

@@ -8,27 +8,51 @@ use lapidary_pass::Passes;
 type Rows = &'static [(&'static str, &'static str)];
 
 /// Each pipeline is known as `name<O0>` to `name<Oz>`.
-const TABLE: &[(&str, Rows)] = &[("default", DEFAULT), ("simplify", SIMPLIFY)];
+const TABLE: &[(&str, Rows)] = &[
+    ("default", DEFAULT),
+    ("prepare", PREPARE),
+    ("simplify", SIMPLIFY),
+    ("refine", REFINE),
+    ("finish", FINISH),
+];
 
 /// A whole module.
+#[rustfmt::skip]
 const DEFAULT: Rows = &[
     ("0123sz", "extension<start>"),
     // libstdc++ and the intrinsics' headers do not link without it.
     ("0123sz", "always-inline"),
     // Each function is simplified before its callers price it.
-    (
-        " 123sz",
-        "inliner<threshold=15;last-call-bonus=0;max-inlining-iterations=1>(simplify<LEVEL>)",
-    ),
+    (" 1    ", "inliner<threshold=15;last-call-bonus=0;max-inlining-iterations=1>(prepare<O1>)"),
+    ("  23sz", "inferattrs"),
+    ("  23sz", "prepare<LEVEL>"),
+    // So that what follows counts only the calls and stores that can happen.
+    ("  23sz", "globaldce"),
+    ("  23sz", "fold-globals"),
+    ("  23sz", "ipsccp"),
+    ("  23sz", "function-attrs"),
+    ("  2   ", "inliner<threshold=225;max-inlining-iterations=3>(simplify<O2>)"),
+    ("   3  ", "inliner<threshold=250;max-inlining-iterations=3>(simplify<O3>)"),
+    ("    s ", "inliner<threshold=50;max-inlining-iterations=3>(simplify<Os>)"),
+    ("     z", "inliner<threshold=5;max-inlining-iterations=3>(simplify<Oz>)"),
     // A function that was inlined everywhere may not even compile by itself.
     (" 123sz", "globaldce"),
+    ("  23sz", "global-sroa"),
+    ("  23sz", "fold-globals"),
+    ("  23sz", "function-attrs"),
+    ("  23sz", "scalarize-arguments"),
     (" 123sz", "extension<after-inlining>"),
+    // Not before inlining, which may make a selector constant.
+    ("  23sz", "switch-to-table"),
+    ("  23sz", "refine<LEVEL>"),
     (" 123sz", "extension<before-vectorizer>"),
+    ("  23sz", "finish<LEVEL>"),
+    ("  23sz", "globaldce"),
     ("0123sz", "extension<end>"),
 ];
 
-/// One function, once its calls are inlined.
-const SIMPLIFY: Rows = &[
+/// One function, as a front end writes it.
+const PREPARE: Rows = &[
     // Before anything folds the branches that the expectations belong to.
     (" 123sz", "lower-expect"),
     (" 123sz", "sroa"),
@@ -36,14 +60,72 @@ const SIMPLIFY: Rows = &[
     (" 123sz", "instcombine"),
     (" 123sz", "simplifycfg"),
     // Again, for the slots whose addresses were passed through branches or selects.
-    (" 123sz", "sroa"),
-    (" 123sz", "sccp"),
-    (" 123sz", "early-cse"),
-    (" 123sz", "instcombine"),
-    (" 123sz", "dce"),
-    (" 123sz", "simplifycfg"),
+    (" 1    ", "sroa"),
+    (" 1    ", "sccp"),
+    (" 1    ", "early-cse"),
+    (" 1    ", "instcombine"),
+    (" 1    ", "dce"),
+    (" 1    ", "simplifycfg"),
     // After promotion, since a slot whose address escapes bars tail calls.
-    (" 123sz", "tailcallelim"),
+    (" 1    ", "tailcallelim"),
+];
+
+/// One function, once its calls are inlined. Its callers then see what is left of it.
+const SIMPLIFY: Rows = &[
+    ("  23sz", "sroa"),
+    ("  23sz", "early-cse"),
+    ("  23sz", "instcombine"),
+    ("  23sz", "simplifycfg"),
+    ("  23sz", "jump-threading"),
+    ("  23sz", "conditionals-implications"),
+    ("  23sz", "simplifycfg<join-branches>"),
+    ("  23sz", "instcombine"),
+    ("  23sz", "tailcallelim"),
+    ("  23sz", "reassociate"),
+    ("  23s ", "loop(loop-rotate,licm,loop-unswitch<no-nontrivial>)"),
+    ("     z", "licm"),
+    ("  23sz", "simplifycfg"),
+    ("  23sz", "instcombine"),
+    ("  23sz", "loop(loop-idiom,indvars<no-equality-exits>,loop-deletion,loop-unroll-full)"),
+    // Unrolling makes the indices of small arrays constant.
+    ("  23sz", "sroa"),
+    ("  23sz", "simplifycfg"),
+    ("  23sz", "gvn"),
+    ("  23sz", "sccp"),
+    ("  23sz", "instcombine"),
+    ("  23sz", "jump-threading"),
+    ("  23sz", "conditionals-implications"),
+    ("  23sz", "memcpyopt"),
+    ("  23sz", "dse"),
+    ("  23sz", "adce"),
+    ("  23sz", "simplifycfg<join-branches>"),
+    ("  23sz", "instcombine"),
+];
+
+/// One function, once nothing more is inlined and the attributes of its callees are final.
+const REFINE: Rows = &[
+    ("  23sz", "heap-to-stack"),
+    ("  23sz", "sroa"),
+    ("  23sz", "global-load-store-elimination"),
+    ("  23sz", "gvn"),
+    ("  23sz", "dse"),
+    ("  23  ", "loop(loop-rotate,licm,loop-unswitch)"),
+    ("    sz", "licm"),
+    ("  23sz", "simplifycfg"),
+    ("  23sz", "instcombine"),
+    ("  23sz", "loop(loop-idiom,indvars,loop-deletion)"),
+];
+
+/// One function, on its way to the code generator.
+const FINISH: Rows = &[
+    ("  23sz", "loop(loop-vectorize,loop-unroll)"),
+    ("  23sz", "simplifycfg"),
+    ("  23sz", "early-cse"),
+    ("  23s ", "slp-vectorizer"),
+    ("  23sz", "instcombine"),
+    ("  23sz", "dce"),
+    ("  23sz", "simplifycfg<join-branches>"),
+    ("  23sz", "tailcallelim"),
 ];
 
 const LEVELS: &str = "0123sz";

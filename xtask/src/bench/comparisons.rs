@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
+use super::middle_end::{self, growth, run_program};
 use crate::judge::Reading;
 use crate::process::llvm;
 use crate::programs::build::Build;
@@ -12,12 +13,13 @@ use crate::programs::catalog::SQLITE;
 use crate::programs::{output_of, require_output};
 use crate::workspace::Lapidary;
 
-/// LLVM's passes that match those of our `-O1`.
-const LLVM_O1_PIPELINE: &str = "function(lower-expect),always-inline,\
-    cgscc(inline,function(sroa,mem2reg,early-cse,instcombine<no-verify-fixpoint>,sccp,simplifycfg,dce))";
+/// LLVM's passes of the same names as those of our `-O1`, in the same order.
+const LLVM_O1_PIPELINE: &str = "always-inline,cgscc(inline,function(lower-expect,sroa,early-cse,\
+    instcombine<no-verify-fixpoint>,simplifycfg,sroa,sccp,early-cse,instcombine<no-verify-fixpoint>,\
+    dce,simplifycfg,tailcallelim)),globaldce";
 
 /// Holds LLVM's inliner to small functions, as ours is.
-const LLVM_O1_FLAGS: &[&str] = &["-inline-threshold=25"];
+const LLVM_O1_FLAGS: &[&str] = &["-inline-threshold=15"];
 
 type Prepare = fn(&Lapidary) -> Result<Comparison>;
 
@@ -25,6 +27,18 @@ pub const COMPARISONS: &[(&str, Prepare)] = &[
     ("sqlite-read-verify-write", read_verify_write),
     ("sqlite-O1", optimize),
     ("mlir-canonicalize-cse", canonicalize),
+    ("sqlite-O2-all-cores", |lapidary| middle_end::optimize(lapidary, &["-O2"])),
+    ("sqlite-O2-one-core", |lapidary| middle_end::optimize(lapidary, &["-O2", "-j1"])),
+    ("sqlite-whole-build", middle_end::whole_build),
+    ("run-sqlite", |lapidary| run_program(lapidary, "sqlite")),
+    ("run-lua", |lapidary| run_program(lapidary, "lua")),
+    ("run-zlib", |lapidary| run_program(lapidary, "zlib")),
+    ("run-zstd", |lapidary| run_program(lapidary, "zstd")),
+    ("run-c++", |lapidary| run_program(lapidary, "c++")),
+    ("run-rust", |lapidary| run_program(lapidary, "rust")),
+    ("growth-functions", |lapidary| growth(lapidary, middle_end::many_functions, 20_000)),
+    ("growth-blocks", |lapidary| growth(lapidary, middle_end::many_blocks, 200_000)),
+    ("growth-stores", |lapidary| growth(lapidary, middle_end::many_stores, 100_000)),
 ];
 
 /// Two commands that do the same job.
@@ -45,7 +59,7 @@ pub struct Figure {
 }
 
 /// `lapidary opt` and `opt -S` on SQLite's unoptimized IR. `check` gets their outputs.
-fn on_sqlite_ir(
+pub fn on_sqlite_ir(
     lapidary: &Lapidary,
     our_flags: &[&str],
     their_flags: &[&str],
@@ -77,18 +91,21 @@ fn read_verify_write(lapidary: &Lapidary) -> Result<Comparison> {
 
 fn optimize(lapidary: &Lapidary) -> Result<Comparison> {
     let their_flags = [&["-passes", LLVM_O1_PIPELINE], LLVM_O1_FLAGS].concat();
-    on_sqlite_ir(lapidary, &["-O1"], &their_flags, |build, ours, theirs| {
-        let workload = build.plain_object(&build.sources.workload)?;
-        let executable = |ir| -> Result<PathBuf> {
-            build.link(&[build.object_from_ir(ir, "-O0")?, workload.clone()])
-        };
-        let expected = output_of(&executable(theirs)?)?;
-        require_output(&executable(ours)?, &expected)?;
+    on_sqlite_ir(lapidary, &["-O1"], &their_flags, same_behaviour)
+}
 
-        let theirs = Reading::of(theirs)?;
-        let ours = theirs.of_derived(ours)?.instruction_count();
-        Ok(vec![Figure { name: "instructions", ours, theirs: theirs.instruction_count() }])
-    })
+/// Runs SQLite's workload on both outputs, and counts their instructions.
+pub fn same_behaviour(build: &Build, ours: &Path, theirs: &Path) -> Result<Vec<Figure>> {
+    let workload = build.plain_object(&build.sources.workload)?;
+    let executable = |ir| -> Result<PathBuf> {
+        build.link(&[build.object_from_ir(ir, "-O0")?, workload.clone()])
+    };
+    let expected = output_of(&executable(theirs)?)?;
+    require_output(&executable(ours)?, &expected)?;
+
+    let theirs = Reading::of(theirs)?;
+    let ours = theirs.of_derived(ours)?.instruction_count();
+    Ok(vec![Figure { name: "instructions", ours, theirs: theirs.instruction_count() }])
 }
 
 /// `canonicalize,cse` on 12 MB of generated MLIR.

@@ -4,6 +4,7 @@ mod comparisons;
 mod kernels;
 mod manager;
 mod measure;
+mod middle_end;
 
 use anyhow::{Context, Result, ensure};
 

@@ -18,7 +18,7 @@ impl Site {
     }
 }
 
-/// Calls `llvm.` + `name`. Each of `aligned` is an argument's position and its alignment.
+/// Calls `llvm.` + `name`. `aligned` has the alignments of the first arguments, or 0 for none.
 fn call(
     body: &mut Body,
     symbols: &Symbols,
@@ -36,7 +36,9 @@ fn call(
     let mut props = CallProps::plain(signature);
     props.attrs.params = aligned
         .iter()
-        .map(|&align| cx.dict(&[NamedAttr::new(Name::ALIGN, Attr::Int(align))]))
+        .map(|&align| {
+            cx.dict((align > 0).then(|| NamedAttr::new(Name::ALIGN, Attr::Int(align))).as_slice())
+        })
         .collect();
     let operands = [&[callee], args].concat();
     let new = NewOp::new(Opcode::CALL, result, &operands).props(cx.props(PropsData::Call(props)));
@@ -135,4 +137,47 @@ pub(crate) fn stack_restore(body: &mut Body, symbols: &Symbols, site: Site, save
 pub(crate) fn declare_scope(body: &mut Body, symbols: &Symbols, site: Site, list: lapidary_ir::Md) {
     let list = body.cx().constant(Type::METADATA, lapidary_ir::Constant::Metadata(list));
     call(body, symbols, site, "experimental.noalias.scope.decl", Type::VOID, &[list], &[]);
+}
+
+/// How the name of an intrinsic spells a vector of 8 to 64 bits a lane.
+fn vector_suffix(body: &Body, ty: Type) -> String {
+    let (cx, lane) = (body.cx(), body.cx().scalar_type(ty));
+    let bits = cx.bit_size(lane).unwrap_or_default();
+    let lane = match (cx.address_space(lane), cx.float_kind(lane)) {
+        (Some(space), _) => format!("p{space}"),
+        (_, Some(lapidary_ir::FloatKind::BFloat)) => "bf16".to_owned(),
+        (_, Some(_)) => format!("f{bits}"),
+        _ => format!("i{bits}"),
+    };
+    format!("v{}{lane}", cx.member_count(ty).unwrap_or_default())
+}
+
+/// Loads the lanes that `mask` selects. The others are poison.
+pub(crate) fn masked_load(
+    body: &mut Body,
+    symbols: &Symbols,
+    site: Site,
+    ty: Type,
+    from: Aligned,
+    mask: Value,
+) -> Value {
+    let name = format!("masked.load.{}.p{}", vector_suffix(body, ty), space(body, from.address));
+    call(body, symbols, site, &name, ty, &[from.address, mask, body.cx().poison(ty)], &[from.align])
+}
+
+/// Stores the lanes that `mask` selects.
+pub(crate) fn masked_store(
+    body: &mut Body,
+    symbols: &Symbols,
+    site: Site,
+    vector: Value,
+    to: Aligned,
+    mask: Value,
+) -> Value {
+    let name = format!(
+        "masked.store.{}.p{}",
+        vector_suffix(body, body.ty(vector)),
+        space(body, to.address)
+    );
+    call(body, symbols, site, &name, Type::VOID, &[vector, to.address, mask], &[0, to.align])
 }

@@ -1,0 +1,69 @@
+//! Building vectors, and taking them apart.
+
+use lapidary_ir::{Body, Context, NewOp, Opcode, Type, TypeData, Value};
+
+use crate::loops::Expander;
+
+pub(super) fn vector_type(cx: &Context, element: Type, lanes: u32) -> Type {
+    cx.intern_type(TypeData::Vector { element, len: lanes, scalable: false })
+}
+
+/// The bits of a scalar type that lies in a vector as it does in an array.
+pub(super) fn lane_bits(cx: &Context, ty: Type) -> Option<u32> {
+    let bits =
+        cx.bit_size(ty).filter(|bits| [8, 16, 32, 64].contains(bits) && !cx.is_vector(ty))?;
+    (cx.layout(ty)?.size * 8 == bits).then_some(bits as u32)
+}
+
+/// The lanes of `vector` at the given positions.
+pub(super) fn shuffle(
+    body: &mut Body,
+    at: &Expander,
+    vector: Value,
+    positions: impl Iterator<Item = u32>,
+) -> Value {
+    let (cx, ty) = (body.cx(), body.ty(vector));
+    let mask: Vec<Value> = positions.map(|position| cx.uint(Type::I32, position.into())).collect();
+    let [mask_type, result] =
+        [Type::I32, cx.scalar_type(ty)].map(|it| vector_type(cx, it, mask.len() as u32));
+    let operands = [vector, cx.poison(ty), cx.aggregate(mask_type, &mask)];
+    at.build(body, NewOp::new(Opcode::SHUFFLEVECTOR, result, &operands))
+}
+
+pub(super) fn insert(
+    body: &mut Body,
+    at: &Expander,
+    vector: Value,
+    lane: u32,
+    value: Value,
+) -> Value {
+    let operands = [vector, value, body.cx().uint(Type::I64, lane.into())];
+    at.build(body, NewOp::new(Opcode::INSERTELEMENT, body.ty(vector), &operands))
+}
+
+pub(super) fn extract(body: &mut Body, at: &Expander, vector: Value, lane: u32) -> Value {
+    let operands = [vector, body.cx().uint(Type::I64, lane.into())];
+    at.build(
+        body,
+        NewOp::new(Opcode::EXTRACTELEMENT, body.cx().scalar_type(body.ty(vector)), &operands),
+    )
+}
+
+/// The vector of these values, of which there is at least one.
+pub(super) fn gather(body: &mut Body, at: &Expander, values: &[Value]) -> Value {
+    let (cx, element) = (body.cx(), body.ty(values[0]));
+    let constants: Vec<Value> =
+        values.iter().map(|&it| if it.is_const() { it } else { cx.poison(element) }).collect();
+    let start = cx.aggregate(vector_type(cx, element, values.len() as u32), &constants);
+    let rest = (0..).zip(values).filter(|(_, value)| !value.is_const());
+    rest.fold(start, |vector, (lane, &value)| insert(body, at, vector, lane, value))
+}
+
+pub(super) fn splat(body: &mut Body, at: &Expander, value: Value, lanes: u32) -> Value {
+    let ty = vector_type(body.cx(), body.ty(value), lanes);
+    if value.is_const() {
+        return body.cx().aggregate(ty, &vec![value; lanes as usize]);
+    }
+    let first = insert(body, at, body.cx().poison(ty), 0, value);
+    shuffle(body, at, first, (0..lanes).map(|_| 0))
+}
