@@ -22,7 +22,9 @@ impl Context {
     /// How far a scalar `getelementptr` moves, if its indices are constants and no step overflows.
     pub fn gep_offset(&self, pointer: Type, props: Props, indices: &[Value]) -> Option<i64> {
         let width = self.data_layout().pointer(self.address_space(pointer)?).index_bits.min(64);
-        let fits = |bytes: i64| Int::from_signed(width, bytes.into()).signed() == bytes.into();
+        let fits = |bytes: i64| {
+            width == 64 || Int::from_signed(width, bytes.into()).signed() == bytes.into()
+        };
         let mut ty = self.props_type(props)?;
         let mut total = 0i64;
         for (position, &index) in indices.iter().enumerate() {

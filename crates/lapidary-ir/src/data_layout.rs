@@ -148,6 +148,7 @@ impl DataLayout {
     }
 
     /// The pointers of `space`, which default to those of space 0.
+    #[inline]
     pub fn pointer(&self, space: u32) -> PointerLayout {
         let find = |space| self.pointers.iter().rfind(|entry| entry.0 == space);
         find(space).or_else(|| find(0)).unwrap_or(&self.pointers[0]).1

@@ -38,6 +38,7 @@ pub fn register_passes(passes: &mut Passes) {
     passes.add(memory::Sroa::default);
     passes.add(scalar::Adce::default);
     passes.add(scalar::Canonicalize::default);
+    passes.add(scalar::Compact::default);
     passes.add(scalar::Dce::default);
     passes.add(scalar::EarlyCse::default);
     passes.add(scalar::Implications::default);

@@ -31,10 +31,10 @@ const DEFAULT: Rows = &[
     ("  23sz", "fold-globals"),
     ("  23sz", "ipsccp"),
     ("  23sz", "function-attrs"),
-    ("  2   ", "inliner<threshold=225;max-inlining-iterations=3>(simplify<O2>)"),
-    ("   3  ", "inliner<threshold=250;max-inlining-iterations=3>(simplify<O3>)"),
-    ("    s ", "inliner<threshold=50;max-inlining-iterations=3>(simplify<Os>)"),
-    ("     z", "inliner<threshold=5;max-inlining-iterations=3>(simplify<Oz>)"),
+    ("  2   ", "inliner<threshold=225;max-inlining-iterations=3>(globaldce,simplify<O2>)"),
+    ("   3  ", "inliner<threshold=250;max-inlining-iterations=3>(globaldce,simplify<O3>)"),
+    ("    s ", "inliner<threshold=50;max-inlining-iterations=3>(globaldce,simplify<Os>)"),
+    ("     z", "inliner<threshold=5;max-inlining-iterations=3>(globaldce,simplify<Oz>)"),
     // A function that was inlined everywhere may not even compile by itself.
     (" 123sz", "globaldce"),
     ("  23sz", "global-sroa"),
@@ -68,6 +68,7 @@ const PREPARE: Rows = &[
     (" 1    ", "simplifycfg"),
     // After promotion, since a slot whose address escapes bars tail calls.
     (" 1    ", "tailcallelim"),
+    ("  23sz", "compact"),
 ];
 
 /// One function, once its calls are inlined. Its callers then see what is left of it.
@@ -100,6 +101,7 @@ const SIMPLIFY: Rows = &[
     ("  23sz", "adce"),
     ("  23sz", "simplifycfg<join-branches>"),
     ("  23sz", "instcombine"),
+    ("  23sz", "compact"),
 ];
 
 /// One function, once nothing more is inlined and the attributes of its callees are final.

@@ -22,7 +22,7 @@ impl Facts<'_> {
             }
             (Opcode::SWITCH, [selector, cases @ ..]) => {
                 let left = match (self.positions[edge] as usize).checked_sub(1) {
-                    Some(case) => body.cx().as_int(cases[case]).map(Range::exactly),
+                    Some(case) => body.cx().as_int(cases[case]).and_then(Range::of_number),
                     None => self.range(body, *selector).map(|all| without_cases(body, all, cases)),
                 };
                 left.into_iter().for_each(|range| self.learn(body, *selector, range, 0));
@@ -111,8 +111,9 @@ impl Facts<'_> {
                     let constant =
                         cx.as_int(constant).filter(|_| body.ty(implied) == body.ty(constant));
                     constant
+                        .and_then(Range::of_number)
                         .into_iter()
-                        .for_each(|it| self.learn(body, implied, Range::exactly(it), depth));
+                        .for_each(|it| self.learn(body, implied, it, depth));
                 }
             }
             _ => {}

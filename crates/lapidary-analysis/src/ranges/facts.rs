@@ -2,7 +2,7 @@
 
 use lapidary_ir::{
     Body, DomTree, Edge, Flags, Int, Intrinsic, Name, Op, Opcode, Symbol, Symbols, Table, Traits,
-    Value,
+    Type, Value,
 };
 
 use super::Range;
@@ -33,6 +33,9 @@ pub(super) struct Mark {
 pub struct Facts<'a> {
     pub(super) symbols: &'a Symbols,
     function: Option<Symbol>,
+    /// The null pointer, and all the others if nothing can be there.
+    null: Option<Range>,
+    valid: Option<Range>,
     pub(super) dominators: &'a DomTree,
     pub(super) known: Table<Value, Known>,
     pub(super) relations: Vec<Relation>,
@@ -49,7 +52,27 @@ impl<'a> Facts<'a> {
     /// The facts before the entry block. Without the function, its attributes are not used.
     pub fn new(symbols: &'a Symbols, function: Option<Symbol>, dominators: &'a DomTree) -> Self {
         let (known, relations, undo, scopes, joins, positions) = Default::default();
-        Self { symbols, function, dominators, known, relations, undo, scopes, joins, positions }
+        let cx = symbols.cx();
+        let null = Some(cx.data_layout().pointer(0).bits)
+            .filter(|&bits| bits <= Range::MAX_WIDTH)
+            .and_then(|bits| Range::of_number(Int::new(bits, 0)));
+        let bars_null = function.is_some_and(|it| {
+            !cx.has_attr(symbols[it].function_attrs(), Name::NULL_POINTER_IS_VALID)
+        });
+        let valid = null.filter(|_| bars_null).and_then(Range::complement);
+        Self {
+            symbols,
+            function,
+            null,
+            valid,
+            dominators,
+            known,
+            relations,
+            undo,
+            scopes,
+            joins,
+            positions,
+        }
     }
 
     pub(super) fn mark(&self) -> Mark {
@@ -65,25 +88,22 @@ impl<'a> Facts<'a> {
 
     /// The range of a scalar integer or an ordinary pointer; `None` for any other value.
     pub fn range(&self, body: &Body, value: Value) -> Option<Range> {
-        let cx = body.cx();
+        let (cx, ty) = (body.cx(), body.ty(value));
         if value.is_const() {
             if let Some(number) = cx.as_int(value) {
-                return Some(Range::exactly(number));
+                return Range::of_number(number);
             }
         } else if let Some(range) = self.known[value].range {
             return Some(range);
         }
-        let ty = body.ty(value);
-        if let Some(width) = cx.int_width(ty) {
-            return (width <= Int::MAX_WIDTH).then(|| Range::full(width));
+        if ty != Type::PTR {
+            return width_of(body, ty).map(Range::full);
         }
-        cx.address_space(ty).filter(|&space| space == 0)?;
-        let width = Some(cx.data_layout().pointer(0).bits).filter(|&it| it <= Int::MAX_WIDTH)?;
-        let null = Range::exactly(Int::new(width, 0));
+        let null = self.null?;
         match self.function {
             _ if cx.is_zero(value) => Some(null),
             Some(function) if is_non_null(body, self.symbols, function, value) => null.complement(),
-            _ => Some(Range::full(width)),
+            _ => Some(Range::full(null.width())),
         }
     }
 
@@ -124,20 +144,18 @@ impl<'a> Facts<'a> {
             }
             _ => return,
         };
-        if !body.flags(op).contains(Flags::VOLATILE) {
-            let base = in_bounds_base(body, address).unwrap_or(address);
-            if let Some(valid) = self.valid_addresses(body, base) {
-                self.narrow(body, base, valid);
-            }
+        let base = in_bounds_base(body, address).unwrap_or(address);
+        let is_news = |valid: &Range| {
+            !base.is_const() && self.known[base].range.is_none_or(|it| !valid.covers(it))
+        };
+        if let Some(valid) = self.valid.filter(is_news)
+            && !body.flags(op).contains(Flags::VOLATILE)
+            && body.ty(base) == Type::PTR
+            && !body.has_one_use(base)
+        {
+            self.undo.push((base, self.known[base]));
+            self.known[base].range = Some(valid);
         }
-    }
-
-    /// All but null, if nothing can be there.
-    fn valid_addresses(&self, body: &Body, pointer: Value) -> Option<Range> {
-        let attrs = self.symbols[self.function?].function_attrs();
-        let width = self.range(body, pointer)?.width();
-        let valid = Range::exactly(Int::new(width, 0)).complement();
-        valid.filter(|_| !body.cx().has_attr(attrs, Name::NULL_POINTER_IS_VALID))
     }
 
     /// The range of an op's result, with `see` applied to the operands of a comparison.
@@ -147,9 +165,9 @@ impl<'a> Facts<'a> {
         if opcode == Opcode::GEP {
             let base = in_bounds_base(body, result).filter(|base| !base.is_const())?;
             let known = self.known[base].range?;
-            return self.valid_addresses(body, result).filter(|valid| valid.covers(known));
+            return self.valid.filter(|valid| valid.covers(known) && body.ty(result) == Type::PTR);
         }
-        let width = || body.cx().int_width(body.result_type(op)).filter(|&it| it <= Int::MAX_WIDTH);
+        let width = || width_of(body, body.result_type(op));
         match (opcode, body.operands(op)) {
             (Opcode::CONSTANT, &[value]) => range(value),
             (Opcode::ICMP, &[left, right]) => {
@@ -193,6 +211,10 @@ impl<'a> Facts<'a> {
             }
         }
     }
+}
+
+fn width_of(body: &Body, ty: Type) -> Option<u32> {
+    body.cx().int_width(ty).filter(|width| (1..=Range::MAX_WIDTH).contains(width))
 }
 
 /// The address that `address` is an offset from within one object.

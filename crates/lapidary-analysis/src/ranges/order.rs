@@ -59,7 +59,7 @@ impl Facts<'_> {
     ) -> Option<bool> {
         let (ours, theirs) = (self.range(body, left)?, self.range(body, right)?);
         let by_range = ours.compare(predicate, theirs);
-        if by_range.is_some() || left.is_const() || right.is_const() || ours.width() > 64 {
+        if by_range.is_some() || left.is_const() || right.is_const() {
             return by_range;
         }
         let proves = |low, gap, high, signed| self.prove(body, Claim { low, gap, high }, signed);

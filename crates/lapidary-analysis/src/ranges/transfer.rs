@@ -4,11 +4,8 @@ use lapidary_ir::{Flags, Int, Opcode};
 
 use super::Range;
 
-/// Up to this width, sums and most products of bounds fit in an `i128`.
-const MAX_ARITHMETIC_WIDTH: u32 = 64;
-
 impl Range {
-    /// The bounds as whole numbers. It is at most [`MAX_ARITHMETIC_WIDTH`] wide.
+    /// The bounds as whole numbers. Their sums, and most products, fit.
     fn numbers(self, signed: bool) -> (i128, i128) {
         let number = |bound: Int| if signed { bound.signed() } else { bound.unsigned() as i128 };
         let (least, most) = self.bounds(signed);
@@ -17,7 +14,7 @@ impl Range {
 
     /// The bounds of a sum, difference, product or left shift of whole numbers.
     fn unwrapped(self, opcode: Opcode, other: Self, signed: bool) -> Option<(i128, i128)> {
-        let width = Some(self.width()).filter(|&width| width <= MAX_ARITHMETIC_WIDTH)?;
+        let width = self.width();
         let (a, b) = self.numbers(signed);
         let (c, d) = match (opcode, other.numbers(signed && opcode != Opcode::SHL)) {
             (Opcode::ADD, (c, d)) => return Some((a + c, b + d)),
@@ -41,9 +38,6 @@ impl Range {
     /// What an op on two integers of one type gives where it is neither poison nor undefined.
     pub fn binary(self, opcode: Opcode, flags: Flags, other: Self) -> Self {
         let width = self.width();
-        if width > MAX_ARITHMETIC_WIDTH {
-            return Self::full(width);
-        }
         let ((a, b), (c, d)) = (self.numbers(false), other.numbers(false));
         let ((sa, sb), (sc, sd)) = (self.numbers(true), other.numbers(true));
         let all_bits = |most: i128| (most as u128 + 1).next_power_of_two() as i128 - 1;
@@ -122,7 +116,7 @@ impl Range {
                 let most = width - u32::from(is_nonzero && opcode != Opcode::CTPOP);
                 Self::between(width, 0, most.into())
             }
-            Opcode::ABS if width <= MAX_ARITHMETIC_WIDTH => {
+            Opcode::ABS => {
                 let (least, most) = self.numbers(true);
                 let fits =
                     Int::signed_max(width).signed() + i128::from(!flags.contains(Flags::NSW));

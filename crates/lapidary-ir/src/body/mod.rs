@@ -236,6 +236,11 @@ impl Body {
         &self.cx
     }
 
+    /// That context, for another body to share.
+    pub fn shared_cx(&self) -> &Arc<Context> {
+        &self.cx
+    }
+
     /// The format whose ops the body keeps to.
     #[inline]
     pub fn spelling(&self) -> Spelling {

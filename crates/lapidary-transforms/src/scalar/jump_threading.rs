@@ -32,7 +32,10 @@ pass! {
 }
 
 /// One round uncovers the next, where branches follow each other.
-const MAX_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 3;
+
+/// Another walk over the whole function is made only after a thread for this many of its ops.
+const OPS_PER_THREAD: usize = 100;
 
 /// How many ops, even free ones, a copied block may hold.
 const MAX_OPS: usize = 24;
@@ -57,8 +60,9 @@ impl Pass for JumpThreading {
         }
         let mut budget = WORK_PER_OP * (body.op_count() + 100);
         for _ in 0..MAX_ROUNDS {
-            let before = body.stamp();
-            for thread in self.find_threads(body, cx) {
+            let (before, threads) = (body.stamp(), self.find_threads(body, cx));
+            let is_worth_another = threads.len() * OPS_PER_THREAD >= body.op_count();
+            for thread in threads {
                 budget = budget.saturating_sub(thread.apply(body, cx));
                 if budget == 0 {
                     break;
@@ -69,7 +73,7 @@ impl Pass for JumpThreading {
             }
             let dominators = cx.analysis::<DomTree>(body);
             erase_dead_blocks(body, |block| dominators.is_reachable(block));
-            if budget == 0 {
+            if budget == 0 || !is_worth_another {
                 break;
             }
         }

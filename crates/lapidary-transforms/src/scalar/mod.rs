@@ -2,6 +2,7 @@
 
 mod adce;
 mod canonicalize;
+mod compact;
 mod dce;
 mod early_cse;
 mod implications;
@@ -17,6 +18,7 @@ mod tail_recursion;
 
 pub use self::adce::Adce;
 pub use self::canonicalize::Canonicalize;
+pub use self::compact::Compact;
 pub use self::dce::Dce;
 pub use self::early_cse::EarlyCse;
 pub(crate) use self::early_cse::{Expressions, is_visible, merge_into};

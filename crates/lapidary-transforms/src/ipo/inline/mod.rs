@@ -48,8 +48,13 @@ pass! {
 
 impl Pass<Module> for AlwaysInline {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
-        let round =
-            Round { options: None, inlined: FORCED_CALLS_INLINED, then: None, is_first: true };
+        let round = Round {
+            options: None,
+            inlined: FORCED_CALLS_INLINED,
+            then: None,
+            is_first: true,
+            is_last: true,
+        };
         if round.run(module, cx, &mut Histories::default())? {
             let unused = RemoveUnreachable(&|symbols, symbol| {
                 symbols.has_body(symbol)
@@ -71,8 +76,13 @@ impl Pass<Module> for Inliner {
         for number in 0..self.max_inlining_iterations {
             let then = self.optimization_pipeline.run_up_to_sweep(module, cx)?;
             cx.count(PIPELINE_RUNS);
-            let round =
-                Round { options: Some(self), inlined: CALLS_INLINED, then, is_first: number == 0 };
+            let round = Round {
+                options: Some(self),
+                inlined: CALLS_INLINED,
+                then,
+                is_first: number == 0,
+                is_last: number + 1 == self.max_inlining_iterations,
+            };
             // The first round may have made a call direct without inlining any.
             if !round.run(module, cx, &mut histories)? && (number > 0 || then.is_none()) {
                 cx.count(SETTLED);

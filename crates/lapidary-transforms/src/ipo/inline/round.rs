@@ -26,6 +26,9 @@ const FIRST_SHRINKAGE: usize = 12;
 /// How many times smaller it may turn out afterwards, by folding.
 const LATER_SHRINKAGE: usize = 4;
 
+/// A function with one user is simplified before that looks at it only up to this many ops.
+const MIN_WAITING_OPS: usize = 200;
+
 /// The thresholds for calls that hardly run, and in callers that are to be small or smallest.
 const COLD_THRESHOLD: u32 = 45;
 const SMALL_THRESHOLD: u32 = 50;
@@ -58,6 +61,7 @@ pub(super) struct Round<'a> {
     pub(super) inlined: Statistic,
     pub(super) then: Option<&'a Pipeline<Body>>,
     pub(super) is_first: bool,
+    pub(super) is_last: bool,
 }
 
 /// Whether a call must be inlined. A mark on the call outranks one on the function.
@@ -122,7 +126,13 @@ impl Round<'_> {
             let mut history =
                 histories[cx.function()].lock().unwrap_or_else(PoisonError::into_inner);
             self.inline_calls(body, cx, finished, &findings, &mut history);
-            if history.simplified != Some(body.stamp()) {
+            // Its one caller is likely to take it in and simplify it. If not, the next round does.
+            let can_wait = self.is_first
+                && !self.is_last
+                && findings[cx.function()].has_one_user
+                && body.op_count() > MIN_WAITING_OPS
+                && cx.ir().attr(cx.function_attrs(), Name::NOINLINE).is_none();
+            if history.simplified != Some(body.stamp()) && !can_wait {
                 self.then.iter().try_for_each(|passes| passes.run(body, cx))?;
                 history.simplified = Some(body.stamp());
             }

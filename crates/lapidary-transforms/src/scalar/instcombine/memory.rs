@@ -8,6 +8,7 @@ use super::{Rule, pair};
 
 pub(super) const RULES: &[Rule] = &[
     ("join-offsets", &[Opcode::GEP], join_offsets),
+    ("offset-in-bytes", &[Opcode::GEP], offset_in_bytes),
     ("subtract-addresses", &[Opcode::SUB], subtract_addresses),
     ("load-either", &[Opcode::LOAD], load_either),
     ("store-poison", &[Opcode::STORE], store_poison),
@@ -34,6 +35,20 @@ fn join_offsets(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let props = r.cx.byte_gep_props();
     r.set_props(op, props);
     r.morph(Opcode::GEP, flags, &[base, r.cx.int(index_type, total)])
+}
+
+/// A constant step counts bytes, so that one address has one spelling whatever type led to it.
+fn offset_in_bytes(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
+    let (ty, (&base, indices)) = (r.result_type(op), r.operands(op).split_first()?);
+    (indices.iter().all(|index| index.is_const())
+        && r.cx.props_type(r.props(op)) != Some(Type::I8))
+    .then_some(())?;
+    let (step, index_type) = (r.cx.gep_offset(ty, r.props(op), indices)?, r.cx.offset_type(ty)?);
+    let bytes =
+        Int::from_signed(r.cx.int_width(index_type).filter(|&width| width <= 64)?, step.into());
+    let props = r.cx.byte_gep_props();
+    r.set_props(op, props);
+    r.morph(Opcode::GEP, r.flags(op), &[base, r.cx.int(index_type, bytes)])
 }
 
 /// The distance between two addresses with the same base is the difference of their offsets.

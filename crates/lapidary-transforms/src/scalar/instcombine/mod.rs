@@ -6,14 +6,18 @@
 //! looks through have no other use. A rewritten op keeps a promise only where the rule proves it,
 //! and no rule adds a use of a value that could be `undef`. An `add` never becomes an `or`.
 
+mod aggregates;
 mod arithmetic;
 mod bitwise;
 mod calls;
 mod casts;
 mod choices;
 mod compare;
+mod extremes;
 mod memory;
+mod offsets;
 mod ranges;
+mod scaling;
 
 use lapidary_analysis::KnownBits;
 use lapidary_ir::{Body, Diagnostic, Flags, Int, IntPredicate, NewOp, Op, Opcode, Registry, Value};
@@ -65,7 +69,11 @@ pub(crate) fn register_patterns(registry: &mut Registry) {
         casts::RULES,
         compare::RULES,
         ranges::RULES,
+        scaling::RULES,
+        offsets::RULES,
         choices::RULES,
+        extremes::RULES,
+        aggregates::RULES,
         memory::RULES,
         calls::RULES,
     ];

@@ -17,7 +17,8 @@ pub(super) const RULES: &[Rule] =
 fn tested_range(body: &Body, test: Value) -> Option<(Value, Range)> {
     let (predicate, x, bound) = body.as_icmp(test)?;
     let bound = body.cx().as_splat_int(bound).filter(|_| width_of(body, body.ty(x)).is_some())?;
-    let range = Range::satisfying(predicate, Range::exactly(bound)).filter(|it| !it.is_full())?;
+    let range =
+        Range::satisfying(predicate, Range::of_number(bound)?).filter(|it| !it.is_full())?;
     Some(
         body.with_constant(x, Opcode::ADD)
             .map_or((x, range), |(x, added)| (x, range.shifted(-added))),

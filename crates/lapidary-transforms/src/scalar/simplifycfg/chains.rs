@@ -5,7 +5,6 @@
 //! br p, next, no;       next: br q, yes, no         =>     br (p && q), yes, no
 //! ```
 
-use lapidary_analysis::Range;
 use lapidary_ir::{
     Block, Body, Edge, Flags, Int, IntPredicate, Name, NewOp, OP_COST, Op, Opcode, Point, Spelling,
     Type, Value,
@@ -107,16 +106,16 @@ pub(super) fn test_range(body: &mut Body, switch: Op) -> Option<()> {
     let mut numbers: Vec<Int> =
         cases.iter().map(|case| body.cx().as_int(case.0)).collect::<Option<_>>()?;
     numbers.sort_by_key(|number| number.signed());
-    let range = Range::new(numbers[0], numbers[numbers.len() - 1]);
-    (range.span() == numbers.len() as u128 - 1).then_some(())?;
+    let (first, last) = (numbers[0], numbers[numbers.len() - 1]);
+    ((last - first).unsigned() == numbers.len() as u128 - 1).then_some(())?;
 
     let ty = body.ty(selector);
-    let moved = [selector, body.cx().int(ty, -range.first())];
+    let moved = [selector, body.cx().int(ty, -first)];
     let moved = body.insert_value(
         Point::Before(switch),
         NewOp::new(Opcode::ADD, ty, &moved).located_like(body, switch),
     );
-    let compared = [moved, body.cx().int(ty, range.last() - range.first())];
+    let compared = [moved, body.cx().int(ty, last - first)];
     let is_outside = NewOp::new(Opcode::ICMP, Type::I1, &compared)
         .flags(Flags::NONE.with_int_predicate(IntPredicate::Ugt));
     let is_outside =
