@@ -94,16 +94,6 @@ fn postorder(body: &Body, regions: &[Region]) -> Vec<Op> {
 }
 
 impl EachOp {
-    fn check_passes(&self) -> Result<(), Diagnostic> {
-        let name = self.name.as_str();
-        let mut restricted = self.pipeline.passes().filter(|pass| !pass.ops.is_empty());
-        let misfit = restricted.find(|pass| !name.is_empty() && !pass.ops.contains(&name));
-        misfit.map_or(Ok(()), |pass| {
-            let ops = pass.ops.join("', '");
-            Err(Diagnostic::new(None, format!("'{}' runs on '{ops}', not on '{name}'", pass.name)))
-        })
-    }
-
     fn visit(
         &self,
         ops: Vec<Op>,
@@ -122,18 +112,44 @@ impl EachOp {
     }
 }
 
-impl Pass<Body> for EachOp {
-    fn run(&self, body: &mut Body, cx: &mut PassContext<'_>) -> PassResult {
-        let ops = postorder(body, &[Body::ROOT]);
+/// A unit that has ops inside it.
+trait HoldsOps: Unit {
+    fn visit_ops(&mut self, nest: &EachOp, cx: &mut PassContext<'_, Self>) -> PassResult;
+}
+
+impl HoldsOps for Body {
+    fn visit_ops(&mut self, nest: &EachOp, cx: &mut PassContext<'_>) -> PassResult {
+        let ops = postorder(self, &[Body::ROOT]);
         let Some(&op) = ops.first() else { return Ok(()) };
-        let mut unit = Operation { body: body.take(), op };
-        let outcome = self.visit(ops, &mut unit, &mut cx.enter_part());
-        *body = unit.body;
+        let mut unit = Operation { body: self.take(), op };
+        let outcome = nest.visit(ops, &mut unit, &mut cx.enter_part());
+        *self = unit.body;
         outcome
+    }
+}
+
+impl HoldsOps for Operation {
+    fn visit_ops(&mut self, nest: &EachOp, cx: &mut PassContext<'_, Self>) -> PassResult {
+        let outer = self.op;
+        let outcome = nest.visit(postorder(&self.body, self.body.regions(outer)), self, cx);
+        self.op = outer;
+        outcome
+    }
+}
+
+impl<U: HoldsOps> Pass<U> for EachOp {
+    fn run(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
+        unit.visit_ops(self, cx)
     }
 
     fn initialize(&mut self, _: &Setup<'_>) -> Result<(), Diagnostic> {
-        self.check_passes()
+        let name = self.name.as_str();
+        let mut restricted = self.pipeline.passes().filter(|pass| !pass.ops.is_empty());
+        let misfit = restricted.find(|pass| !name.is_empty() && !pass.ops.contains(&name));
+        misfit.map_or(Ok(()), |pass| {
+            let ops = pass.ops.join("', '");
+            Err(Diagnostic::new(None, format!("'{}' runs on '{ops}', not on '{name}'", pass.name)))
+        })
     }
 
     fn repeats(&self) -> bool {
@@ -145,31 +161,6 @@ impl Pass<Body> for EachOp {
     }
 }
 
-impl Pass<Operation> for EachOp {
-    fn run(&self, unit: &mut Operation, cx: &mut PassContext<'_, Operation>) -> PassResult {
-        let outer = unit.op;
-        let outcome = self.visit(postorder(&unit.body, unit.body.regions(outer)), unit, cx);
-        unit.op = outer;
-        outcome
-    }
-
-    fn initialize(&mut self, _: &Setup<'_>) -> Result<(), Diagnostic> {
-        self.check_passes()
-    }
-
-    fn repeats(&self) -> bool {
-        true
-    }
-
-    fn role(&self) -> Role {
-        Role::Container
-    }
-}
-
-impl Nest<Body> for EachOp {
-    type Inner = Operation;
-}
-
-impl Nest<Operation> for EachOp {
+impl<U: HoldsOps> Nest<U> for EachOp {
     type Inner = Operation;
 }
