@@ -18,6 +18,8 @@ type Compare = fn(&str, &Lapidary, u32) -> Result<()>;
 pub const COMPARISONS: &[(&str, Compare)] =
     &[("sqlite-100-no-op-passes", no_op_passes), ("sqlite-two-cores", two_cores)];
 
+const O1_MODULE_PASSES: &str = "--disable-pass=always-inline,inliner,globaldce";
+
 const NO_OP: &str = "no-op-function";
 const NO_OP_COUNT: usize = 100;
 
@@ -71,8 +73,13 @@ fn no_op_passes(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
 /// The function passes of `-O1` alone, without reading, verifying and writing.
 fn two_cores(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
     let (_build, input, outputs) = files()?;
+    let mut printing = lapidary.command("opt");
+    let printing = printing.args(["-O1", O1_MODULE_PASSES, "--print-pipeline"]);
+    let pipeline = printing.quietly()?;
+    let is_one_nest = pipeline.starts_with("function(") && !pipeline.contains("),");
+    ensure!(is_one_nest, "-O1 with {O1_MODULE_PASSES} is not its function passes: {pipeline}");
     let seconds_of = |side: usize| {
-        let flags = ["--passes=function(simplify<O1>)", ["-j2", "-j1"][side]];
+        let flags = ["-O1", O1_MODULE_PASSES, ["-j2", "-j1"][side]];
         let row = timed_row(lapidary.opt(&input, &outputs[side], &flags), " optimize")?;
         row.first().copied().context("the row is empty")
     };
