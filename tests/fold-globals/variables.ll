@@ -17,6 +17,9 @@
 ; The recursive call overwrites it between the store and the load.
 ; CHECK: @depth = internal global i32 0
 @depth = internal global i32 0
+; Another thread may call the same function while this one waits.
+; CHECK: @shared = internal global i32 0
+@shared = internal global i32 0
 ; CHECK-NOT: @scratch =
 @scratch = internal global i32 0
 ; CHECK-NOT: @in_main =
@@ -66,6 +69,13 @@ deeper:
   br label %out
 out:
   %v = load i32, ptr @depth
+  ret i32 %v
+}
+
+define i32 @wait(i32 %x) norecurse {
+  store i32 %x, ptr @shared
+  fence seq_cst
+  %v = load i32, ptr @shared
   ret i32 %v
 }
 

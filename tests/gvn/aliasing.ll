@@ -116,6 +116,22 @@ define i32 @either_of_two_others(i1 %c) {
   ret i32 %v
 }
 
+; A string's characters are on the heap, or in the string itself after its length.
+; CHECK-LABEL: @either_further_on_or_elsewhere(
+; CHECK: add i32 1, %w
+define i32 @either_further_on_or_elsewhere(ptr %p, i1 %c) {
+  %heap = call ptr @malloc(i64 64)
+  %inline = getelementptr i8, ptr %p, i64 4
+  %either = select i1 %c, ptr %heap, ptr %inline
+  store i32 1, ptr %p
+  store i32 1, ptr %inline
+  store i32 2, ptr %either
+  %v = load i32, ptr %p
+  %w = load i32, ptr %inline
+  %sum = add i32 %v, %w
+  ret i32 %sum
+}
+
 ; CHECK-LABEL: @before_and_after_escaping(
 ; CHECK: add i32 1, %late
 define i32 @before_and_after_escaping() {

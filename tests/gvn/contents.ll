@@ -34,6 +34,18 @@ define i32 @retyped(ptr %p, float %x) {
   ret i32 %v
 }
 
+; CHECK-LABEL: @from_other_loads(
+; CHECK: bitcast double %a to i64
+; CHECK: %narrow = load i8
+define i8 @from_other_loads(ptr %p, ptr noalias %out) {
+  %a = load double, ptr %p
+  store double %a, ptr %out
+  %b = load i64, ptr %p
+  store i64 %b, ptr %out
+  %narrow = load i8, ptr %p
+  ret i8 %narrow
+}
+
 ; The other lane may be poison.
 ; CHECK-LABEL: @one_lane(
 ; CHECK-NOT: bitcast

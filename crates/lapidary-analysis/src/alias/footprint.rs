@@ -264,6 +264,11 @@ impl AliasAnalysis<'_> {
         if !most.intersects(wanted | Effects::ALLOCATE) && body.info(op).effects_of.is_none() {
             return Effects::empty();
         }
+        if let Some(place) = self.location(body, op) {
+            let access = most & wanted;
+            let meets = !access.is_empty() && self.may_alias(body, place, location, iteration);
+            return if meets { access } else { Effects::empty() };
+        }
         let footprint = self.footprint(body, op);
         let mut found = footprint.everything & wanted;
         let overlaps = |resource| {

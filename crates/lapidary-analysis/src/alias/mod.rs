@@ -13,7 +13,7 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use lapidary_ir::{
-    Access, Accesses, Block, Body, Dict, Effects, Interface, Md, Name, Op, Symbol, Symbols,
+    Access, Accesses, Block, Body, Dict, Effects, Interface, Md, Name, Op, Symbol, Symbols, Table,
     Touches, Value, Views,
 };
 use rustc_hash::FxHashMap;
@@ -72,6 +72,7 @@ pub struct AliasAnalysis<'a> {
     touches: Interface<'a, Touches>,
     views: Interface<'a, Views>,
     reach: Option<Arc<Reach>>,
+    locations: RefCell<Table<Op, Option<Location>>>,
     escapes: RefCell<FxHashMap<Value, Escape>>,
     choices: RefCell<FxHashMap<Value, Origins>>,
     types: RefCell<FxHashMap<(Md, Md), bool>>,
@@ -84,7 +85,7 @@ impl<'a> AliasAnalysis<'a> {
         let registry = symbols.cx().registry();
         let (accesses, touches, views) =
             (registry.interface(), registry.interface(), registry.interface());
-        let (reach, escapes, choices, types, scope_starts) = Default::default();
+        let (reach, locations, escapes, choices, types, scope_starts) = Default::default();
         Self {
             symbols,
             function,
@@ -92,6 +93,7 @@ impl<'a> AliasAnalysis<'a> {
             touches,
             views,
             reach,
+            locations,
             escapes,
             choices,
             types,
@@ -99,14 +101,16 @@ impl<'a> AliasAnalysis<'a> {
         }
     }
 
-    /// Also tells ops that run before an object escapes from those after. No edge may be added then.
+    /// Also tells ops that run before an object escapes from those after, and remembers places.
+    ///
+    /// No edge may be added then, and an address may be replaced only by an equal one.
     pub fn with_reach(self, reach: Arc<Reach>) -> Self {
         Self { reach: Some(reach), ..self }
     }
 
     /// Drops what was found out about the body.
     pub fn forget(&mut self) {
-        (self.escapes, self.choices, self.scope_starts) = Default::default();
+        (self.locations, self.escapes, self.choices, self.scope_starts) = Default::default();
     }
 
     /// The module's globals.
@@ -133,9 +137,17 @@ impl<'a> AliasAnalysis<'a> {
 
     /// The place that a plain read or write accesses.
     pub fn location(&self, body: &Body, op: Op) -> Option<Location> {
-        let mut location = Location::of_access(body, op, &self.access(body, op)?);
+        let accesses = self.accesses.get(body.opcode(op))?;
+        let known = self.locations.borrow()[op];
+        if let Some(known) = known.filter(|known| origins::exists(body, known.base)) {
+            return Some(known.noted(body.notes(op)));
+        }
+        let mut location = Location::of_access(body, op, &accesses.0(body, op)?);
         if let Some(touches) = self.touches.get(body.opcode(op)) {
             touches.0(body, op, &mut |touch| location.resource = touch.resource);
+        }
+        if self.reach.is_some() {
+            self.locations.borrow_mut()[op] = Some(location);
         }
         Some(location)
     }
@@ -168,18 +180,46 @@ impl<'a> AliasAnalysis<'a> {
         if first.base == second.base && iteration.fixes(body, first.base) {
             return self.compare_parts(body, first, second, iteration);
         }
-        if self.object(body, first.base) == self.object(body, second.base) {
-            if let Some(alias) = offsets::compare(body, first, second, iteration) {
-                return alias;
-            }
-        } else {
-            let (ours, theirs) = (self.origins(body, first.base), self.origins(body, second.base));
-            if ours.iter().all(|&a| theirs.iter().all(|&b| self.are_distinct(body, a, b))) {
-                return Alias::No;
-            }
+        let is_one_object = self.object(body, first.base) == self.object(body, second.base);
+        if is_one_object && let Some(alias) = offsets::compare(body, first, second, iteration) {
+            return alias;
         }
-        let is_apart = self.notes_exclude(body, first.notes, second.notes, iteration);
+        let is_apart = !is_one_object && self.objects_exclude(body, first, second)
+            || self.notes_exclude(body, first.notes, second.notes, iteration);
         if is_apart { Alias::No } else { Alias::May }
+    }
+
+    /// Whether two places lie in different objects, or apart in one that a choice may lead to.
+    fn objects_exclude(&self, body: &Body, first: Location, second: Location) -> bool {
+        let (ours, theirs) = (self.origins(body, first.base), self.origins(body, second.base));
+        let mut may_share = false;
+        let are_comparable = ours.iter().all(|&a| {
+            theirs.iter().all(|&b| {
+                may_share |= a.0 == b.0;
+                a.0 == b.0 || self.are_distinct(body, a, b)
+            })
+        });
+        are_comparable
+            && (!may_share
+                || self.each_choice_excludes(body, first, second)
+                || self.each_choice_excludes(body, second, first))
+    }
+
+    /// Whether `choice` is based on a select or a block argument, each of whose inputs avoids `other`.
+    fn each_choice_excludes(&self, body: &Body, choice: Location, other: Location) -> bool {
+        let avoids = |&input: &Value| {
+            let found = Location::new(body, input, choice.span);
+            let place = Location { start: found.start.wrapping_add(choice.start), ..found };
+            // The choice may have been made in an earlier iteration.
+            if place.base == other.base && Iteration::Any.fixes(body, place.base) {
+                return self.compare_parts(body, place, other, Iteration::Any) == Alias::No;
+            }
+            let theirs = self.origins(body, other.base);
+            self.origins(body, input)
+                .iter()
+                .all(|&a| theirs.iter().all(|&b| self.are_distinct(body, a, b)))
+        };
+        origins::inputs(body, choice.base).is_some_and(|inputs| inputs.iter().all(avoids))
     }
 
     /// How two places with one base lie.

@@ -66,6 +66,28 @@ fn strip(body: &Body, views: Interface<'_, Views>, mut address: Value) -> Value 
     address
 }
 
+/// Whether a value that was remembered is still defined.
+pub(super) fn exists(body: &Body, value: Value) -> bool {
+    match body.def(value) {
+        Def::Result(op, _) => body.is_live(op),
+        def => def != Def::Missing,
+    }
+}
+
+/// The values that a select or a block argument chooses from, if they are few.
+pub(super) fn inputs(body: &Body, choice: Value) -> Option<SmallVec<[Value; 4]>> {
+    let Def::Arg(block, index) = body.def(choice) else {
+        return body.operands_of(choice, Opcode::SELECT).map(|[_, yes, no]| smallvec![yes, no]);
+    };
+    let edges = Some(body.edges_in(block))
+        .filter(|all| all.len() < MAX_CHOICES && !body.is_entry(block))?;
+    let passed = |&edge| {
+        let is_known = body.opcode(body.edge_op(edge)) != Opcode::UNKNOWN;
+        body.edge_args(edge).get(index as usize).copied().filter(|_| is_known)
+    };
+    edges.iter().map(passed).collect()
+}
+
 impl AliasAnalysis<'_> {
     /// The [`underlying_object`] of an address.
     pub fn object(&self, body: &Body, address: Value) -> Value {
@@ -127,12 +149,10 @@ impl AliasAnalysis<'_> {
         if origin != Origin::Unknown || object.is_const() {
             return smallvec![(object, origin)];
         }
-        let exists = |&(value, _): &(Value, Origin)| match body.def(value) {
-            Def::Result(op, _) => body.is_live(op),
-            def => def != Def::Missing,
-        };
         let mut known = self.choices.borrow_mut();
-        if let Some(found) = known.get(&object).filter(|found| found.iter().all(exists)) {
+        if let Some(found) =
+            known.get(&object).filter(|found| found.iter().all(|origin| exists(body, origin.0)))
+        {
             return found.clone();
         }
         let found = self.choices(body, object).unwrap_or_else(|| smallvec![(object, origin)]);
@@ -148,28 +168,19 @@ impl AliasAnalysis<'_> {
         let mut next = 0;
         while let Some(&value) = seen.get(next) {
             next += 1;
-            let mut add = |input: Value| {
+            let origin = self.origin(body, value);
+            if origin != Origin::Unknown {
+                found.push((value, origin));
+                continue;
+            }
+            for input in inputs(body, value)? {
                 let is_nowhere = cx.is_undef_or_poison(input)
                     || cx.is_zero(input) && self.null_is_invalid(body, input);
                 let object = self.object(body, input);
                 if !is_nowhere && !seen.contains(&object) {
                     seen.push(object);
                 }
-                (seen.len() < MAX_CHOICES).then_some(())
-            };
-            match (self.origin(body, value), body.def(value)) {
-                (Origin::Unknown, Def::Arg(block, index)) => {
-                    let edges = Some(body.edges_in(block)).filter(|all| all.len() < MAX_CHOICES)?;
-                    edges.iter().try_for_each(|&edge| {
-                        let is_known = body.opcode(body.edge_op(edge)) != Opcode::UNKNOWN;
-                        add(*body.edge_args(edge).get(index as usize).filter(|_| is_known)?)
-                    })?
-                }
-                (Origin::Unknown, _) => {
-                    let [_, yes, no] = body.operands_of(value, Opcode::SELECT)?;
-                    add(yes).and(add(no))?
-                }
-                (origin, _) => found.push((value, origin)),
+                (seen.len() < MAX_CHOICES).then_some(())?;
             }
         }
         (!found.is_empty()).then_some(found)

@@ -15,7 +15,7 @@ const MAX_BYTES: u64 = 16;
 pub(super) enum Content {
     /// It exists.
     Value(Value),
-    /// This earlier read gave it.
+    /// This earlier read gave it, or bytes that start with it.
     Loaded(Op),
     /// It starts `offset` bytes into the value that `write` stores.
     Part { write: Op, value: Value, offset: u64 },
@@ -103,6 +103,12 @@ impl Content {
         let size = |ty| plain_size(cx, ty).unwrap_or(0);
         match self {
             Self::Value(value) => value,
+            Self::Loaded(earlier) if body.result_type(earlier) != ty => {
+                weaken_notes(body, earlier, Dict::EMPTY);
+                let write = body.next_op(earlier).expect("a load does not end its block");
+                Self::Part { write, value: body.result(earlier), offset: 0 }
+                    .build(body, cx, ty, notes)
+            }
             Self::Loaded(earlier) => {
                 weaken_notes(body, earlier, notes);
                 body.result(earlier)
@@ -124,6 +130,20 @@ impl Content {
             }
         }
     }
+}
+
+/// Whether a read of `ty` can be computed from the result of `load`, which covers it.
+///
+/// A wider load is poison if any of its bytes is, and a pointer is more than its bits.
+pub(super) fn can_reinterpret(body: &Body, load: Op, ty: Type) -> bool {
+    let cx = body.cx();
+    let size =
+        |ty| plain_size(cx, ty).filter(|_| cx.address_space(ty).is_none() && !cx.is_vector(ty));
+    let sizes = size(body.result_type(load)).zip(size(ty));
+    body.opcode(load) == Opcode::LOAD
+        && sizes.is_some_and(|(theirs, ours)| {
+            theirs == ours || cx.has_attr(body.notes(load), Name::NOUNDEF)
+        })
 }
 
 /// Whether a place has not been written since its object came to be, if `state` is its last change.

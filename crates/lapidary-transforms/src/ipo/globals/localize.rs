@@ -1,10 +1,10 @@
 //! Turns a variable that one function uses into SSA values of that function.
 //!
 //! No value may pass from one call to another, so either the function runs once, or it writes the
-//! variable before it reads it and is never active twice.
+//! variable before it reads it, and no other call of it, on this thread or another, can come between.
 
-use lapidary_analysis::{AliasAnalysis, Reach};
-use lapidary_ir::{Body, DomTree, Module, Name, Op, Symbol, Type, Value};
+use lapidary_analysis::{AliasAnalysis, Reach, is_ordered};
+use lapidary_ir::{Body, DomTree, Effects, Module, Name, Op, Symbol, Symbols, Type, Value};
 use lapidary_pass::PassContext;
 use rustc_hash::FxHashMap;
 
@@ -21,18 +21,38 @@ const MAX_STORES: usize = 16;
 
 /// What is known of the control flow of the functions asked about.
 #[derive(Default)]
-pub(super) struct Runs(FxHashMap<Symbol, Option<(DomTree, Reach)>>);
+pub(super) struct Runs(FxHashMap<Symbol, Option<Flow>>);
+
+struct Flow {
+    dominators: DomTree,
+    reach: Reach,
+    /// Whether it neither calls itself nor synchronizes with a thread that could call it.
+    runs_alone: bool,
+}
+
+fn may_synchronize(body: &Body, symbols: &Symbols, op: Op) -> bool {
+    match body.as_call(symbols, op) {
+        Some(call) => body.intrinsic(symbols, op).is_none() && !call.has(Name::NOSYNC),
+        None => {
+            is_ordered(body, op)
+                || body.own_effects(symbols, op).contains(Effects::READ | Effects::WRITE)
+        }
+    }
+}
 
 impl Runs {
     /// None for a function that control can come back into, as with `setjmp`.
-    fn flow(&mut self, module: &Module, function: Symbol) -> Option<&(DomTree, Reach)> {
+    fn flow(&mut self, module: &Module, function: Symbol) -> Option<&Flow> {
         let body = module.body(function)?;
-        let find = || {
-            let dominators = DomTree::new(body);
-            let reach = Reach::new(body, &dominators);
-            (!body.all_ops().any(|op| returns_twice(body, module.symbols(), op)))
-                .then_some((dominators, reach))
-        };
+        let find =
+            || {
+                let dominators = DomTree::new(body);
+                let reach = Reach::new(body, &dominators);
+                let runs_alone = is_not_recursive(module, function)
+                    && !body.all_ops().any(|op| may_synchronize(body, module.symbols(), op));
+                (!body.all_ops().any(|op| returns_twice(body, module.symbols(), op)))
+                    .then_some(Flow { dominators, reach, runs_alone })
+            };
         self.0.entry(function).or_insert_with(find).as_ref()
     }
 
@@ -49,7 +69,7 @@ impl Runs {
                 matches!(call.kind, Kind::Call) && body.parent_op(call.op).is_none()
             })?;
             self.flow(module, call.function)
-                .filter(|(_, reach)| !reach.may_repeat(body.block_of(call.op)))?;
+                .filter(|flow| !flow.reach.may_repeat(body.block_of(call.op)))?;
             function = call.function;
         }
         None
@@ -86,14 +106,14 @@ impl Plan {
         }
         let is_whole = cx.constant_type(initializer) == Some(ty);
         let initial = if is_whole { initializer } else { cx.read_constant(initializer, 0, ty)? };
-        let (dominators, _) = runs.flow(module, function)?;
+        let Flow { dominators, runs_alone, .. } = runs.flow(module, function)?;
         let comes_before = |store: Op, load: Op| match (body.block_of(store), body.block_of(load)) {
             (first, second) if first == second => body.precedes(store, load),
             (first, second) => dominators.dominates(first, second),
         };
         let is_written_first =
             |&load: &Op| stores.iter().take(MAX_STORES).any(|&store| comes_before(store, load));
-        if !(is_not_recursive(module, function) && loads.iter().all(is_written_first)) {
+        if !(*runs_alone && loads.iter().all(is_written_first)) {
             runs.runs_once(module, survey, function)?;
         }
         Some(Self { ty, initial, accesses: [loads, stores].concat() })

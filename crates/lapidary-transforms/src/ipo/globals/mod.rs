@@ -91,7 +91,7 @@ impl Survey {
         let global = &symbols[symbol];
         let variable = global.as_variable().filter(|variable| !variable.externally_initialized)?;
         self.all_uses(symbols, symbol)
-            .filter(|_| global.section.is_none())
+            .filter(|_| global.section.is_none() && global.comdat.is_none())
             .zip(variable.initializer)
     }
 }

@@ -101,10 +101,7 @@ fn split(module: &mut Module, survey: &Survey, symbol: Symbol) -> Option<()> {
     }
     let mut ranges: Vec<(u64, u64)> = parts.iter().filter_map(|part| part.bytes).collect();
     ranges.sort_unstable();
-    if parts.is_empty()
-        || whole.comdat.is_some()
-        || ranges.windows(2).any(|pair| pair[0].0 + pair[0].1 > pair[1].0)
-    {
+    if parts.is_empty() || ranges.windows(2).any(|pair| pair[0].0 + pair[0].1 > pair[1].0) {
         return None;
     }
     let addresses: Vec<Value> = parts

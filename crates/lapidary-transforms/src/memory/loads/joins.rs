@@ -128,9 +128,10 @@ impl Loads<'_> {
         let address = |location: Location| (location.base, location.start);
         match self.search(body, state, place, body.result_type(read), body.edge_op(edge), budget) {
             Answer::Found(Content::Loaded(earlier)) if earlier == read => Source::Join(0),
-            // Handing one iteration's read to the next saves little, and hides the loop's array.
-            Answer::Found(Content::Loaded(_))
-                if address(place) != address(location) && self.reach.goes_back(body, edge) =>
+            // Handing one iteration's read to the next of a straight loop would keep it from being vectorized.
+            Answer::Found(Content::Loaded(earlier))
+                if body.block_of(earlier) == body.block_of(read)
+                    && address(place) != address(location) =>
             {
                 Source::Missing
             }

@@ -14,7 +14,7 @@ use lapidary_pass::PassContext;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::content::Content;
+use super::content::{Content, can_reinterpret};
 use crate::edit::cfg::split_edge;
 use crate::scalar::is_visible;
 
@@ -177,9 +177,15 @@ impl<'a> Loads<'a> {
         reads.iter().rev().take(MAX_CANDIDATES).copied().find(|&read| {
             is_visible(body, dominators, read, user)
                 && (body.block_of(read) != body.block_of(user) || body.precedes(read, user))
-                && body.result_type(read) == ty
                 && aliases.location(body, read).is_some_and(|theirs| {
-                    aliases.alias(body, theirs, location, Iteration::Same) == Alias::Must
+                    match body.result_type(read) == ty {
+                        true => {
+                            aliases.alias(body, theirs, location, Iteration::Same) == Alias::Must
+                        }
+                        false => {
+                            location.offset_in(theirs) == Some(0) && can_reinterpret(body, read, ty)
+                        }
+                    }
                 })
         })
     }
