@@ -29,6 +29,7 @@ const DEBIAN_PACKAGES: &[(&str, Probe)] = &[
     ("csmith", Probe::Program("csmith")),
     ("libcsmith-dev", Probe::CsmithHeaders),
     ("cmake", Probe::Program("cmake")),
+    ("gdb", Probe::Program("gdb")),
     ("make", Probe::Program("make")),
     ("time", Probe::Program("time")),
 ];

@@ -118,7 +118,7 @@ impl Build {
         Ok(executable)
     }
 
-    fn link_each(&self, compile: impl Fn(&Path) -> Result<PathBuf> + Sync) -> Result<PathBuf> {
+    pub fn link_each(&self, compile: impl Fn(&Path) -> Result<PathBuf> + Sync) -> Result<PathBuf> {
         let objects: Result<Vec<_>> = self.sources.all().into_par_iter().map(&compile).collect();
         self.link(&objects?)
     }

@@ -4,14 +4,14 @@ pub mod build;
 pub mod catalog;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
-use crate::process::Run;
+use crate::process::{Run, llvm, text};
 use crate::verdict::{self, Outcome, Verdict};
 use crate::workspace::Lapidary;
 use crate::{is_selected, judge};
@@ -32,6 +32,8 @@ enum Check {
     Runs,
     /// Each unit's IR round-trips, and optimizes to valid IR that no thread count changes.
     Ir,
+    /// It prints the same after `-O2`, which debug information does not sway.
+    Optimized,
 }
 
 struct Test {
@@ -55,13 +57,19 @@ fn tests_of(program: &Program) -> Vec<Test> {
             tests.push(Test { name, flags, check });
         }
     }
+    let flags = variants[variants.len() - 1];
+    tests.push(Test {
+        name: format!("{PREFIX}::{}::O2", program.name),
+        flags,
+        check: Check::Optimized,
+    });
     tests
 }
 
 fn test_program(lapidary: &Lapidary, program: &Program, filters: &[String]) -> Vec<bool> {
     let mut tests = tests_of(program);
     tests.retain(|test| is_selected(&test.name, filters));
-    let expected = if tests.iter().any(|test| test.check == Check::Runs) {
+    let expected = if tests.iter().any(|test| test.check != Check::Ir) {
         Build::new(program.name, program, &[])
             .and_then(|build| output_of(&build.plain_executable()?))
     } else {
@@ -76,7 +84,10 @@ fn test_program(lapidary: &Lapidary, program: &Program, filters: &[String]) -> V
             (Check::Runs, Ok(expected)) => build
                 .lapidary_executable(lapidary, LEVEL)
                 .and_then(|executable| require_output(&executable, expected)),
-            (Check::Runs, Err(error)) => return Err(anyhow!("without Lapidary: {error:#}")),
+            (Check::Optimized, Ok(expected)) => build
+                .link_each(|source| optimized_object(lapidary, &build, source))
+                .and_then(|executable| require_output(&executable, expected)),
+            (_, Err(error)) => return Err(anyhow!("without Lapidary: {error:#}")),
         };
         result.with_context(|| format!("the files are in {}", build.keep().display()))
     };
@@ -123,4 +134,33 @@ fn check_ir(lapidary: &Lapidary, build: &Build, source: &Path) -> Result<()> {
     };
     ensure!(optimized_with("-j1")? == optimized_with("-j8")?, "-j1 and -j8 differ");
     Ok(())
+}
+
+/// Optimizes a unit on eight threads. One thread must give the same without its debug information.
+fn optimized_object(lapidary: &Lapidary, build: &Build, source: &Path) -> Result<PathBuf> {
+    let step = |input: &Path, name, flags: Option<&[&str]>| {
+        let (output, mut strip) = (build.product(source, name), llvm("opt")?);
+        strip.args(["-S", "-strip-debug"]).arg(input).arg("-o").arg(&output);
+        flags.map_or(strip, |flags| lapidary.opt(input, &output, flags)).quietly()?;
+        anyhow::Ok(output)
+    };
+    let ir = build.unoptimized_ir(source)?;
+    let optimized = step(&ir, "O2.ll", Some(&["-O2", "-j8"]))?;
+    let bare = step(&step(&ir, "bare.ll", None)?, "bare.O2.ll", Some(&["-O2", "-j1"]))?;
+    let [with, without] =
+        [&optimized, &bare].map(|ir| instructions(&step(ir, "stripped.ll", None)?));
+    let (with, without) = (with?, without?);
+    ensure!(with == without, "-g or -j changes the code:\n{}", judge::diff(&without, &with));
+    build.object_from_ir(&optimized, "-O0")
+}
+
+/// The lines inside the functions of a file that `opt` wrote, without comments and metadata.
+fn instructions(ir: &Path) -> Result<String> {
+    let text = text(&fs::read(ir)?);
+    let lines = text.lines().filter(|line| line.starts_with("  "));
+    Ok(lines
+        .flat_map(|line| {
+            [line.split(['!', '#']).next().unwrap_or(line).trim_end_matches([' ', ',']), "\n"]
+        })
+        .collect())
 }

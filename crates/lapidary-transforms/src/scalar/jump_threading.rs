@@ -16,7 +16,7 @@ use lapidary_ir::{
     Traits, Type, Use, Value,
 };
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::cfg::{Args, append_jump, erase_dead_blocks};
 use crate::edit::ssa::SsaUpdater;
@@ -189,8 +189,10 @@ impl Thread {
         let map = |copies: &FxHashMap<Value, Value>, values: &[Value]| -> Args {
             values.iter().map(|value| *copies.get(value).unwrap_or(value)).collect()
         };
+        let mut own_records = FxHashSet::default();
         for op in body.ops(block).collect::<Vec<Op>>() {
             for record in body.debug_records_before(op).collect::<Vec<_>>() {
+                own_records.insert(record);
                 let operands = map(&copies, body.debug_operands(record));
                 body.add_debug_record(Point::End(copy), body.debug_record(record), &operands);
             }
@@ -215,6 +217,19 @@ impl Thread {
                 body.set_value_name(new, body.value_name(body.result(op)));
                 copies.insert(body.result(op), new);
                 defined.push(body.result(op));
+            }
+        }
+        // Further on the value may have come from the copy, and no argument is added for a debugger.
+        for &old in &defined {
+            let beyond: Vec<_> =
+                body.debug_users(old).filter(|it| !own_records.contains(it)).collect();
+            for record in beyond {
+                let lost = FxHashMap::from_iter([(old, cx.ir().poison(body.ty(old)))]);
+                body.set_debug_record(
+                    record,
+                    body.debug_record(record),
+                    &map(&lost, body.debug_operands(record)),
+                );
             }
         }
         defined

@@ -43,7 +43,7 @@ pub(super) struct History {
     cyclic_callees: FxHashMap<Symbol, u32>,
 }
 
-pub(super) type Histories = Table<Symbol, Mutex<History>>;
+pub(super) type Histories = Table<Symbol, Option<Mutex<History>>>;
 
 /// What one sweep learns of a function.
 #[derive(Default)]
@@ -96,7 +96,7 @@ impl Round<'_> {
             let is_local = module.symbols()[symbol].linkage.is_local();
             findings[symbol].has_one_user =
                 is_local && users.as_ref().is_some_and(|it| it[symbol] == 1);
-            histories[symbol].clear_poison();
+            histories[symbol].get_or_insert_default();
         }
         let graph = SymbolGraph::calls(module, |call| self.is_candidate(module, call, &findings));
         if self.then.is_none() && module.bodies().all(|(it, _)| graph.targets(it).is_empty()) {
@@ -123,8 +123,8 @@ impl Round<'_> {
             }
         }
         let outcome = cx.sweep(module, &prerequisites, |body, cx, finished| {
-            let mut history =
-                histories[cx.function()].lock().unwrap_or_else(PoisonError::into_inner);
+            let history = histories[cx.function()].as_ref().expect("every function has one");
+            let mut history = history.lock().unwrap_or_else(PoisonError::into_inner);
             self.inline_calls(body, cx, finished, &findings, &mut history);
             // Its one caller is likely to take it in and simplify it. If not, the next round does.
             let can_wait = self.is_first

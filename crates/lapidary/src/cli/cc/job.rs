@@ -74,12 +74,14 @@ impl Job {
             && !self.has("-disable-llvm-passes")
     }
 
-    /// Our nearest level. `-Os` and `-Oz` reach the pipeline as attributes of each function.
+    /// Our nearest level.
     pub(super) fn optimization_level(&self) -> &'static str {
         match self.flags().filter_map(|flag| flag.strip_prefix("-O")).last() {
             None | Some("0") => "-O0",
             Some("" | "1" | "g") => "-O1",
-            Some("2" | "s" | "z") => "-O2",
+            Some("2") => "-O2",
+            Some("s") => "-Os",
+            Some("z") => "-Oz",
             Some(_) => "-O3",
         }
     }
@@ -142,8 +144,8 @@ mod tests {
             ("-cc1", "-O0"),
             ("-O3 -O0", "-O0"),
             ("-Og", "-O1"),
-            ("-Os", "-O2"),
-            ("-Oz", "-O2"),
+            ("-Os", "-Os"),
+            ("-Oz", "-Oz"),
             ("-Ofast", "-O3"),
             ("-O9", "-O3"),
         ] {
