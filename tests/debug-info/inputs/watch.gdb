@@ -1,12 +1,11 @@
 set print frame-arguments none
-set print frame-info short-location
+set print frame-info location
 set print address off
 break probe
 commands
 silent
 backtrace
 up-silently
-info line
 info args
 info locals
 continue
