@@ -28,8 +28,10 @@ pub fn run(Arguments { filters, profile }: &Arguments) -> Result<ExitCode> {
     let mut tally = Tally::default();
     let is_ours =
         |filter: &String| filter.starts_with(programs::PREFIX) || filter.starts_with("fuzz");
-    if filters.is_empty() || !filters.iter().all(is_ours) {
-        tally = run_cargo_tests(filters, *profile)?;
+    // Not every test harness takes several filters.
+    let wanted = filters.iter().filter(|filter| !is_ours(filter)).map(Some);
+    for filter in wanted.chain(filters.is_empty().then_some(None)) {
+        run_cargo_tests(filter, *profile, &mut tally)?;
     }
     let lapidary = Lapidary::build(*profile)?;
     let mut results = programs::test_all(&lapidary, filters);
@@ -43,15 +45,14 @@ pub fn run(Arguments { filters, profile }: &Arguments) -> Result<ExitCode> {
     Ok(if tally.failed == 0 && tally.passed > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn run_cargo_tests(filters: &[String], profile: Profile) -> Result<Tally> {
+fn run_cargo_tests(filter: Option<&String>, profile: Profile, tally: &mut Tally) -> Result<()> {
     let mut child = cargo()
         .args(["test", "--workspace", "--no-fail-fast"])
         .args(profile.release.then_some("--release"))
         .args(["--", "--include-ignored"])
-        .args(filters)
+        .args(filter)
         .stdout(Stdio::piped())
         .spawn()?;
-    let mut tally = Tally::default();
     for line in BufReader::new(child.stdout.take().context("no pipe from cargo")?).split(b'\n') {
         let line = text(&line?);
         println!("{line}");
@@ -61,7 +62,7 @@ fn run_cargo_tests(filters: &[String], profile: Profile) -> Result<Tally> {
     if !child.wait()?.success() {
         tally.failed = tally.failed.max(1);
     }
-    Ok(tally)
+    Ok(())
 }
 
 impl Tally {

@@ -79,11 +79,12 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn stages(&self, optimize: bool) -> Stage {
         let is_mlir = is_mlir(self.input);
-        let (extension, level) = if is_mlir { ("mlir", "-O2") } else { ("ll", "-O1") };
+        let (extension, levels): (_, &[&str]) =
+            if is_mlir { ("mlir", &["-O2"]) } else { ("ll", &["-O1", "-O2"]) };
         let copy = self.run(self.input, extension, &[], Verdict::Crashed, Verdict::Refused)?;
         self.is_unchanged(&copy, Verdict::Invalid, Verdict::Changed)?;
         self.through_generic_syntax(extension)?;
-        if optimize {
+        for &level in levels.iter().filter(|_| optimize) {
             let flags = [level, "--verify-each", "--verify-analyses", ALL_ANALYSES];
             let crashed = Verdict::CrashedOptimizing;
             let optimized = self.run(self.input, extension, &flags, crashed, crashed)?;
@@ -92,7 +93,7 @@ impl Trial<'_> {
         if is_mlir {
             self.lower(&[])?;
         }
-        if is_mlir && optimize { self.lower(&[level]) } else { Ok(()) }
+        if is_mlir && optimize { self.lower(&["-O2"]) } else { Ok(()) }
     }
 
     /// Any module can be written in MLIR's generic syntax and read back.
