@@ -1,6 +1,8 @@
 //! What the front end says about aliasing: the types of accesses, and alias scopes.
 
-use lapidary_ir::{Block, Body, Constant, Context, Dict, Intrinsic, Md, MdOperand, Name, Symbols};
+use lapidary_ir::{
+    Block, Body, Constant, Context, Dict, Intrinsic, Md, MdOperand, Name, Op, Symbols,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -125,9 +127,13 @@ pub(super) fn all_scopes(cx: &Context, notes: Dict, holds: impl Fn(Md) -> bool) 
 /// The blocks in which each scope starts anew.
 pub(super) type ScopeStarts = FxHashMap<Md, SmallVec<[Block; 1]>>;
 
-pub(super) fn scope_starts(body: &Body, symbols: &Symbols) -> ScopeStarts {
+pub(super) fn scope_starts(
+    body: &Body,
+    symbols: &Symbols,
+    ops: impl Iterator<Item = Op>,
+) -> ScopeStarts {
     let (cx, mut starts) = (body.cx(), ScopeStarts::default());
-    for op in body.all_ops() {
+    for op in ops {
         if body.intrinsic(symbols, op) == Some(Intrinsic::NoAliasScopeDecl)
             && let Some(&Constant::Metadata(list)) = cx.as_constant(body.operand(op, 1))
         {

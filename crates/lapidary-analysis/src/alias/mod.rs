@@ -77,6 +77,7 @@ pub struct AliasAnalysis<'a> {
     choices: RefCell<FxHashMap<Value, Origins>>,
     types: RefCell<FxHashMap<(Md, Md), bool>>,
     scope_starts: OnceCell<metadata::ScopeStarts>,
+    scope_starts_in_loop: Option<metadata::ScopeStarts>,
 }
 
 impl<'a> AliasAnalysis<'a> {
@@ -98,6 +99,7 @@ impl<'a> AliasAnalysis<'a> {
             choices,
             types,
             scope_starts,
+            scope_starts_in_loop: None,
         }
     }
 
@@ -108,9 +110,16 @@ impl<'a> AliasAnalysis<'a> {
         Self { reach: Some(reach), ..self }
     }
 
+    /// Says which ops make up the loop of every [`Iteration::Of`], so that no such question reads
+    /// the whole function.
+    pub fn with_loop(self, body: &Body, ops: impl Iterator<Item = Op>) -> Self {
+        Self { scope_starts_in_loop: Some(metadata::scope_starts(body, self.symbols, ops)), ..self }
+    }
+
     /// Drops what was found out about the body.
     pub fn forget(&mut self) {
         (self.locations, self.escapes, self.choices, self.scope_starts) = Default::default();
+        self.scope_starts_in_loop = None;
     }
 
     /// The module's globals.
@@ -277,8 +286,11 @@ impl<'a> AliasAnalysis<'a> {
 
     /// A scope speaks only of the accesses between one run of its declaration and the next.
     fn scope_holds(&self, body: &Body, scope: Md, iteration: Iteration<'_>) -> bool {
-        let starts =
-            || self.scope_starts.get_or_init(|| metadata::scope_starts(body, self.symbols));
+        let find = || metadata::scope_starts(body, self.symbols, body.all_ops());
+        let starts = || match (iteration, &self.scope_starts_in_loop) {
+            (Iteration::Of(_), Some(starts)) => starts,
+            _ => self.scope_starts.get_or_init(find),
+        };
         let is_fixed =
             |&block: &Block| body.is_block_live(block) && !iteration.repeats(body, block);
         matches!(iteration, Iteration::Same)

@@ -41,6 +41,11 @@ impl SsaUpdater {
         self.at_start.len()
     }
 
+    /// The variable on entry to each block that the queries have visited, in no order.
+    pub(crate) fn into_known(self) -> impl Iterator<Item = (Block, Value)> {
+        self.at_start.into_iter()
+    }
+
     /// Replaces `old` among the inputs of `user` by the variable as it is at the start of its block.
     pub(crate) fn rewrite(&mut self, body: &mut Body, user: Op, old: Value) {
         let holds_old = |&slot: &Use| body.used_value(slot) == old;

@@ -49,7 +49,7 @@ impl Pass<LoopUnit> for LoopIdiom {
         let symbols = cx.symbols();
         let Some(shape) = unit.reshapable() else { return Ok(()) };
         let Some(accesses) = plain_accesses(unit, symbols, &shape) else { return Ok(()) };
-        let alias = AliasAnalysis::new(symbols, unit.function);
+        let alias = unit.aliases(symbols, &shape);
         let finder = Finder { symbols, shape: &shape, alias, accesses };
         for &op in &finder.accesses {
             let Some((to, source)) = finder.recognize(unit, op) else { continue };

@@ -5,7 +5,7 @@
 //! on edges. It reports nothing: afterwards the unit sees from the edit record what happened, updates
 //! dominators and loops, erases what can no longer run, queues new loops and restores canonical form.
 
-use lapidary_analysis::{Evolution, EvolutionMemo, Loop, LoopGraph, LoopHints};
+use lapidary_analysis::{AliasAnalysis, Evolution, EvolutionMemo, Loop, LoopGraph, LoopHints};
 use lapidary_ir::{
     Attr, Block, Body, Name, NamedAttr, Op, Spelling, Stamp, Symbol, Symbols, Value,
 };
@@ -77,6 +77,11 @@ impl LoopUnit {
     /// Scalar evolution. After an edit that changes values or edges, first [update](Self::update).
     pub fn evolution<'a>(&'a mut self, symbols: &'a Symbols) -> Evolution<'a> {
         Evolution::new(&self.body, symbols, &self.graph, &mut self.memo)
+    }
+
+    /// Alias analysis for questions about the iterations of a loop.
+    pub fn aliases<'a>(&self, symbols: &'a Symbols, shape: &LoopShape) -> AliasAnalysis<'a> {
+        AliasAnalysis::new(symbols, self.function).with_loop(&self.body, self.ops(shape))
     }
 
     /// The blocks of a loop: the header first, and each before its successors but for back edges.

@@ -40,6 +40,9 @@ const OPS_PER_THREAD: usize = 100;
 /// How many ops, even free ones, a copied block may hold.
 const MAX_OPS: usize = 24;
 
+/// How many ways a copied block may lead, since each edge into it looks at them all.
+const MAX_WAYS: usize = 1024;
+
 /// How many blocks the repair of SSA form may visit, for each op of the function.
 const WORK_PER_OP: usize = 16;
 
@@ -62,8 +65,9 @@ impl Pass for JumpThreading {
         for _ in 0..MAX_ROUNDS {
             let (before, threads) = (body.stamp(), self.find_threads(body, cx));
             let is_worth_another = threads.len() * OPS_PER_THREAD >= body.op_count();
+            let mut doubled = Doubled::default();
             for thread in threads {
-                budget = budget.saturating_sub(thread.apply(body, cx));
+                budget = budget.saturating_sub(thread.apply(body, cx, &mut doubled));
                 if budget == 0 {
                     break;
                 }
@@ -72,6 +76,7 @@ impl Pass for JumpThreading {
                 break;
             }
             let dominators = cx.analysis::<DomTree>(body);
+            doubled.mend_debug_records(body, &dominators);
             erase_dead_blocks(body, |block| dominators.is_reachable(block));
             if budget == 0 || !is_worth_another {
                 break;
@@ -129,7 +134,7 @@ impl JumpThreading {
         };
         let bonus = match body.opcode(branch) {
             Opcode::BR => 0,
-            Opcode::SWITCH => 6 * OP_COST,
+            Opcode::SWITCH if body.edges(branch).len() <= MAX_WAYS => 6 * OP_COST,
             _ => return false,
         };
         let is_copyable = |op| {
@@ -171,7 +176,7 @@ fn way_after(body: &Body, facts: &mut Facts<'_>, edge: Edge) -> Option<usize> {
 
 impl Thread {
     /// Returns the work done.
-    fn apply(self, body: &mut Body, cx: &mut PassContext) -> usize {
+    fn apply(self, body: &mut Body, cx: &mut PassContext, doubled: &mut Doubled) -> usize {
         let Self { block, way, edges } = self;
         let copy = body.insert_block_after(block);
         cx.add(THREADED, edges.len());
@@ -189,10 +194,8 @@ impl Thread {
         let map = |copies: &FxHashMap<Value, Value>, values: &[Value]| -> Args {
             values.iter().map(|value| *copies.get(value).unwrap_or(value)).collect()
         };
-        let mut own_records = FxHashSet::default();
         for op in body.ops(block).collect::<Vec<Op>>() {
             for record in body.debug_records_before(op).collect::<Vec<_>>() {
-                own_records.insert(record);
                 let operands = map(&copies, body.debug_operands(record));
                 body.add_debug_record(Point::End(copy), body.debug_record(record), &operands);
             }
@@ -219,22 +222,9 @@ impl Thread {
                 defined.push(body.result(op));
             }
         }
-        // Further on the value may have come from the copy, and no argument is added for a debugger.
-        for &old in &defined {
-            let beyond: Vec<_> =
-                body.debug_users(old).filter(|it| !own_records.contains(it)).collect();
-            for record in beyond {
-                let lost = FxHashMap::from_iter([(old, cx.ir().poison(body.ty(old)))]);
-                body.set_debug_record(
-                    record,
-                    body.debug_record(record),
-                    &map(&lost, body.debug_operands(record)),
-                );
-            }
-        }
         defined
             .into_iter()
-            .map(|old| join_definitions(body, (block, old), (copy, copies[&old])))
+            .map(|old| join_definitions(body, (block, old), (copy, copies[&old]), doubled))
             .sum()
     }
 }
@@ -244,6 +234,7 @@ fn join_definitions(
     body: &mut Body,
     (block, old): (Block, Value),
     (copy, new): (Block, Value),
+    doubled: &mut Doubled,
 ) -> usize {
     let is_beyond = |&slot: &Use| body.block_of(body.user(slot)) != block;
     let mut users: Vec<Op> = body.uses(old).filter(is_beyond).map(|slot| body.user(slot)).collect();
@@ -254,5 +245,39 @@ fn join_definitions(
     updater.define(block, old);
     updater.define(copy, new);
     users.into_iter().for_each(|user| updater.rewrite(body, user, old));
-    visited + updater.work()
+    let work = visited + updater.work();
+    if body.debug_users(old).next().is_some() {
+        doubled.values.insert(old);
+        doubled.stand_ins.extend(updater.into_known().map(|(at, value)| ((old, at), value)));
+    }
+    work
+}
+
+/// The values that debug records mention, and that have been given a second definition.
+#[derive(Default)]
+struct Doubled {
+    values: FxHashSet<Value>,
+    /// What stands for one of them in a block, where the code needs that anyway.
+    stand_ins: FxHashMap<(Value, Block), Value>,
+}
+
+impl Doubled {
+    /// A record that control can now reach by the copy must not mention the original.
+    fn mend_debug_records(&self, body: &mut Body, dominators: &DomTree) {
+        for &block in if self.values.is_empty() { &[] } else { dominators.preorder() } {
+            let records = body.ops(block).flat_map(|op| body.debug_records_before(op));
+            for record in records.collect::<Vec<_>>() {
+                let reaches = |value: &Value| {
+                    body.defining_block(*value).is_none_or(|home| dominators.dominates(home, block))
+                };
+                let mend = |&old: &Value| match self.values.contains(&old) && !reaches(&old) {
+                    true => (self.stand_ins.get(&(old, block)).copied().filter(reaches))
+                        .unwrap_or_else(|| body.cx().poison(body.ty(old))),
+                    false => old,
+                };
+                let operands: Args = body.debug_operands(record).iter().map(mend).collect();
+                body.set_debug_record(record, body.debug_record(record), &operands);
+            }
+        }
+    }
 }

@@ -166,12 +166,10 @@ impl Plan {
         let jump = append_jump(body, lookup, switch, self.join, &args);
         let sides: Vec<Block> = body
             .successors(block)
+            .skip(1)
             .filter(|&side| side != self.join && body.has_debug_records())
             .collect();
-        sides
-            .into_iter()
-            .skip(1)
-            .for_each(|side| forget_assignments(body, side, Point::Before(jump)));
+        sides.into_iter().for_each(|side| forget_assignments(body, side, Point::Before(jump)));
 
         let keep: Vec<bool> = (0..body.edges(switch).len()).map(|position| position < 2).collect();
         body.retain_edges(switch, &keep);

@@ -76,7 +76,7 @@ impl Memory {
         registers: VectorShape,
     ) -> Result<Self, Refusal> {
         (ops.len() <= MAX_ACCESSES).then_some(()).ok_or("it has too many accesses")?;
-        let aliases = AliasAnalysis::new(symbols, unit.function);
+        let aliases = unit.aliases(symbols, shape);
         let mut found: Vec<Access> =
             ops.iter().map(|&op| describe(unit, &aliases, shape, op)).collect::<Result<_, _>>()?;
         let certain: Vec<Access> =
@@ -147,6 +147,10 @@ impl Memory {
                 Check::Lead { lead: evolution.scale(gap, stride.signum()), size: earlier.size }
             }
             _ if stride.abs().max(other_stride.abs()) > MAX_CHECKED_STEP => return Err(UNKNOWN),
+            // Skipped lanes need not exist, so a loop can outrun a small address space and wrap its extent.
+            _ if (earlier.is_masked || later.is_masked) && evolution.width(gap) < 64 => {
+                return Err("the extent of a conditional access may not fit in an address");
+            }
             _ => {
                 let count = evolution.truncate(count, evolution.width(gap));
                 let [(low, length), (other_low, other_length)] =

@@ -30,7 +30,7 @@ impl Pass<LoopUnit> for Licm {
     fn run(&self, unit: &mut LoopUnit, cx: &mut LoopContext) -> PassResult {
         let Some(shape) = unit.shape() else { return Ok(()) };
         let symbols = cx.symbols();
-        let mut memory = LoopMemory::new(unit, &shape, AliasAnalysis::new(symbols, unit.function));
+        let mut memory = LoopMemory::new(unit, &shape, unit.aliases(symbols, &shape));
         let sure = hoist::sure_ops(unit, symbols, &shape);
         cx.add(HOISTED, hoist::hoist(unit, &shape, &mut memory, &sure));
         if unit.reshapable().is_some() {
