@@ -101,3 +101,13 @@ define void @freestanding(ptr %p) "no-builtins" {
   store <2 x i64> zeroinitializer, ptr %second
   ret void
 }
+
+; CHECK-LABEL: @memmove(
+; CHECK-NOT: @llvm.memmove
+; CHECK: ret
+define ptr @memmove(ptr %to, ptr %from, i64 %size) {
+  %buffer = alloca [640 x i8]
+  call void @llvm.memcpy.p0.p0.i64(ptr %buffer, ptr %from, i64 %size, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %buffer, i64 %size, i1 false)
+  ret ptr %to
+}

@@ -85,6 +85,12 @@ fn memory_allowed_by(cx: &Context, attrs: Dict) -> MemoryEffects {
     )
 }
 
+/// Whether an op calls `setjmp` or its like, to which control can come back from any later call.
+pub fn returns_twice(body: &Body, symbols: &Symbols, op: Op) -> bool {
+    body.as_call(symbols, op).is_some_and(|call| call.has(Name::RETURNS_TWICE))
+        || body.intrinsic(symbols, op) == Some(Intrinsic::FrameBound)
+}
+
 /// The kinds of memory that a call may read and write.
 pub fn call_memory(cx: &Context, call: &Call<'_>) -> MemoryEffects {
     if !call.props.bundles.is_empty() || call.inline_asm().is_some_and(|asm| asm.side_effects) {

@@ -18,7 +18,7 @@ use lapidary_ir::{
 };
 use rustc_hash::FxHashMap;
 
-pub use self::footprint::{BulkOp, Footprint, argument_access, call_memory};
+pub use self::footprint::{BulkOp, Footprint, argument_access, call_memory, returns_twice};
 pub use self::location::{Location, Span};
 pub use self::origins::{Origin, Origins, underlying_object};
 use crate::{Escape, Reach};
@@ -78,6 +78,8 @@ pub struct AliasAnalysis<'a> {
     types: RefCell<FxHashMap<(Md, Md), bool>>,
     scope_starts: OnceCell<metadata::ScopeStarts>,
     scope_starts_in_loop: Option<metadata::ScopeStarts>,
+    /// Whether control can come back to a call along no edge, so that any op may follow any other.
+    comes_back: OnceCell<bool>,
 }
 
 impl<'a> AliasAnalysis<'a> {
@@ -100,6 +102,7 @@ impl<'a> AliasAnalysis<'a> {
             types,
             scope_starts,
             scope_starts_in_loop: None,
+            comes_back: OnceCell::new(),
         }
     }
 
@@ -327,9 +330,13 @@ impl<'a> AliasAnalysis<'a> {
 
     /// What code that is not handed a local object can do to it, by the end of `op` or else at all.
     pub fn exposure(&self, body: &Body, object: Value, op: Option<Op>) -> Effects {
+        let comes_back = || body.all_ops().any(|op| returns_twice(body, self.symbols, op));
         self.with_escape(body, object, |escape| match (op, &self.reach) {
             (Some(op), Some(reach)) => escape.exposure_where(|capture| {
-                capture == op || !body.is_live(capture) || reach.may_reach(body, capture, op)
+                capture == op
+                    || !body.is_live(capture)
+                    || reach.may_reach(body, capture, op)
+                    || *self.comes_back.get_or_init(comes_back)
             }),
             _ => escape.exposure_where(|_| true),
         })

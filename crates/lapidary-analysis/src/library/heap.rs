@@ -89,7 +89,7 @@ impl<'a> Allocation<'a> {
             };
         let number = |index: usize| cx.as_u64(*call.args.get(index)?);
         let size = size.and_then(|(first, second)| {
-            number(first)?.checked_mul(second.map_or(Some(1), number)?)
+            Some(number(first)?.saturating_mul(second.map_or(Some(1), number)?))
         });
         Some(Self {
             family,

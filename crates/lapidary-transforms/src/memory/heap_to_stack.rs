@@ -53,6 +53,9 @@ impl Pass for HeapToStack {
             let repeats = reach.may_repeat(body.block_of(op)) || body.parent_op(op).is_some();
             let found = match size {
                 _ if may_recurse => Err("the function may call itself"),
+                _ if hook.is_none() && !allocation.zeroed && !allocation.uninitialized => {
+                    Err("its allocator gives it a content")
+                }
                 Some(_) if repeats && hook.is_some() => Err("it may be allocated many times"),
                 Some(size @ 1..) if size <= room.min(self.max_object_size.into()) => {
                     Users::of(body, &aliases, op, allocation, repeats)

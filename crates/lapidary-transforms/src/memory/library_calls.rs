@@ -85,6 +85,11 @@ fn is_only_tested_for_zero(body: &Body, op: Op) -> bool {
     })
 }
 
+/// Hides from the debugger a result that is to keep nothing but whether it is zero.
+fn forget_result(body: &mut Body, op: Op) {
+    body.replace_debug_uses(body.result(op), body.cx().poison(body.result_type(op)));
+}
+
 fn library_call(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let (cx, symbols, ty) = (r.cx, r.symbols, r.result_type(op));
     let known = LibraryFunction::called_by(r, symbols, r.function, op)
@@ -125,7 +130,10 @@ fn library_call(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
         }
         ("strlen", &[text]) => match constant_string(r, symbols, text) {
             Some(text) => cx.uint(ty, text.len() as u64 - 1),
-            None if !r.has_no_uses(op) && is_only_tested_for_zero(r, op) => first_byte(r, op, text),
+            None if !r.has_no_uses(op) && is_only_tested_for_zero(r, op) => {
+                forget_result(r, op);
+                first_byte(r, op, text)
+            }
             None => return None,
         },
         ("strchr", &[text, wanted]) => {
@@ -206,6 +214,7 @@ fn compare_memory(r: &mut Rewriter<'_>, op: Op, sides: [Value; 2], length: Value
     }
     let ty = word_for(r, length).filter(|_| is_only_tested_for_zero(r, op))?;
     cx.data_layout().native_widths.contains(&cx.int_width(ty)?).then_some(())?;
+    forget_result(r, op);
     let words = sides.map(|side| Builder::before(r, cx, op).load(ty, unaligned(side)));
     let flags = Flags::NONE.with_int_predicate(IntPredicate::Ne);
     let differs = r.build(NewOp::new(Opcode::ICMP, Type::I1, &words).flags(flags));
@@ -220,6 +229,7 @@ fn call_bcmp(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
         && r.symbols[bcmp].as_function()?.convention == r.cx.call_props(r.props(op))?.convention;
     let address = r.symbols.address(bcmp);
     (is_allowed && is_only_tested_for_zero(r, op)).then(|| {
+        forget_result(r, op);
         r.set_operand(op, 0, address);
         Rewrite::Done
     })

@@ -15,8 +15,9 @@ mod nested;
 mod promote;
 mod sroa;
 
+pub(crate) use lapidary_analysis::returns_twice;
 use lapidary_analysis::{AliasAnalysis, MemorySsa, Reach};
-use lapidary_ir::{Body, DomTree, Name, Op, Symbols};
+use lapidary_ir::{Body, DomTree, Op};
 use lapidary_pass::PassContext;
 
 pub use self::dse::Dse;
@@ -41,10 +42,4 @@ pub(crate) fn promote_slots(body: &mut Body, cx: &mut PassContext<'_>, slots: &[
     let variables: Vec<_> =
         slots.iter().filter_map(|&slot| promote::Variable::of(body, cx.symbols(), slot)).collect();
     promote::promote(body, cx, &variables);
-}
-
-/// Whether an op calls `setjmp` or its like, to which control can come back from any later call.
-pub(crate) fn returns_twice(body: &Body, symbols: &Symbols, op: Op) -> bool {
-    body.as_call(symbols, op).is_some_and(|call| call.has(Name::RETURNS_TWICE))
-        || body.intrinsic(symbols, op) == Some(lapidary_ir::Intrinsic::FrameBound)
 }

@@ -3,7 +3,7 @@
 //! They can share storage unless one is written, other than by such a copy, while the other holds
 //! something that will be read. That is found by walking back from each read to what defines it.
 
-use lapidary_analysis::BulkOp;
+use lapidary_analysis::{BulkOp, Reach};
 use lapidary_ir::{Block, Body, Effects, Op, Symbols, Value};
 use rustc_hash::FxHashSet;
 
@@ -23,7 +23,7 @@ enum Event {
     Definition,
 }
 
-pub(super) fn slots(body: &mut Body, symbols: &Symbols, op: Op) -> Option<()> {
+pub(super) fn slots(body: &mut Body, symbols: &Symbols, reach: &Reach, op: Op) -> Option<()> {
     let copy = BulkOp::of(body, symbols, op).filter(|copy| copy.to != copy.from)?;
     let ((source, size), (target, other_size)) =
         (frame_slot(body, copy.from)?, frame_slot(body, copy.to)?);
@@ -54,6 +54,12 @@ pub(super) fn slots(body: &mut Body, symbols: &Symbols, op: Op) -> Option<()> {
     let copies = from.accesses.iter().map(|access| access.0).filter(|&op| links(op));
     let doomed: Vec<Op> = copies.chain(from.markers.iter().chain(&to.markers).copied()).collect();
     let align = body.flags(source).align()?.max(body.flags(target).align()?);
+    let overwrites_copy = |&(user, access): &(Op, Effects)| {
+        access.contains(Effects::WRITE) && !links(user) && reach.may_reach(body, op, user)
+    };
+    if from.accesses.iter().any(overwrites_copy) {
+        forget_variables(body, copy.to);
+    }
     from.forget_aliasing(body);
     to.forget_aliasing(body);
     forget_variables(body, copy.from);

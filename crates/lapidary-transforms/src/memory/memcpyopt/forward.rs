@@ -1,7 +1,7 @@
 //! Reading from where the bytes came from.
 
 use lapidary_analysis::{
-    Alias, BulkOp, Capture, Iteration, Location, MemorySsa, MemoryState, Span,
+    Alias, BulkOp, Capture, Iteration, Location, MemorySsa, MemoryState, Span, may_call_builtin,
 };
 use lapidary_ir::{Attr, Body, Intrinsic, Name, Op, Tail, Value};
 use lapidary_pass::Statistic;
@@ -60,7 +60,11 @@ pub(super) fn source(
     }
     let may_overlap = overlap == Alias::May && !aliases.is_constant(body, origin);
     // A move of many bytes is a call, where two copies might have been a few instructions.
-    if may_overlap && copy.kind == Intrinsic::Memcpy && frame_slot(body, read.base).is_none() {
+    let may_move = || {
+        frame_slot(body, read.base).is_some()
+            && may_call_builtin(symbols, aliases.function(), "memmove")
+    };
+    if may_overlap && copy.kind == Intrinsic::Memcpy && !may_move() {
         return None;
     }
     let start = aligned_argument(body, symbols, earlier, 1);

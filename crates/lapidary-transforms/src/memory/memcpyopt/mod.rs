@@ -79,7 +79,7 @@ fn simplify_copy(
     if in_place::build_in_destination(body, memory, reach, op).is_some() {
         count(IN_PLACE);
     } else {
-        coalesce::slots(body, symbols, op)?;
+        coalesce::slots(body, symbols, reach, op)?;
         count(COALESCED);
     }
     Some(())
