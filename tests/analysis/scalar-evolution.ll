@@ -140,3 +140,35 @@ latch:
 done:
   ret void
 }
+
+; CHECK-LABEL: 'doubling'
+; CHECK: back edges 3, at most 3
+define void @doubling() {
+entry:
+  br label %loop
+loop:
+  %size = phi i32 [ 2, %entry ], [ %next, %loop ]
+  %next = shl i32 %size, 1
+  %more = icmp slt i32 %size, 16
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; It would never end if it wrapped, and the language says that it does end.
+; CHECK-LABEL: 'must_end'
+; CHECK: loop %loop: back edges zext(%n), at most 255
+define void @must_end(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %next = add i8 %i, 1
+  %more = icmp ule i8 %next, %n
+  br i1 %more, label %loop, label %done, !llvm.loop !0
+done:
+  ret void
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}

@@ -97,3 +97,22 @@ loop:
 done:
   ret i64 %thrice.next
 }
+
+; CHECK-LABEL: @extended_on_the_way(
+; CHECK: phi i64
+; CHECK-NOT: zext
+define void @extended_on_the_way() {
+entry:
+  br label %loop
+loop:
+  %small = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %medium = phi i32 [ 0, %entry ], [ %extended, %loop ]
+  %wide = zext i32 %medium to i64
+  call void @observe(i64 %wide)
+  %next = add i8 %small, 1
+  %extended = zext i8 %next to i32
+  %more = icmp ult i8 %next, 19
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -255,6 +255,14 @@ impl Evolution<'_> {
             .unwrap_or_else(|| self.intern(Expr::Truncate(expression), width))
     }
 
+    /// An integer of at most 64 bits, or any number where it is poison.
+    pub fn frozen(&mut self, expression: Scev) -> Scev {
+        match self.as_number(expression) {
+            Some(_) => expression,
+            None => self.intern(Expr::Frozen(expression), self.width(expression)),
+        }
+    }
+
     /// The unsigned quotient of two integers of at most 64 bits.
     pub fn quotient(&mut self, dividend: Scev, divisor: Scev) -> Scev {
         let width = self.width(dividend);

@@ -6,13 +6,13 @@
 
 use std::rc::Rc;
 
-use lapidary_ir::{Block, Edge, IntPredicate, Opcode, Traits};
+use lapidary_ir::{Block, Edge, Effects, IntPredicate, Opcode, Props, Traits};
 use smallvec::SmallVec;
 
 use super::guards::{Comparison, Facts};
 use super::values::MAX_HEADER_EDGES;
-use super::{EXACT, Evolution, Expr, Interval, Scev, Sign};
-use crate::Loop;
+use super::{EXACT, Evolution, Interval, Scev, Sign};
+use crate::{Loop, LoopHints};
 
 /// How many of the blocks that every iteration passes are searched for exits, besides the header.
 const MAX_SPINE: usize = 48;
@@ -35,6 +35,8 @@ pub struct ExitCount {
 struct Exit<'a> {
     of: Loop,
     at: Block,
+    /// What holds while the loop goes on.
+    test: Comparison,
     facts: &'a Facts,
 }
 
@@ -104,10 +106,7 @@ impl Evolution<'_> {
             }
         }
         let [first, second] = [first, second].map(|count| self.truncate(count, 64));
-        let second = match self.as_number(second) {
-            Some(_) => second,
-            None => self.intern(Expr::Frozen(second), 64),
-        };
+        let second = self.frozen(second);
         let least = self.extreme(Opcode::UMIN, first, second);
         self.extend_whole(least, Sign::Unsigned, facts)
     }
@@ -147,6 +146,12 @@ impl Evolution<'_> {
                 count = Some(count.map_or(limit, |count| self.earlier(count, limit, &facts)));
                 limits.push(limit);
             }
+            if limits.is_empty()
+                && let Some(found) = self.count_by_running(of, condition, stays)
+            {
+                limits.push(self.number(EXACT, found));
+                (count, is_all) = (limits.first().copied(), true);
+            }
             if !limits.is_empty() {
                 let edge = if stays { no } else { yes };
                 exits.push(ExitCount { edge, count: count.filter(|_| is_all), limits });
@@ -161,26 +166,20 @@ impl Evolution<'_> {
         let difference = self.subtract(left, right);
         let (start, step) = self.as_recurrence(difference, of)?;
         let facts = self.facts_in(Some(of));
-        let exit = Exit { of, at, facts: &facts };
+        let exit = Exit { of, at, test: comparison, facts: &facts };
         let count = match comparison.predicate {
             IntPredicate::Eq => None,
-            IntPredicate::Ne => self.until_equal(comparison, start, step, &exit),
-            _ => self.until_past(comparison, comparison.sign(), &exit).or_else(|| {
+            IntPredicate::Ne => self.until_equal(start, step, &exit),
+            _ => self.until_past(comparison.sign(), &exit).or_else(|| {
                 let other = comparison.same_sign.then_some(comparison.sign().other())?;
-                self.until_past(comparison, other, &exit)
+                self.until_past(other, &exit)
             }),
         };
         count.filter(|&count| self.is_invariant(count, of))
     }
 
     /// The first iteration in which `start + step * k`, which wraps, is zero.
-    fn until_equal(
-        &mut self,
-        test: Comparison,
-        start: Scev,
-        step: Scev,
-        exit: &Exit,
-    ) -> Option<Scev> {
+    fn until_equal(&mut self, start: Scev, step: Scev, exit: &Exit) -> Option<Scev> {
         let step = self.as_number(step)?;
         let (distance, stride) = (self.scale(start, -step.signum()), step.abs());
         let exact = self.extend(distance, Sign::Unsigned, exit.facts);
@@ -190,9 +189,9 @@ impl Evolution<'_> {
         // A counter that stepped over its end would go on until it wrapped.
         let cannot_miss = |this: &mut Self| {
             [Sign::Unsigned, Sign::Signed].into_iter().any(|sign| {
-                this.slack((test.left, 0, test.right), sign, exit.at)
+                this.slack((exit.test.left, 0, exit.test.right), sign, exit.at)
                     .is_some_and(|slack| this.as_recurrence(slack, exit.of).is_some())
-            }) && this.has_one_way_out(exit.of, exit.at, test)
+            }) && this.has_one_way_out(exit)
         };
         (divides || cannot_miss(self)).then_some(())?;
         let stride = self.number(EXACT, stride);
@@ -200,7 +199,7 @@ impl Evolution<'_> {
     }
 
     /// Whether nothing but this comparison, in this block, can end a loop.
-    fn has_one_way_out(&self, of: Loop, at: Block, test: Comparison) -> bool {
+    fn has_one_way_out(&self, &Exit { of, at, test, .. }: &Exit) -> bool {
         let (body, loops) = (self.body, &self.graph.loops);
         let condition = body.last_op(at).and_then(|last| body.as_icmp(body.operand(last, 0)));
         let ops = loops.blocks(of).iter().flat_map(|&block| body.ops(block));
@@ -214,9 +213,26 @@ impl Evolution<'_> {
             && self.live_exits(of).is_some_and(|exits| exits.len() == 1)
     }
 
+    /// Whether a loop would be undefined if it never left by this exit.
+    fn must_end_at(&self, exit: &Exit) -> bool {
+        let (body, loops) = (self.body, &self.graph.loops);
+        let mut back_edges = body
+            .edges_in(loops.header(exit.of))
+            .iter()
+            .filter(|&&edge| loops.contains(exit.of, body.source(edge)));
+        let mut ops = loops.blocks(exit.of).iter().flat_map(|&block| body.ops(block));
+        back_edges
+            .all(|&edge| LoopHints::on(body, body.edge_op(edge)).has(body.cx(), "mustprogress"))
+            && self.has_one_way_out(exit)
+            && ops.all(|op| {
+                body.opcode(op) == Opcode::STORE && body.props(op) == Props::NONE
+                    || !body.effects(self.symbols, op).contains(Effects::WRITE)
+            })
+    }
+
     /// The first iteration in which an order, read with `sign`, no longer holds.
-    fn until_past(&mut self, test: Comparison, sign: Sign, exit: &Exit) -> Option<Scev> {
-        let order @ (lesser, gap, greater) = test.as_order()?;
+    fn until_past(&mut self, sign: Sign, exit: &Exit) -> Option<Scev> {
+        let order @ (lesser, gap, greater) = exit.test.as_order()?;
         let (facts, width) = (exit.facts, self.width_of(lesser)?);
         let slack = self.slack(order, sign, exit.at)?;
         let [lesser, greater] = [self.of_at(lesser, exit.at)?, self.of_at(greater, exit.at)?]
@@ -278,7 +294,11 @@ impl Evolution<'_> {
         self.is_invariant(end, exit.of).then_some(())?;
         let [start, end] = [start, end].map(|it| self.extend(it, sign, exit.facts));
         let furthest = self.offset(end, direction * (stride - gap));
-        (stride == gap || self.fits(furthest, self.width(counter), sign, exit.facts)).then(|| {
+        // Once it has wrapped, a counter with such a stride only repeats values that passed the test.
+        let stops_in_time = stride == gap
+            || self.fits(furthest, self.width(counter), sign, exit.facts)
+            || stride.count_ones() == 1 && self.must_end_at(exit);
+        stops_in_time.then(|| {
             let slack = self.sum(EXACT, -gap, &[(direction, end), (-direction, start)]);
             (slack, self.number(EXACT, -stride))
         })

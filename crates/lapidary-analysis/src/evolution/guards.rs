@@ -208,7 +208,11 @@ impl Evolution<'_> {
             });
             facts.limits.extend((limit != known).then_some((inner, limit)));
         }
-        if !matches!(*terms, [] | [(1 | -1, _)]) || self.node(slack).mentions & 1 != 0 {
+        let is_all_noted = match *terms {
+            [(1 | -1, only)] => matches!(self.expr(only), Expr::Extend(..)),
+            _ => terms.is_empty(),
+        };
+        if !is_all_noted {
             facts.non_negative.push(slack);
         }
     }

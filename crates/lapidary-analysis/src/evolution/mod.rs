@@ -18,6 +18,7 @@ mod expressions;
 mod guards;
 mod print;
 mod prove;
+mod running;
 mod values;
 
 use std::rc::Rc;

@@ -304,8 +304,15 @@ impl Evolution<'_> {
             return Some(self.recurrence(start, step, of));
         }
         // The argument may trail another recurrence by one iteration.
-        let source = (body.with_constant(next, Opcode::ADD))
-            .map_or_else(|| body.offset_from_base(next).base, |(source, _)| source);
+        let derived_from = |&value: &Value| {
+            let op = body.defining_op(value)?;
+            let is_affine = matches!(
+                body.opcode(op),
+                Opcode::ADD | Opcode::GEP | Opcode::SEXT | Opcode::ZEXT | Opcode::SHL
+            );
+            is_affine.then(|| body.operand(op, 0))
+        };
+        let source = std::iter::successors(Some(next), derived_from).take(4).last()?;
         (source != arg && matches!(body.def(source), Def::Arg(home, _) if home == block))
             .then_some(())?;
         let whole = self.whole(arg, form)?;

@@ -215,8 +215,8 @@ impl LoopUnit {
 
     /// Hands the pragmas on some branches to the end of a block, if they agree.
     fn move_hints(&mut self, from: &[Op], to: Block) {
-        let mut all = from.iter().filter_map(|&branch| LoopHints::on(&self.body, branch).0);
-        let agreed = all.next().filter(|&first| all.all(|other| other == first));
+        let mut all = from.iter().map(|&branch| LoopHints::on(&self.body, branch).0);
+        let agreed = all.next().filter(|&first| all.all(|other| other == first)).flatten();
         from.iter().for_each(|&branch| self.set_hints(branch, LoopHints(None)));
         if let Some(last) = self.body.last_op(to) {
             self.set_hints(last, LoopHints(agreed));

@@ -217,6 +217,12 @@ impl LoopUnit {
                 body.remove_block_args(new, |_| true);
             }
             let Some((branch, edges)) = copy.copy_ops(body, symbols, block, new) else { continue };
+            let goes_back = |&edge: &Edge| {
+                loops.headed_by(body.target(edge)).is_some_and(|it| loops.contains(it, block))
+            };
+            if body.opcode(branch) == Opcode::JUMP && !edges.iter().any(goes_back) {
+                body.set_notes(branch, Dict::EMPTY);
+            }
             for edge in edges {
                 let (mut target, args) = (body.target(edge), copy.map(body.edge_args(edge)));
                 if target != shape.header && loops.contains(shape.id, target) {

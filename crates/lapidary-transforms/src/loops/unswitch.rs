@@ -4,11 +4,11 @@
 //! small innermost loop is copied for either outcome, once.
 
 use lapidary_analysis::LoopHints;
-use lapidary_ir::{Edge, Name, OP_COST, Op, Opcode, Symbols, Traits, Value};
+use lapidary_ir::{Edge, Name, OP_COST, Op, Opcode, Point, Symbols, Traits, Value};
 use lapidary_pass::{Pass, PassResult, pass};
 
 use super::{Expander, LoopContext, LoopCopy, LoopShape, LoopUnit};
-use crate::edit::cfg::{Args, keep_only_edge};
+use crate::edit::cfg::{Args, forget_assignments, keep_only_edge};
 
 pass! {
     /// Moves branches on invariant conditions out of loops.
@@ -86,6 +86,10 @@ fn move_exit(unit: &mut LoopUnit, shape: &LoopShape, exit: Edge, args: &[Value])
     if let Some(guard) = body.last_op(shape.preheader) {
         body.set_notes(guard, weights);
         body.set_location(guard, body.location(branch));
+    }
+    let skipped = unit.graph.dominators.ancestors(body.block_of(branch));
+    for block in skipped.take_while(|&block| block != shape.preheader) {
+        forget_assignments(body, block, Point::Before(body.edge_op(ways[leaves_if])));
     }
     body.redirect_edge(ways[leaves_if], target, args);
     keep_only_edge(body, branch, 1 - leaves_if);

@@ -39,7 +39,12 @@ pub(super) fn precompute_values(
                 continue;
             }
             let mut evolution = unit.evolution(symbols);
-            let own = evolution.of_at(value, evolution.body().source(exit.edge));
+            let mut own = evolution.of_at(value, evolution.body().source(exit.edge));
+            // A step that is never taken may be poison.
+            if let Some((start, step)) = own.and_then(|it| evolution.as_recurrence(it, shape.id)) {
+                let step = evolution.frozen(step);
+                own = Some(evolution.recurrence(start, step, shape.id));
+            }
             let Some(last) = own.and_then(|own| evolution.at_iteration(own, shape.id, count))
             else {
                 continue;

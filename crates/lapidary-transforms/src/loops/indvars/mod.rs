@@ -38,6 +38,7 @@ impl Pass<LoopUnit> for IndVars {
         // No step changes an edge, so the shape stays.
         cx.add(DECIDED, decide(unit, symbols, &shape));
         cx.add(MERGED, merge_counters(unit, symbols, &shape));
+        give_increments(unit, symbols, &shape);
         note_no_wrap(unit, symbols, &shape);
         cx.add(PRECOMPUTED, exits::precompute_values(unit, symbols, &shape));
         cx.add(WIDENED, widen::widen_counters(unit, symbols, &shape));
@@ -168,18 +169,48 @@ fn follow_trailing(
         || body.with_constant(leading.first, Opcode::ADD).is_some_and(|it| it.0 == trailing.first);
     let is_ahead = evolution.add(trailing.start, leading.step) == leading.start;
     (trailing.next == leading.arg && is_derived && is_ahead).then_some(())?;
-    let step_as = |sign| if sign == Sign::Signed { step } else { step & ((1 << width) - 1) };
+    let step = Int::from_signed(width, step);
+    step_from(unit, symbols, trailing.arg, step, leading.arg, Point::Start(shape.header))
+}
+
+/// Builds `from + step`, which equals `like`, with the promises that hold of that.
+fn step_from(
+    unit: &mut LoopUnit,
+    symbols: &Symbols,
+    from: Value,
+    step: Int,
+    like: Value,
+    at: Point,
+) -> Option<Value> {
+    let mut evolution = unit.evolution(symbols);
     let mut flags = Flags::NONE;
-    for sign in [Sign::Signed, Sign::Unsigned] {
-        let (behind, ahead) =
-            (evolution.exact(trailing.arg, sign)?, evolution.exact(leading.arg, sign)?);
-        flags |= no_wrap_flag(sign).when(evolution.offset(behind, step_as(sign)) == ahead);
+    for (sign, step) in [(Sign::Signed, step.signed()), (Sign::Unsigned, step.unsigned() as i128)] {
+        let (behind, ahead) = (evolution.exact(from, sign)?, evolution.exact(like, sign)?);
+        flags |= no_wrap_flag(sign).when(evolution.offset(behind, step) == ahead);
     }
     let body = &mut unit.body;
-    let ty = body.ty(leading.arg);
-    let operands = [trailing.arg, body.cx().int(ty, Int::from_signed(width, step))];
-    let new = NewOp::new(Opcode::ADD, ty, &operands).flags(flags);
-    Some(body.insert_value(Point::Start(shape.header), new))
+    let operands = [from, body.cx().int(body.ty(from), step)];
+    Some(body.insert_value(at, NewOp::new(Opcode::ADD, body.ty(from), &operands).flags(flags)))
+}
+
+/// Has a counter whose next value is the extension of another's count by itself, so it can be widened.
+fn give_increments(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) {
+    for Counter { arg, first, next, step, .. } in counters(unit, symbols, shape) {
+        let body = &unit.body;
+        let extension = body.defining_op(next).filter(|&op| {
+            body.is_live(op) && matches!(body.opcode(op), Opcode::ZEXT | Opcode::SEXT)
+        });
+        if let Some(extension) =
+            extension.filter(|&op| unit.graph.loops.innermost(body.block_of(op)) == Some(shape.id))
+            && let (Some(first), Some(step)) =
+                (body.cx().as_int(first), unit.memo.expressions.as_number(step))
+            && let step = Int::from_signed(first.width(), step)
+            && let Some(own) = step_from(unit, symbols, arg, step, next, Point::Before(extension))
+        {
+            unit.body.replace_op(extension, own);
+            unit.memo.forget();
+        }
+    }
 }
 
 /// Marks the increments that cannot wrap.

@@ -69,8 +69,8 @@ pub(super) fn hoist(
         let is_under_rare =
             unit.graph.dominators.parent(block).is_some_and(|it| seldom.contains(&it));
         if position > 0
-            && block != shape.latch
             && (is_under_rare || body.edges_in(block).iter().all(is_rare))
+            && !unit.graph.dominators.dominates(block, shape.latch)
         {
             seldom.insert(block);
             continue;
