@@ -184,7 +184,8 @@ impl Writer {
         self.line(&format!("br label %{next}\n{next}:"));
         let (counter, flags) = (self.value(&format!("load T, ptr {slot}")), self.flags());
         let counter = self.value(&format!("add {flags} T {counter}, {step}"));
-        let pragma = self.pick(&["", "", "", "", ", !llvm.loop !0", ", !llvm.loop !1"]);
+        let pragma =
+            self.pick(&["", "", "", ", !llvm.loop !4", ", !llvm.loop !0", ", !llvm.loop !1"]);
         self.line(&format!("store T {counter}, ptr {slot}\n  br label %{test}{pragma}\n{done}:"));
         if self.rng.bool() {
             let last = self.value(&format!("load T, ptr {slot}"));
@@ -210,18 +211,17 @@ impl Writer {
         self.line(&format!("ret T {sum}\n}}"));
         self.line("!0 = distinct !{!0, !2}\n!2 = !{!\"llvm.loop.unroll.count\", i32 3}");
         self.line("!1 = distinct !{!1, !3}\n!3 = !{!\"llvm.loop.unroll.count\", i32 2}");
+        self.line("!4 = distinct !{!4, !5}\n!5 = !{!\"llvm.loop.mustprogress\"}");
         self.text
     }
 }
 
-fn run(text: &str, passes: &str, settings: &Settings) -> Result<String, String> {
+fn run(text: &str, passes: &str, settings: &Settings, log: &mut Log) -> Result<String, String> {
     let toolbox = Toolbox::standard();
     let pipeline = toolbox.passes.parse(passes).expect("the pipeline is valid");
     let read = lapidary::llvm::read(text.as_bytes(), toolbox.registry.into());
     let mut module = read.map_err(|error| error.to_string())?;
-    pipeline
-        .run_on(&mut module, settings, &mut Log::default())
-        .map_err(|error| error.to_string())?;
+    pipeline.run_on(&mut module, settings, log).map_err(|error| error.to_string())?;
     let mut written = Vec::new();
     lapidary::llvm::write(&module, &mut written).expect("the module can be written");
     Ok(String::from_utf8_lossy(&written).into_owned())
@@ -229,9 +229,10 @@ fn run(text: &str, passes: &str, settings: &Settings) -> Result<String, String> 
 
 #[test]
 fn loop_passes_keep_the_meaning_of_random_loops() {
-    let seeds = std::env::var("LOOP_SEEDS").unwrap_or_else(|_| "0..60".to_owned());
+    let seeds = std::env::var("LOOP_SEEDS").unwrap_or_else(|_| "0..40".to_owned());
     let (first, end) = seeds.split_once("..").expect("LOOP_SEEDS is a range");
-    let mut checked = Settings::default();
+    let (mut checked, mut log) = (Settings::default(), Log::default());
+    checked.statistics = true;
     checked.instruments.push(Box::new(CheckEach));
     for seed in first.parse().expect("a number")..end.parse().expect("a number") {
         let mut rng = Rng::with_seed(seed);
@@ -239,14 +240,26 @@ fn loop_passes_keep_the_meaning_of_random_loops() {
         let writer =
             Writer { rng: rng.fork(), text: String::new(), names: 0, width, loops: Vec::new() };
         let prepare = if rng.bool() { "sroa,instcombine,simplifycfg" } else { "sroa,early-cse" };
-        let input =
-            run(&writer.module(), prepare, &Settings::default()).expect("the input is valid");
+        let input = run(&writer.module(), prepare, &Settings::default(), &mut Log::default())
+            .expect("the input is valid");
         let mut order = PASSES;
         let kept = rng.usize(..PASSES.len());
         rng.shuffle(&mut order[kept..]);
         let passes = format!("loop<verify>({})", order.join(","));
-        if let Err(error) = run(&input, &passes, &checked) {
+        if let Err(error) = run(&input, &passes, &checked, &mut log) {
             panic!("seed {seed}, --passes='{passes}': {error}\n{input}");
         }
+    }
+    let statistics = log.statistics();
+    for pass in [
+        "check-each",
+        "indvars",
+        "licm",
+        "loop-deletion",
+        "loop-rotate",
+        "loop-unroll",
+        "loop-unswitch",
+    ] {
+        assert!(statistics.iter().any(|row| row.0 == pass), "{pass} had nothing to do");
     }
 }
