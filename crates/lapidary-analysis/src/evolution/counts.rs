@@ -101,7 +101,10 @@ impl Evolution<'_> {
     fn earlier(&mut self, first: Scev, second: Scev, facts: &Facts) -> Scev {
         for (lesser, greater) in [(first, second), (second, first)] {
             let lead = self.subtract(greater, lesser);
-            if self.is_non_negative(lead, facts) {
+            // The second may be poison, unless it is made of the same values as the first.
+            let is_defined =
+                lesser == first || self.as_number(lead).or(self.as_number(second)).is_some();
+            if is_defined && self.is_non_negative(lead, facts) {
                 return lesser;
             }
         }
@@ -205,6 +208,8 @@ impl Evolution<'_> {
         let ops = loops.blocks(of).iter().flat_map(|&block| body.ops(block));
         condition.is_some_and(|(_, left, right)| (left, right) == (test.left, test.right))
             && !loops.is_stale(of)
+            // A loop inside it may never end.
+            && loops.height(of) == 1
             && ops.enumerate().all(|(count, op)| {
                 count < MAX_SEARCHED_OPS
                     && (body.has_traits(op, Traits::BRANCH)

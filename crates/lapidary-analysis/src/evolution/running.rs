@@ -42,8 +42,10 @@ impl Evolution<'_> {
 
     fn evaluate(&self, value: Value, of: Loop, args: &Constants, depth: u32) -> Option<Value> {
         let body = self.body;
+        // A `freeze` of poison folds to one number here, and may give another when it runs.
+        let is_defined = |it: Value| it.is_const() && !body.cx().is_undef_or_poison(it);
         match body.def(value) {
-            Def::Const => Some(value).filter(|&constant| !body.cx().is_undef(constant)),
+            Def::Const => Some(value).filter(|&constant| is_defined(constant)),
             Def::Arg(block, index) if block == self.graph.loops.header(of) => {
                 *args.get(index as usize)?
             }
@@ -52,7 +54,7 @@ impl Evolution<'_> {
                 let operands = body.operands(op).iter();
                 let operands = operands.map(|&it| self.evaluate(it, of, args, depth - 1));
                 let operands: SmallVec<[Value; 3]> = operands.collect::<Option<_>>()?;
-                body.fold_with(self.symbols, op, &operands).filter(|folded| folded.is_const())
+                body.fold_with(self.symbols, op, &operands).filter(|&folded| is_defined(folded))
             }
             _ => None,
         }

@@ -6,8 +6,8 @@
 //!   the target of an `indirectbr`, may be shared.
 //! - Its values are used outside it only as arguments on the edges that leave it.
 //!
-//! A loop cannot have this form if it holds an irreducible cycle or an op with regions, if a token
-//! leaves it, or if the edges to its header cannot be split.
+//! A loop cannot have this form if it holds an irreducible cycle or an op with regions, if a token or
+//! an `alloca` leaves it, or if the edges to its header cannot be split.
 
 use lapidary_analysis::{Loop, LoopHints};
 use lapidary_ir::{Block, Body, Edge, Op, Opcode, Traits, Value};

@@ -12,8 +12,10 @@ use crate::edit::cfg::Args;
 const NEAR: usize = 32;
 
 /// The arguments that stand for one value after its loop.
-struct Routing {
+struct Routing<'a> {
     value: Value,
+    /// The blocks that hang directly under the loop in the dominator tree.
+    fringe: &'a [Block],
     args: FxHashMap<Block, Value>,
     /// The blocks whose edges do not pass it yet.
     unfilled: Vec<Block>,
@@ -33,15 +35,27 @@ impl LoopUnit {
             body.block_args(block).iter().for_each(|&arg| look_at(arg, block));
             body.ops(block).flat_map(|op| body.results(op)).for_each(|it| look_at(it, block));
         }
-        if leaving.iter().any(|&(value, _)| body.ty(value) == Type::TOKEN) {
+        if leaving.is_empty() {
+            return true;
+        }
+        // Only an `alloca` itself can have its lifetime marked.
+        let is_slot =
+            |value| body.defining_op(value).is_some_and(|op| body.opcode(op) == Opcode::ALLOCA);
+        if leaving.iter().any(|&(value, _)| body.ty(value) == Type::TOKEN || is_slot(value)) {
             return false;
         }
         // Filling in one value moves the arguments on edges, so uses are noted by their place.
         let place = |slot| (body.user(slot), body.use_edge(slot), body.use_index(slot));
         let leaving: Vec<_> = leaving.into_iter().map(|(value, it)| (value, place(it))).collect();
+        let below = self.blocks(shape).iter().flat_map(|&it| self.graph.dominators.children(it));
+        let fringe: &Vec<Block> = &below.filter(|&child| !self.contains(shape, child)).collect();
         for uses in leaving.chunk_by(|first, second| first.0 == second.0) {
-            let mut routing =
-                Routing { value: uses[0].0, args: FxHashMap::default(), unfilled: Vec::new() };
+            let mut routing = Routing {
+                value: uses[0].0,
+                fringe,
+                args: FxHashMap::default(),
+                unfilled: Vec::new(),
+            };
             for &(_, (user, edge, index)) in uses {
                 let arg = self.value_in(shape, self.body.block_of(user), &mut routing);
                 match edge {
@@ -78,7 +92,7 @@ impl LoopUnit {
     }
 
     fn value_in(&mut self, shape: &LoopShape, block: Block, routing: &mut Routing) -> Value {
-        let home = self.first_after(shape, block).unwrap_or(block);
+        let home = self.first_after(shape, block, routing.fringe).unwrap_or(block);
         let (body, value) = (&mut self.body, routing.value);
         *routing.args.entry(home).or_insert_with(|| {
             let (loops, edges) = (&self.graph.loops, body.edges_in(home));
@@ -98,13 +112,13 @@ impl LoopUnit {
     }
 
     /// The dominator of a block that hangs directly under the loop.
-    fn first_after(&self, shape: &LoopShape, block: Block) -> Option<Block> {
+    fn first_after(&self, shape: &LoopShape, block: Block, fringe: &[Block]) -> Option<Block> {
         let tree = &self.graph.dominators;
         let is_first = |&it: &Block| tree.parent(it).is_some_and(|up| self.contains(shape, up));
-        tree.ancestors(block).take(NEAR).find(is_first).or_else(|| {
-            let mut below = self.blocks(shape).iter().flat_map(|&inside| tree.children(inside));
-            below.find(|&child| !self.contains(shape, child) && tree.dominates(child, block))
-        })
+        tree.ancestors(block)
+            .take(NEAR)
+            .find(is_first)
+            .or_else(|| fringe.iter().copied().find(|&child| tree.dominates(child, block)))
     }
 
     /// Makes the debug records outside `blocks` mention no value of those, which are about to get

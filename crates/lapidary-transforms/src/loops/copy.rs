@@ -7,6 +7,7 @@ use lapidary_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use super::scopes::{declared_by, scopes_in};
 use super::{LoopShape, LoopUnit};
 use crate::edit::cfg::{Args, append_jump};
 
@@ -26,8 +27,11 @@ fn can_copy(body: &Body, symbols: &Symbols, op: Op) -> bool {
     let is_unique = |call: lapidary_ir::Call| {
         [Name::NODUPLICATE, Name::CONVERGENT, Name::RETURNS_TWICE].iter().any(|&key| call.has(key))
     };
-    !matches!(body.opcode(op), Opcode::INDIRECTBR | Opcode::CALLBR | Opcode::UNKNOWN)
-        && body.result_type(op) != Type::TOKEN
+    // The copies of an `alloca` would meet in an argument, whose lifetime cannot be marked.
+    !matches!(
+        body.opcode(op),
+        Opcode::INDIRECTBR | Opcode::CALLBR | Opcode::UNKNOWN | Opcode::ALLOCA
+    ) && body.result_type(op) != Type::TOKEN
         && !body.as_call(symbols, op).is_some_and(is_unique)
         && body.intrinsic(symbols, op) != Some(Intrinsic::FrameBound)
 }
@@ -83,19 +87,20 @@ impl LoopCopy {
         body.cx().md(MdKind::Tuple(scopes.collect()))
     }
 
-    /// Makes new scopes for those that `list` declares, and returns the list of them.
-    fn declare_scopes(&mut self, body: &Body, list: Value) -> Value {
-        let cx = body.cx();
-        let Some(&Constant::Metadata(node)) = cx.as_constant(list) else { return list };
-        for &operand in cx.md_operands(node) {
-            let MdOperand::Node(scope) = operand else { continue };
-            let copy = cx.reserve_md();
-            let domain = cx.md_operands(scope).iter().skip(1).copied();
-            let kind = MdKind::Tuple([MdOperand::Node(copy)].into_iter().chain(domain).collect());
-            cx.define_md(copy, MdNode { distinct: true, kind });
-            self.scopes.insert(scope, copy);
+    /// Makes new scopes for those that `blocks` declare. In a rotated loop, accesses come before
+    /// their declaration, so this is done before anything is copied.
+    pub(super) fn renew_scopes(&mut self, body: &Body, symbols: &Symbols, blocks: &[Block]) {
+        let (cx, ops) = (body.cx(), blocks.iter().flat_map(|&block| body.ops(block)));
+        let lists = ops.filter_map(|op| declared_by(body, symbols, op));
+        for scope in lists.flat_map(|list| scopes_in(cx, list)) {
+            self.scopes.entry(scope).or_insert_with(|| {
+                let copy = cx.reserve_md();
+                let domain = cx.md_operands(scope).iter().skip(1).copied();
+                let operands = [MdOperand::Node(copy)].into_iter().chain(domain).collect();
+                cx.define_md(copy, MdNode { distinct: true, kind: MdKind::Tuple(operands) });
+                copy
+            });
         }
-        cx.constant(Type::METADATA, Constant::Metadata(self.scope_list(body, node)))
     }
 
     fn notes(&self, body: &Body, mut notes: Dict) -> Dict {
@@ -130,8 +135,9 @@ impl LoopCopy {
             self.substitute(body.result(op), folded);
             return None;
         }
-        if body.intrinsic(symbols, op) == Some(Intrinsic::NoAliasScopeDecl) {
-            operands[1] = self.declare_scopes(body, operands[1]);
+        if let Some(list) = declared_by(body, symbols, op) {
+            let list = Constant::Metadata(self.scope_list(body, list));
+            operands[1] = body.cx().constant(Type::METADATA, list);
         }
         let NewOp { opcode, ty, flags, props, notes, location, origin, .. } = body.describe(op);
         let notes = self.notes(body, notes);
@@ -207,6 +213,7 @@ impl LoopUnit {
     /// [closed](Self::close_debug_records).
     pub fn copy_blocks(&mut self, symbols: &Symbols, shape: &LoopShape, copy: &mut LoopCopy) {
         let (body, loops) = (&mut self.body, &self.graph.loops);
+        copy.renew_scopes(body, symbols, loops.blocks(shape.id));
         copy.start_block(body, shape.header, shape.header);
         for &block in loops.blocks(shape.id) {
             let Some(&new) = copy.blocks.get(&block) else { continue };

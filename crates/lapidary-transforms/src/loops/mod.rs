@@ -10,6 +10,7 @@ mod indvars;
 mod licm;
 mod nest;
 mod rotate;
+mod scopes;
 mod unit;
 mod unroll;
 mod unswitch;

@@ -6,6 +6,7 @@ use lapidary_pass::{
     Nest, Pass, PassContext, PassError, PassResult, Pipeline, Property, Role, block_label, pass,
 };
 
+use super::scopes::confine_scopes;
 use super::{LoopContext, LoopUnit};
 use crate::edit::cfg::erase_dead_blocks;
 
@@ -94,6 +95,7 @@ pub(super) fn for_each_loop(
     if is_rigid(body, &dominators) {
         return Ok(());
     }
+    confine_scopes(body, cx.symbols(), &loops);
     erase_dead_blocks(body, |block| dominators.is_reachable(block));
     pending.retain(|&each| dominators.is_reachable(loops.header(each)));
     pending.reverse();

@@ -128,6 +128,7 @@ fn rotate(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape, inward: Edg
 
     let body = &mut unit.body;
     let mut copy = LoopCopy::default();
+    copy.renew_scopes(body, symbols, &[header]);
     shape.carried(body).into_iter().for_each(|[arg, first, _]| copy.substitute(arg, first));
     body.erase(shape.entry_jump(body));
     let (guard, edges) = copy.copy_ops(body, symbols, header, shape.preheader)?;

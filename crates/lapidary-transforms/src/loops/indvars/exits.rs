@@ -12,6 +12,9 @@ const COST_OF_COUNTER: u32 = 6;
 /// What it may cost if the whole loop may then go.
 const COST_OF_LOOP: u32 = 24;
 
+/// The most values that are looked at on one exit.
+const MAX_VALUES: usize = 64;
+
 /// Whether `value` belongs to a counter that nothing in the loop reads.
 fn only_counts(unit: &LoopUnit, shape: &LoopShape, value: Value) -> bool {
     let body: &Body = &unit.body;
@@ -33,7 +36,7 @@ pub(super) fn precompute_values(
     let (mut found, mut is_dead) = (Vec::new(), None);
     for exit in unit.evolution(symbols).exit_counts(shape.id).iter() {
         let Some(count) = exit.count else { continue };
-        for index in 0..unit.body.edge_args(exit.edge).len() {
+        for index in 0..unit.body.edge_args(exit.edge).len().min(MAX_VALUES) {
             let value = unit.body.edge_args(exit.edge)[index];
             if unit.is_invariant(shape, value) {
                 continue;

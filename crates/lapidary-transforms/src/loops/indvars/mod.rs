@@ -121,8 +121,7 @@ fn increment(body: &Body, counter: Counter) -> Option<Op> {
 
 /// Replaces a counter that always equals another, or that runs one step ahead of another.
 fn merge_counters(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
-    let mut count = 0;
-    loop {
+    for count in 0..MAX_COUNTERS {
         let all = counters(unit, symbols, shape);
         let pairs = all.iter().flat_map(|&kept| all.iter().map(move |&other| (kept, other)));
         let mut alike =
@@ -137,8 +136,8 @@ fn merge_counters(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> 
         };
         unit.body.remove_block_args(shape.header, |arg| arg == gone);
         unit.memo.forget();
-        count += 1;
     }
+    MAX_COUNTERS
 }
 
 fn merge_equal(body: &mut Body, kept: Counter, other: Counter) -> Option<Value> {

@@ -114,8 +114,13 @@ fn promote_place(
     let is_private = readable.is_some()
         && memory.alias.origin(body, object) == Origin::Slot
         && memory.alias.exposure(body, object, None).is_empty();
-    let sinks =
-        may_sink && (is_private || !memory.may_stop && (is_always_stored || is_sure_stored));
+    let is_stored = is_always_stored || is_sure_stored;
+    // If no store runs, the exit puts back the old value, and types and scopes promise nothing.
+    let is_undisturbed = |memory: &mut LoopMemory| {
+        let bare = location.noted(Dict::EMPTY);
+        is_stored || !memory.may_access(unit, shape, bare, Effects::WRITE, |op| own.contains(&op))
+    };
+    let sinks = may_sink && (!memory.may_stop && is_stored || is_private && is_undisturbed(memory));
     let has_loads = stores().count() < ops.len();
     (sinks || has_loads).then_some(())?;
     (readable.is_some() || !has_loads && is_always_stored).then_some(())?;
@@ -135,7 +140,7 @@ fn promote_place(
     for &exit in shape.exits.iter().filter(|_| sinks) {
         let operands = [variable.value_at_start(body, exit), place.address];
         let store = NewOp::new(Opcode::STORE, Type::VOID, &operands).flags(least_aligned);
-        let notes = if is_always_stored || is_sure_stored { notes } else { Dict::EMPTY };
+        let notes = if is_stored { notes } else { Dict::EMPTY };
         body.insert(top_of(body, exit), NewOp { notes, ..store });
     }
     // A load may give what an earlier one does, so the later ones go first.

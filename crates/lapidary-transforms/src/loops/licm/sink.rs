@@ -13,10 +13,17 @@ const MAX_COPIES: usize = 2;
 /// The most edges into an exit block that are compared.
 const MAX_EDGES: usize = 8;
 
+/// The most arguments of an exit block, since each sunk op searches them all.
+const MAX_ARGS: usize = 256;
+
 /// Returns how many ops were sunk.
 pub(super) fn sink(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
     let carries = |&edge| unit.body.edge_args(edge).iter().any(|&it| !unit.is_invariant(shape, it));
-    if !shape.has_dedicated_exits || !shape.exit_edges.iter().any(carries) {
+    let is_crowded = |&exit| unit.body.block_args(exit).len() > MAX_ARGS;
+    if !shape.has_dedicated_exits
+        || shape.exits.iter().any(is_crowded)
+        || !shape.exit_edges.iter().any(carries)
+    {
         return 0;
     }
     let mut count = 0;
