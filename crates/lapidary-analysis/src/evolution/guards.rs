@@ -134,7 +134,10 @@ impl Evolution<'_> {
             let branch = body.edge_op(edge);
             if body.opcode(branch) == Opcode::BR {
                 let truth = body.edges(branch)[0] == edge;
-                comparisons.extend(self.comparisons(body.operand(branch, 0), truth).0);
+                let found = self.comparisons(body.operand(branch, 0), truth).0.into_iter();
+                comparisons.extend(
+                    found.filter(|it| self.may_matter(it.left) || self.may_matter(it.right)),
+                );
             }
         }
         let outer = self.facts_in(around);
@@ -153,6 +156,14 @@ impl Evolution<'_> {
             facts.non_negative[index] = self.restate(facts.non_negative[index], &facts);
         }
         Rc::new(facts)
+    }
+
+    /// Whether a fact about a value can bear on any other. Most tests are of flags that are read once.
+    fn may_matter(&self, value: Value) -> bool {
+        let body = self.body;
+        let is_opaque =
+            matches!(body.opcode_of(value), Some(Opcode::LOAD | Opcode::CALL | Opcode::AND));
+        !(value.is_const() || is_opaque && body.has_one_use(value))
     }
 
     /// The exact value of `greater - lesser - gap`, as seen from a block.

@@ -81,6 +81,11 @@ fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
     let mut evolution = unit.evolution(symbols);
     let (body, loops) = (evolution.body(), &evolution.graph().loops);
     let mut decided = Vec::new();
+    // What ends a loop is true and false in turn.
+    let only_test = match shape.exit_edges[..] {
+        [exit] => body.operands(body.edge_op(exit)).first().copied(),
+        _ => None,
+    };
     for &block in loops.blocks(shape.id).iter().filter(|&&it| loops.innermost(it) == Some(shape.id))
     {
         for op in body.ops(block) {
@@ -93,7 +98,7 @@ fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
                 let own = evolution.of_at(value, block);
                 own.is_some_and(|own| evolution.as_recurrence(own, shape.id).is_some())
             };
-            if !counts(left) && !counts(right) {
+            if only_test == Some(body.result(op)) || !counts(left) && !counts(right) {
                 continue;
             }
             let found = match body.opcode(op) {
