@@ -20,3 +20,17 @@ func.func @nested(%i: index, %n: index) {
   }
   return
 }
+
+// A constant step of zero is invalid, even where the loop cannot run.
+// CHECK-LABEL: @step
+// CHECK: scf.parallel {{.*}} step (%step)
+func.func @step(%n: index, %step: index, %flag: i1) {
+  %zero = arith.constant 0 : index
+  %is_zero = arith.cmpi eq, %step, %zero : index
+  scf.if %is_zero {
+    scf.parallel (%i) = (%zero) to (%n) step (%step) {
+      func.call @use(%flag) : (i1) -> ()
+    }
+  }
+  return
+}

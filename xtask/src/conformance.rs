@@ -60,9 +60,10 @@ fn check_all(
     files: &[PathBuf],
     arguments: &Arguments,
 ) -> Result<BTreeMap<Verdict, usize>> {
+    let levels: &[&str] = if arguments.no_optimize { &[] } else { &["-O1", "-O2"] };
     let outcomes: Vec<Outcome> = files
         .par_iter()
-        .map(|file| verdict::check(lapidary, file, !arguments.no_optimize))
+        .map(|file| verdict::check(lapidary, file, levels))
         .collect::<Result<_>>()?;
 
     let mut tally = BTreeMap::new();

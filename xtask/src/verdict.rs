@@ -57,10 +57,10 @@ impl Verdict {
 }
 
 /// Fails only when no verdict is possible, as when LLVM rejects the input itself.
-pub fn check(lapidary: &Lapidary, input: &Path, optimize: bool) -> Result<Outcome> {
+pub fn check(lapidary: &Lapidary, input: &Path, levels: &[&str]) -> Result<Outcome> {
     let original = Reading::of(input).with_context(|| format!("judging {}", input.display()))?;
     let trial = Trial { lapidary, input, original, scratch: tempfile::tempdir()? };
-    Ok(trial.stages(optimize).err().unwrap_or(Verdict::Same.because("")))
+    Ok(trial.stages(levels).err().unwrap_or(Verdict::Same.because("")))
 }
 
 /// Fills the cache, so that `--verify-analyses` also covers the analyses that no pass asks for.
@@ -77,14 +77,13 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    fn stages(&self, optimize: bool) -> Stage {
+    fn stages(&self, levels: &[&str]) -> Stage {
         let is_mlir = is_mlir(self.input);
-        let (extension, levels): (_, &[&str]) =
-            if is_mlir { ("mlir", &["-O2"]) } else { ("ll", &["-O1", "-O2"]) };
+        let extension = if is_mlir { "mlir" } else { "ll" };
         let copy = self.run(self.input, extension, &[], Verdict::Crashed, Verdict::Refused)?;
         self.is_unchanged(&copy, Verdict::Invalid, Verdict::Changed)?;
         self.through_generic_syntax(extension)?;
-        for &level in levels.iter().filter(|_| optimize) {
+        for &level in levels {
             let flags = [level, "--verify-each", "--verify-analyses", ALL_ANALYSES];
             let crashed = Verdict::CrashedOptimizing;
             let optimized = self.run(self.input, extension, &flags, crashed, crashed)?;
@@ -93,7 +92,7 @@ impl Trial<'_> {
         if is_mlir {
             self.lower(&[])?;
         }
-        if is_mlir && optimize { self.lower(&["-O2"]) } else { Ok(()) }
+        levels.last().filter(|_| is_mlir).map_or(Ok(()), |&level| self.lower(&[level]))
     }
 
     /// Any module can be written in MLIR's generic syntax and read back.
@@ -173,7 +172,7 @@ mod tests {
             .arg(script)
             .show()
             .unwrap();
-        check(&Lapidary(stand_in), &input, true).unwrap().verdict
+        check(&Lapidary(stand_in), &input, &["-O1"]).unwrap().verdict
     }
 
     #[test]

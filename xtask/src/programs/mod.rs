@@ -124,7 +124,7 @@ pub fn require_output(executable: &Path, expected: &str) -> Result<()> {
 
 fn check_ir(lapidary: &Lapidary, build: &Build, source: &Path) -> Result<()> {
     let ir = build.unoptimized_ir(source)?;
-    let Outcome { verdict, evidence } = verdict::check(lapidary, &ir, true)?;
+    let Outcome { verdict, evidence } = verdict::check(lapidary, &ir, &[LEVEL])?;
     ensure!(verdict == Verdict::Same, "{verdict}\n{evidence}");
 
     let optimized_with = |threads| {

@@ -25,14 +25,14 @@ impl Pass for Adce {
         let order = dominators.reverse_postorder();
         if let Some(control) = Control::of(body, order).filter(|_| !body.has_nested_regions()) {
             let needed = control.needed_branches(body, cx, order);
-            let mut is_skipped: Table<Block, bool> = Table::default();
+            let mut skipped_to: Table<Block, Option<Block>> = Table::default();
             for &block in order.iter().filter(|&&block| !needed[block]) {
                 let Some((branch, meeting)) = body.last_op(block).zip(control.meeting[block])
                 else {
                     continue;
                 };
                 if body.edges(branch).len() > 1 {
-                    forget_skipped(body, branch, meeting, &mut is_skipped);
+                    forget_skipped(body, branch, meeting, &mut skipped_to);
                     let args: Args = body
                         .block_args(meeting)
                         .iter()
@@ -53,12 +53,12 @@ fn forget_skipped(
     body: &mut Body,
     branch: Op,
     meeting: Block,
-    is_skipped: &mut Table<Block, bool>,
+    skipped_to: &mut Table<Block, Option<Block>>,
 ) {
     let mut pending: Vec<Block> =
         body.successors(body.block_of(branch)).filter(|_| body.has_debug_records()).collect();
     while let Some(block) = pending.pop() {
-        if block != meeting && !std::mem::replace(&mut is_skipped[block], true) {
+        if block != meeting && skipped_to[block].replace(meeting) != Some(meeting) {
             forget_assignments(body, block, Point::Start(meeting));
             pending.extend(body.successors(block));
         }

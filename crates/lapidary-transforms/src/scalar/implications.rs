@@ -62,8 +62,14 @@ fn use_constants(body: &mut Body, symbols: &Symbols, facts: &Facts<'_>, op: Op) 
             body.as_call(symbols, it).is_some() && body.flags(it).tail() == lapidary_ir::Tail::Must
         })
     };
+    // MLIR refuses some constants, such as a step of zero, even where the op cannot run.
+    let takes_any = body.spelling() == Spelling::Llvm
+        || body.has_traits(op, Traits::LANEWISE)
+        || body.has_traits(op, Traits::CALL)
+        || body.has_traits(op, Traits::TERMINATOR);
     let known = |slot| {
-        let value = body.used_value(slot);
+        let value =
+            Some(body.used_value(slot)).filter(|&it| takes_any || body.ty(it) == Type::I1)?;
         let constant = facts.constant(body, value).filter(|_| !is_bound(value))?;
         (!matches!(body.opcode_of(value), Some(Opcode::CONSTANT | Opcode::ALLOCA)))
             .then_some((slot, constant))

@@ -164,6 +164,7 @@ impl Plan {
         let args: Args =
             formulas.iter().map(|formula| inside.evaluate(symbols, formula, index)).collect();
         let jump = append_jump(body, lookup, switch, self.join, &args);
+        body.set_notes(jump, cx.retain_attrs(body.notes(switch), |note| note.key == Name::LOOP));
         let sides: Vec<Block> = body
             .successors(block)
             .skip(1)

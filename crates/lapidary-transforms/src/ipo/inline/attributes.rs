@@ -1,5 +1,7 @@
 //! Function attributes that the callee's code relies on, or that would change its meaning.
 
+use std::collections::BTreeSet;
+
 use lapidary_ir::{Attr, Context, Dict, Global, GlobalKind, Name, NamedAttr, Symbol, Symbols};
 
 use super::legality::Summary;
@@ -101,20 +103,32 @@ fn merge_forced(cx: &Context, ours: Dict, theirs: Dict) -> Dict {
     brought.fold(kept, |attrs, key| cx.with_entry(attrs, NamedAttr::new(cx.name(key), Attr::Unit)))
 }
 
-/// Whether the caller has every feature that the callee has.
-fn has_features_of(cx: &Context, ours: Dict, theirs: Dict) -> bool {
-    let features = |attrs| {
-        cx.string_attr(attrs, FEATURES)
-            .unwrap_or_default()
-            .split(|&byte| byte == b',')
-            .filter(|feature| !feature.is_empty())
-    };
+/// What each level of x86-64 adds to those before it. rustc does not list these.
+const LEVELS: [(&str, &str); 3] = [
+    ("x86-64", "+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87"),
+    ("x86-64-v2", "+crc32,+cx16,+popcnt,+sse3,+sse4.1,+sse4.2,+ssse3"),
+    ("x86-64-v3", "+avx,+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe,+xsave"),
+];
+
+/// The features that a function lists, and unless it turns any off, those of its processor.
+fn features(cx: &Context, attrs: Dict) -> BTreeSet<&[u8]> {
+    let listed = cx.string_attr(attrs, FEATURES).unwrap_or_default();
+    let cpu = cx
+        .string_attr(attrs, "target-cpu")
+        .filter(|_| !listed.starts_with(b"-") && !listed.windows(2).any(|pair| pair == b",-"));
+    let levels =
+        LEVELS.iter().position(|level| Some(level.0.as_bytes()) == cpu).map_or(0, |at| at + 1);
+    let lists = LEVELS[..levels].iter().map(|level| level.1.as_bytes()).chain([listed]);
+    lists.flat_map(|list| list.split(|&byte| byte == b',')).filter(|it| !it.is_empty()).collect()
+}
+
+/// Whether code with the features `theirs` can stand in a function with `ours`.
+fn has_features_of(ours: &BTreeSet<&[u8]>, theirs: &BTreeSet<&[u8]>) -> bool {
     // A feature that one side turns off may be a mode of the instruction set, so both must agree on it.
-    features(theirs).all(|needed| features(ours).any(|own| own == needed))
-        && features(ours).all(|own| {
-            own.starts_with(b"+") && !own.ends_with(b"-mode")
-                || features(theirs).any(|other| other == own)
-        })
+    let is_extension = |own: &&[u8]| {
+        own.starts_with(b"+") && !own.ends_with(b"-mode") && !own.ends_with(b"soft-float")
+    };
+    ours.is_superset(theirs) && ours.difference(theirs).all(is_extension)
 }
 
 pub(super) fn check(
@@ -160,8 +174,8 @@ pub(super) fn check(
         return Err("it is compiled with other options");
     }
     // With more features, the callee's own calls could pass vectors in other registers.
-    let same_features = cx.string_attr(ours, FEATURES) == cx.string_attr(theirs, FEATURES);
-    if same_features || !summary.makes_calls && has_features_of(cx, ours, theirs) {
+    let (ours, theirs) = (features(cx, ours), features(cx, theirs));
+    if ours == theirs || !summary.passes_vectors && has_features_of(&ours, &theirs) {
         Ok(())
     } else {
         Err("it needs other target features")

@@ -32,7 +32,9 @@ pub(super) struct Summary {
     /// Whether it allocates stack each time it passes some point, and not once on entry.
     pub(super) grows_stack: bool,
     /// Whether it calls anything but intrinsics.
-    pub(super) makes_calls: bool,
+    makes_calls: bool,
+    /// Whether one of those calls may pass or return a vector.
+    pub(super) passes_vectors: bool,
     has_funclets: bool,
     /// Whether it calls an intrinsic that may throw. Few of those can simply be invoked instead.
     intrinsic_throws: bool,
@@ -105,6 +107,9 @@ impl Summary {
             summary.intrinsic_throws |= calls_one_of(body, symbols, op, &THROWING_INTRINSICS);
             let intrinsic = body.intrinsic(symbols, op);
             summary.makes_calls |= intrinsic.is_none() && call.inline_asm().is_none();
+            let is_wide = |ty| body.cx().is_vector(ty) || body.cx().is_aggregate(ty);
+            let mut types = call.args.iter().map(|&arg| body.ty(arg)).chain([body.result_type(op)]);
+            summary.passes_vectors |= intrinsic.is_none() && types.any(is_wide);
             summary.obstacle = summary.obstacle.or(match intrinsic {
                 Some(Intrinsic::VaStart) => Some("it reads its variable arguments"),
                 Some(Intrinsic::FrameBound) => {

@@ -15,7 +15,7 @@ use super::loop_notes;
 use crate::edit::cfg::{Args, forget_assignments, keep_only_edge};
 
 /// What the ops that would now always run may cost, together with the selects.
-const BUDGET: u32 = 3 * OP_COST;
+const BUDGET: u32 = 5 * OP_COST;
 
 /// How many ops, even free ones, a side may hold.
 const MAX_OPS: usize = 4;
