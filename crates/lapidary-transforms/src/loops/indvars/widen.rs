@@ -88,7 +88,7 @@ fn plan(
                 body.result_type(op) == wide
                     && (is_either || extends_as(operands[0], Sign::Unsigned))
             }
-            Opcode::GEP => {
+            Opcode::GEP if body.cx().offset_type(body.result_type(op)) == Some(wide) => {
                 operands.iter().all(|&it| !narrow.contains(&it) || extends_as(it, Sign::Signed))
             }
             // Sign extension keeps both orders.
