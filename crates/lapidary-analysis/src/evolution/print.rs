@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use lapidary_ir::{Body, DomTree, Value};
+use lapidary_ir::{Body, DomTree, Handle, Value};
 use lapidary_pass::{Analysis, AnalysisContext, Printable, block_label};
 
 use super::{Evolution, EvolutionMemo, Expr, Scev, Sign};
@@ -14,8 +14,10 @@ impl Evolution<'_> {
         match (cx.as_symbol(value), value.is_const()) {
             (Some(symbol), _) => format!("@{}", self.symbols.display_name(symbol)),
             (None, true) => if cx.is_zero(value) { "null" } else { "constant" }.into(),
-            _ => (self.body.value_name(value))
-                .map_or_else(|| format!("{value:?}"), |name| format!("%{}", cx.text(name))),
+            _ => (self.body.value_name(value)).map_or_else(
+                || format!("#{}", value.index()),
+                |name| format!("%{}", cx.text(name)),
+            ),
         }
     }
 
