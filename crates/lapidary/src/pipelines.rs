@@ -108,7 +108,6 @@ const SIMPLIFY: Rows = &[
 const REFINE: Rows = &[
     ("  23sz", "heap-to-stack"),
     ("  23sz", "sroa"),
-    ("  23sz", "global-load-store-elimination"),
     ("  23sz", "gvn"),
     ("  23sz", "dse"),
     ("  23  ", "loop(loop-rotate,licm,loop-unswitch)"),

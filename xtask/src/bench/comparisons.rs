@@ -36,7 +36,7 @@ pub const COMPARISONS: &[(&str, Prepare)] = &[
     ("run-zstd", |lapidary| run_program(lapidary, "zstd")),
     ("run-c++", |lapidary| run_program(lapidary, "c++")),
     ("run-rust", |lapidary| run_program(lapidary, "rust")),
-    ("growth-functions", |lapidary| growth(lapidary, middle_end::many_functions, 20_000)),
+    ("growth-functions", |lapidary| growth(lapidary, middle_end::many_functions, 10_000)),
     ("growth-blocks", |lapidary| growth(lapidary, middle_end::many_blocks, 200_000)),
     ("growth-stores", |lapidary| growth(lapidary, middle_end::many_stores, 100_000)),
 ];

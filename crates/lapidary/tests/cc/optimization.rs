@@ -102,3 +102,13 @@ fn only_optimizing_levels_promote_variables() {
     }
     assert_lacks(&ir(" -Xlapidary -O1 -Xlapidary --ignore-optnone"), "alloca");
 }
+
+#[test]
+fn the_vectorizers_can_be_turned_off() {
+    let source = "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i] += i; }";
+    let dir = Sandbox::with(&[("a.c", source)]);
+    let ir = |flags| dir.ok(&format!("lapidary cc -S -emit-llvm a.c -o - {flags}"));
+    assert_has(&ir("-O2"), "x i32>");
+    assert_lacks(&ir("-O2 -fno-vectorize -fno-slp-vectorize"), "x i32>");
+    assert_lacks(&ir("-Os"), "x i32>");
+}

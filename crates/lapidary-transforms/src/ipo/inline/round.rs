@@ -39,6 +39,8 @@ const SMALLEST_THRESHOLD: u32 = 5;
 pub(super) struct History {
     /// Its state when its passes last ended.
     simplified: Option<Stamp>,
+    /// Its state when a round last looked at its calls.
+    judged: Option<Stamp>,
     /// In how many rounds it has taken in each callee that lies on a cycle.
     cyclic_callees: FxHashMap<Symbol, u32>,
 }
@@ -125,7 +127,11 @@ impl Round<'_> {
         let outcome = cx.sweep(module, &prerequisites, |body, cx, finished| {
             let history = histories[cx.function()].as_ref().expect("every function has one");
             let mut history = history.lock().unwrap_or_else(PoisonError::into_inner);
-            self.inline_calls(body, cx, finished, &findings, &mut history);
+            // The first round leaves out calls around a cycle, so the second looks at all again.
+            let state = Some(body.stamp()).filter(|_| !self.is_first);
+            if std::mem::replace(&mut history.judged, state).is_none_or(|it| it != body.stamp()) {
+                self.inline_calls(body, cx, finished, &findings, &mut history);
+            }
             // Its one caller is likely to take it in and simplify it. If not, the next round does.
             let can_wait = self.is_first
                 && !self.is_last

@@ -86,6 +86,15 @@ impl Job {
         }
     }
 
+    /// The passes of that level which `-fno-vectorize` and `-fno-slp-vectorize` turn off.
+    pub(super) fn disabled_passes(&self) -> impl Iterator<Item = &'static str> {
+        let vectorizes = matches!(self.optimization_level(), "-O2" | "-O3" | "-Os");
+        [("-vectorize-loops", "loop-vectorize"), ("-vectorize-slp", "slp-vectorizer")]
+            .into_iter()
+            .filter(move |(flag, _)| vectorizes && !self.has(flag))
+            .map(|(_, pass)| pass)
+    }
+
     /// Adds a flag to a compiler job.
     pub(super) fn with(mut self, flag: &str) -> Job {
         self.args.insert(1, flag.into());

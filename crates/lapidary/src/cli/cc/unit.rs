@@ -27,6 +27,8 @@ pub(super) struct Unit<'a> {
 impl Unit<'_> {
     pub(super) fn compile(&self) -> Result<(), Failure> {
         let mut flags = vec![OsString::from(self.job.optimization_level())];
+        flags
+            .extend(self.job.disabled_passes().map(|pass| format!("--disable-pass={pass}").into()));
         flags.extend_from_slice(&self.invocation.for_optimizer);
         let optimizer = Optimizer::from_flags(&flags)?;
 
