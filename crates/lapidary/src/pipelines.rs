@@ -119,7 +119,7 @@ const REFINE: Rows = &[
 
 /// One function, on its way to the code generator.
 const FINISH: Rows = &[
-    ("  23sz", "loop(loop-vectorize,loop-unroll)"),
+    ("  23sz", "loop(loop-vectorize,loop-load-elim,loop-unroll)"),
     ("  23sz", "simplifycfg"),
     ("  23sz", "early-cse"),
     ("  23s ", "slp-vectorizer"),

@@ -52,10 +52,34 @@ KERNEL void bytes(int *to, const int *from, long n) {
     *out++ = *in + 1;
 }
 
+KERNEL void records(int *to, const int *from, long n) {
+  for (long i = 0; i < n; i++) {
+    int x = from[3 * i], y = from[3 * i + 1], z = from[3 * i + 2];
+    to[3 * i + 2] = (x + y) ^ z, to[3 * i] = (y - z) | 8, to[3 * i + 1] = (z + x) & ~y;
+  }
+}
+KERNEL void previous(int *to, const int *from, long n) {
+  int before = 5;
+  for (long i = 0; i < n; i++) {
+    int now = from[i];
+    to[i] = now - before;
+    before = now;
+  }
+}
+KERNEL void either_side(int *to, const int *from, long n) {
+  for (long i = 0; i < n; i++)
+    if (from[i] > 50) to[i] = from[i] - 50;
+    else to[i] = from[i] + 1;
+}
+KERNEL void running(int *to, const int *from, long n) {
+  for (long i = 1; i < n; i++) to[i] = (to[i - 1] + i) & 255;
+}
+
 int main(void) {
   void (*kernels[])(int *, const int *, long) = {
       scale,      downward,   mirrored,   strided,     conditional, four_behind,
-      one_behind, reductions, last_value, ordered_sum, bytes};
+      one_behind, reductions, last_value, ordered_sum, bytes,       records,
+      previous,   either_side, running};
   for (unsigned k = 0; k < sizeof kernels / sizeof *kernels; k++) {
     unsigned hash = 0;
     for (int n = 0; n < 80; n++)

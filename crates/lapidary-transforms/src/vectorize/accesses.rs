@@ -7,6 +7,7 @@ use lapidary_analysis::{AliasAnalysis, Iteration, Scev, is_always_readable};
 use lapidary_ir::{Op, Opcode, Symbols, VectorShape};
 use rustc_hash::FxHashMap;
 
+use super::groups::{self, Group};
 use super::lanes::lane_bits;
 use super::plan::Refusal;
 use crate::loops::{LoopShape, LoopUnit};
@@ -61,6 +62,7 @@ pub(super) enum Check {
 
 pub(super) struct Memory {
     pub(super) accesses: FxHashMap<Op, Access>,
+    pub(super) groups: Vec<Group>,
     pub(super) checks: Vec<Check>,
     pub(super) most_lanes: u32,
 }
@@ -95,6 +97,7 @@ impl Memory {
         }
         let mut memory = Self {
             accesses: ops.iter().copied().zip(found.iter().copied()).collect(),
+            groups: groups::find(unit, &aliases, shape, ops, &found),
             checks: Vec::new(),
             most_lanes: MAX_LANES,
         };
@@ -114,6 +117,10 @@ impl Memory {
             }
         }
         Ok(memory)
+    }
+
+    pub(super) fn group_of(&self, op: Op) -> Option<&Group> {
+        self.groups.iter().find(|group| group.contains(&op))
     }
 
     fn keep_order(

@@ -133,17 +133,22 @@ fn costs(
     for &block in unit.blocks(shape) {
         let share = if always_runs(unit, shape, block) { 2 } else { 1 };
         for &arg in body.block_args(block).iter().filter(|arg| plan.needed.contains(arg)) {
-            let merged = if block == shape.header {
-                u32::from(plan.counters.contains_key(&arg))
-            } else {
-                2 * (body.edges_in(block).len() as u32 - 1)
-            };
+            let merged =
+                if block == shape.header { 1 } else { 2 * (body.edges_in(block).len() as u32 - 1) };
             vector += merged * parts(registers, bits(body, body.ty(arg)), lanes);
         }
         for op in body.ops(block) {
             half_instructions += share * scalar_cost(body, op);
             vector += match plan.memory.accesses.get(&op) {
                 _ if !plan.needed.contains(&body.result(op)) => 0,
+                Some(access) if let Some(group) = plan.memory.group_of(op) => {
+                    let shuffles = if access.size < 4 && !registers.is_complete {
+                        12
+                    } else {
+                        group.len() as u32 - 1
+                    };
+                    parts(registers, access.size as u32 * 8, lanes) * (1 + shuffles)
+                }
                 Some(&access) => access_cost(access, registers, lanes),
                 None if plan.counters.contains_key(&body.result(op)) => {
                     parts(registers, bits(body, body.result_type(op)), lanes)

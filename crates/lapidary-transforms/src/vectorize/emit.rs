@@ -174,9 +174,10 @@ pub(super) fn vectorize(
     let trips = once.binary(body, Opcode::ADD, count, number((!plan.needs_last).into()));
     let grouped = once.binary(body, Opcode::AND, trips, number(u64::from(lanes).wrapping_neg()));
 
-    let (index, (vectors, masks)) = (body.add_block_arg(group, Type::I64), Default::default());
+    let (index, (vectors, masks, handed_on)) =
+        (body.add_block_arg(group, Type::I64), Default::default());
     let mut widener =
-        Widener { symbols, plan, lanes, before_loop, end, index, walks, vectors, masks };
+        Widener { symbols, plan, lanes, before_loop, end, index, walks, vectors, masks, handed_on };
     let mut variables = vec![Variable { start: number(0), next: index }];
     for (value, counter) in counted {
         let (variable, current) = count_lanes(body, [&once, &each], group, counter, lanes);
@@ -192,6 +193,16 @@ pub(super) fn vectorize(
         widener
             .vectors
             .insert(arg, body.add_block_arg(group, vector_type(cx, body.ty(arg), lanes)));
+    }
+    let is_previous = |(kind, _): &(&Carried, _)| matches!(kind, Carried::Previous);
+    let previous =
+        || plan.carried.iter().zip(carried.iter().copied()).filter(is_previous).map(|it| it.1);
+    for [arg, _, next] in previous() {
+        widener.handed_on.push([
+            next,
+            arg,
+            body.add_block_arg(group, vector_type(cx, body.ty(arg), lanes)),
+        ]);
     }
     for &(block, always_runs) in &blocks {
         widener.block(body, block, block == shape.header, always_runs);
@@ -211,6 +222,11 @@ pub(super) fn vectorize(
             (lanes::insert(body, &once, others, 0, first), widener.vector(body, next));
         variables.push(Variable { start, next: parts });
         totals.insert(next, total(body, &last, reduction, parts, lanes));
+    }
+    for [_, first, next] in previous() {
+        let (start, vector) = (lanes::splat(body, &once, first, lanes), widener.vector(body, next));
+        variables.push(Variable { start, next: vector });
+        totals.insert(next, lanes::extract(body, &last, vector, lanes - 1));
     }
     variables[0].next = each.binary(body, Opcode::ADD, index, number(lanes.into()));
     let goes_on = compare(body, &each, IntPredicate::Ne, variables[0].next, grouped);

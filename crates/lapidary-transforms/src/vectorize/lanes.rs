@@ -22,11 +22,22 @@ pub(super) fn shuffle(
     vector: Value,
     positions: impl Iterator<Item = u32>,
 ) -> Value {
-    let (cx, ty) = (body.cx(), body.ty(vector));
+    let nothing = body.cx().poison(body.ty(vector));
+    shuffle_pair(body, at, [vector, nothing], positions)
+}
+
+/// The lanes at the given positions of two vectors of one type, side by side.
+pub(super) fn shuffle_pair(
+    body: &mut Body,
+    at: &Expander,
+    [first, second]: [Value; 2],
+    positions: impl Iterator<Item = u32>,
+) -> Value {
+    let (cx, ty) = (body.cx(), body.ty(first));
     let mask: Vec<Value> = positions.map(|position| cx.uint(Type::I32, position.into())).collect();
     let [mask_type, result] =
         [Type::I32, cx.scalar_type(ty)].map(|it| vector_type(cx, it, mask.len() as u32));
-    let operands = [vector, cx.poison(ty), cx.aggregate(mask_type, &mask)];
+    let operands = [first, second, cx.aggregate(mask_type, &mask)];
     at.build(body, NewOp::new(Opcode::SHUFFLEVECTOR, result, &operands))
 }
 
@@ -66,4 +77,21 @@ pub(super) fn splat(body: &mut Body, at: &Expander, value: Value, lanes: u32) ->
     }
     let first = insert(body, at, body.cx().poison(ty), 0, value);
     shuffle(body, at, first, (0..lanes).map(|_| 0))
+}
+
+/// The first lane of each of `vectors`, which have `lanes` lanes, then the second of each, and so on.
+pub(super) fn interleave(body: &mut Body, at: &Expander, vectors: &[Value], lanes: u32) -> Value {
+    let (count, mut level, mut width) = (vectors.len() as u32, vectors.to_vec(), lanes);
+    while level.len() > 1 {
+        width *= 2;
+        let join =
+            |pair: &[Value]| shuffle_pair(body, at, [pair[0], pair[pair.len() - 1]], 0..width);
+        level = level.chunks(2).map(join).collect();
+    }
+    shuffle(
+        body,
+        at,
+        level[0],
+        (0..count * lanes).map(|place| place % count * lanes + place / count),
+    )
 }

@@ -3,6 +3,7 @@
 mod accesses;
 mod cost;
 mod emit;
+mod groups;
 mod lanes;
 mod plan;
 mod reductions;

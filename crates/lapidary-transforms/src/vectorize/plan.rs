@@ -1,7 +1,7 @@
 //! Whether a loop can run in vectors, and what its vector form must compute.
 //!
 //! The loop leaves only from its latch, after a number of iterations that is known on entry. It
-//! carries only counters and reductions. Its branches become masks and selects.
+//! carries only counters, reductions and values for the next iteration. Its branches become masks and selects.
 
 use lapidary_analysis::Scev;
 use lapidary_ir::{
@@ -26,6 +26,8 @@ pub(super) type Counter = (Scev, Scev);
 pub(super) enum Carried {
     Counter(Counter),
     Reduction(Reduction),
+    /// What the iteration before computed, without its own argument.
+    Previous,
 }
 
 pub(super) struct Plan {
@@ -81,6 +83,18 @@ fn counter(
         .filter(|&(start, step)| unit.can_expand(start) && unit.can_expand(step))
 }
 
+/// Whether every iteration computes `next` before it does anything with `arg`.
+fn is_used_after(unit: &LoopUnit, shape: &LoopShape, arg: Value, next: Value) -> bool {
+    let body = &unit.body;
+    let is_certain = |&op: &Op| {
+        unit.contains(shape, body.block_of(op)) && always_runs(unit, shape, body.block_of(op))
+    };
+    body.defining_op(next).filter(is_certain).is_some_and(|source| {
+        let mut earlier = unit.ops(shape).take_while(|&op| op != source).chain([source]);
+        earlier.all(|op| body.inputs(op).all(|input| input != arg))
+    })
+}
+
 impl Plan {
     pub(super) fn of(
         unit: &mut LoopUnit,
@@ -97,11 +111,14 @@ impl Plan {
         let count = count
             .filter(|&count| unit.can_expand(count))
             .ok_or("its trip count is not known on entry")?;
-        let (mut carried, mut roots) = (Vec::new(), Vec::new());
+        let (mut carried, mut roots, mut handed_on) = (Vec::new(), Vec::new(), Vec::new());
         for [arg, _, next] in shape.carried(&unit.body) {
             let kind = counter(unit, symbols, shape, arg).map(Carried::Counter);
             let kind =
                 kind.or_else(|| Reduction::of(unit, shape, arg, next).map(Carried::Reduction));
+            let kind =
+                kind.or_else(|| is_used_after(unit, shape, arg, next).then_some(Carried::Previous));
+            handed_on.extend(matches!(kind, Some(Carried::Previous)).then_some(next));
             roots.extend(matches!(kind, Some(Carried::Reduction(_))).then_some(next));
             carried.push(kind.ok_or(
                 "it carries a value that is no counter, and no reduction that may be regrouped",
@@ -115,6 +132,7 @@ impl Plan {
         );
         (!roots.is_empty()).then_some(()).ok_or("it computes nothing that vectors could")?;
 
+        roots.extend(handed_on);
         let body = &unit.body;
         let ends = unit
             .blocks(shape)

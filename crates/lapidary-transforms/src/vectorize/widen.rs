@@ -25,6 +25,9 @@ pub(super) struct Widener<'a> {
     pub(super) walks: FxHashMap<Op, (Value, Value)>,
     pub(super) vectors: FxHashMap<Value, Value>,
     pub(super) masks: FxHashMap<Block, Value>,
+    /// Each value that the next iteration gets as it is, with the header's argument for it and the
+    /// vector of the group before.
+    pub(super) handed_on: Vec<[Value; 3]>,
 }
 
 /// `number`, cut or extended with zeros to an integer type.
@@ -122,6 +125,13 @@ impl Widener<'_> {
                 };
                 self.vectors.insert(result, vector);
             }
+            for &[_, arg, earlier] in self.handed_on.iter().filter(|it| it[0] == result) {
+                let (pair, last) = ([earlier, self.vectors[&result]], self.lanes - 1);
+                self.vectors.insert(
+                    arg,
+                    lanes::shuffle_pair(body, &self.here(), pair, last..last + self.lanes),
+                );
+            }
         }
     }
 
@@ -163,12 +173,51 @@ impl Widener<'_> {
         after_steps(body, &here, (first, step), body.cx().uint(Type::I64, lane.into()))
     }
 
+    /// Each load of a group loads whole records, which `early-cse` shares. The last store stores them.
+    fn member(
+        &mut self,
+        body: &mut Body,
+        op: Op,
+        group: &[Op],
+        align: u64,
+        stored: Option<Value>,
+    ) -> Value {
+        let (here, count, flags) = (self.here(), group.len() as u32, Flags::NONE.with_align(align));
+        let address = self.address(body, group[0], 0);
+        let Some(stored) = stored else {
+            let ty = vector_type(body.cx(), body.result_type(op), count * self.lanes);
+            let records = here.build(body, NewOp::new(Opcode::LOAD, ty, &[address]).flags(flags));
+            let first = group.iter().take_while(|&&member| member != op).count() as u32;
+            return lanes::shuffle(
+                body,
+                &here,
+                records,
+                (0..self.lanes).map(|lane| first + lane * count),
+            );
+        };
+        let given = |&member: &Op| {
+            if member == op {
+                Some(stored)
+            } else {
+                self.vectors.get(&body.result(member)).copied()
+            }
+        };
+        if let Some(members) = group.iter().map(given).collect::<Option<Vec<Value>>>() {
+            let operands = [lanes::interleave(body, &here, &members, self.lanes), address];
+            here.build(body, NewOp::new(Opcode::STORE, Type::VOID, &operands).flags(flags));
+        }
+        stored
+    }
+
     fn access(&mut self, body: &mut Body, op: Op, access: Access) -> Value {
         let (here, count, ty) = (self.here(), self.lanes, body.result_type(op));
         let stored = access.is_store.then(|| self.vector(body, body.operand(op, 0)));
         // Lanes that the old loop skips need not be as aligned as those that it runs.
         let is_certain = !self.masks.contains_key(&body.block_of(op));
         let align = body.flags(op).align().filter(|_| is_certain).unwrap_or(1);
+        if let Some(group) = self.plan.memory.group_of(op) {
+            return self.member(body, op, group, align.min(access.size as u64), stored);
+        }
         if !access.is_dense() {
             let distinct = if access.stride() == Some(0) { 1 } else { count };
             let mut one = |lane| {

@@ -1,6 +1,6 @@
 //! Sums, products and quotients.
 
-use lapidary_ir::{Flags, Int, Op, Opcode, Traits, Value};
+use lapidary_ir::{Flags, FloatKind, Int, Op, Opcode, Traits, Value};
 use lapidary_pass::{Rewrite, Rewriter};
 
 use super::{Rule, against_constant, constant_like, is_non_negative, pair, width_of};
@@ -32,6 +32,7 @@ pub(super) const RULES: &[Rule] = &[
     ("mul-to-shift", &[Opcode::MUL], mul_to_shift),
     ("divide-by-power-of-two", &[Opcode::UDIV, Opcode::UREM, Opcode::SDIV], divide_by_power_of_two),
     ("signed-to-unsigned", &[Opcode::SDIV, Opcode::SREM, Opcode::ASHR], signed_to_unsigned),
+    ("multiply-by-reciprocal", &[Opcode::FDIV], multiply_by_reciprocal),
     ("absorb-fneg", &[Opcode::FADD, Opcode::FSUB], absorb_fneg),
 ];
 
@@ -182,4 +183,19 @@ fn absorb_fneg(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
         r.flags(op),
         &[x, y],
     )
+}
+
+/// Dividing by a power of two is multiplying by its reciprocal, to the last bit.
+fn multiply_by_reciprocal(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
+    let (ty, (x, divisor)) = (r.result_type(op), pair(r, op)?);
+    let (bits, scalar) = (r.cx.as_float(r.cx.lane_value(divisor))?, r.cx.scalar_type(ty));
+    let (fraction, bias) = match r.cx.float_kind(scalar)? {
+        FloatKind::Single => (23, 127),
+        FloatKind::Double => (52, 1023),
+        _ => return None,
+    };
+    let exponent = bits >> fraction & (2 * bias + 1);
+    (bits.trailing_zeros() >= fraction && (1..2 * bias).contains(&exponent)).then_some(())?;
+    let reciprocal = bits ^ (exponent ^ (2 * bias - exponent)) << fraction;
+    r.morph(Opcode::FMUL, r.flags(op), &[x, r.cx.float(ty, reciprocal)])
 }

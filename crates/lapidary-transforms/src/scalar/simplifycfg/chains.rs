@@ -26,7 +26,7 @@ fn is_bare(body: &Body, branch: Op) -> bool {
 }
 
 /// The block after `edge`, if nothing else enters it.
-fn private_target(body: &Body, edge: Edge) -> Option<Block> {
+pub(super) fn private_target(body: &Body, edge: Edge) -> Option<Block> {
     let next = body.target(edge);
     let is_private = body.edges_in(next).len() == 1
         && body.block_args(next).is_empty()

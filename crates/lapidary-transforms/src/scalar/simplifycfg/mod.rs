@@ -10,6 +10,7 @@ mod bypass;
 mod chains;
 mod dead_ends;
 pub(super) mod loop_notes;
+mod shared;
 mod speculate;
 
 use lapidary_ir::{Block, Body, DomTree, Opcode, Table, Worklist};
@@ -20,7 +21,7 @@ use crate::edit::cfg::{erase_dead_block, erase_dead_blocks};
 pass! {
     /// Merges, bypasses and erases blocks, and simplifies branches.
     pub struct SimplifyCfg("simplifycfg") destroys [crate::loops::LOOPS_CANONICAL] {
-        /// Also gather comparisons into switches, and join conditions that share a destination.
+        /// Also join branches that follow each other, and the work that both sides of one do.
         join_branches: bool = false,
     }
     const BLOCKS_ERASED = "Blocks erased";
@@ -30,6 +31,7 @@ pass! {
     const INVOKES_SIMPLIFIED = "Invokes turned into calls";
     const ARGUMENTS_REMOVED = "Block arguments simplified";
     const BRANCHES_JOINED = "Branches joined with the next";
+    const SHARED = "Ops that both sides share";
     const DEAD_ENDS = "Dead ends shortened";
     const SPECULATED = "Branches turned into selects";
 }
@@ -175,6 +177,11 @@ fn join(body: &mut Body, cx: &PassContext, block: Block) -> Option<Statistic> {
         .or_else(|| chains::test_range(body, branch))
         .or_else(|| chains::join_conditions(body, cx, branch))
         .map(|()| BRANCHES_JOINED)
+        .or_else(|| {
+            shared::hoist(body, cx, branch)
+                .or_else(|| shared::sink_stores(body, block))
+                .map(|()| SHARED)
+        })
 }
 
 /// Appends to `block` the block that it alone jumps to.
