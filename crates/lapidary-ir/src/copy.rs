@@ -55,6 +55,7 @@ impl Body {
         let mut into = Body::new(cx, from.spelling());
         let Some(entry) = from.entry_of(Body::ROOT) else { return into };
         into.reserve(from.op_count());
+        into.reserve_blocks(from.blocks(Body::ROOT).count());
         let (mut copier, new_entry) =
             (Copier::new(from, &[], relabel), into.append_block(Body::ROOT));
         copier.start_block(&mut into, entry, new_entry);

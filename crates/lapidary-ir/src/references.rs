@@ -29,7 +29,16 @@ pub fn symbols_in(cx: &Context, values: impl Iterator<Item = Value>) -> Vec<Symb
 
 /// The globals that the ops of a body name. Debug records and metadata do not count.
 pub fn symbols_in_body(body: &Body) -> Vec<Symbol> {
-    symbols_in(body.cx(), body.all_ops().flat_map(|op| body.inputs(op)))
+    let mut constants = Vec::new();
+    for block in body.all_blocks() {
+        for op in body.ops(block) {
+            constants.extend(body.operands(op).iter().filter(|it| it.is_const()));
+        }
+        for &edge in body.edges_out(block) {
+            constants.extend(body.edge_args(edge).iter().filter(|it| it.is_const()));
+        }
+    }
+    symbols_in(body.cx(), constants.into_iter())
 }
 
 impl Module {

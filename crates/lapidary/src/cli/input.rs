@@ -1,9 +1,9 @@
 //! Reading the text of a module.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, thread};
 
 use lapidary_ir::{Diagnostic, Module, Registry};
@@ -16,23 +16,61 @@ use super::format::Format;
 /// How LLVM bitcode starts, bare or in its wrapper.
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
+/// The bytes from which a file's text is worth freeing.
+const LARGE: usize = 1 << 20;
+
 /// The text of a module, and what diagnostics call it.
 pub(crate) struct Source {
     pub(crate) name: String,
-    pub(crate) text: Vec<u8>,
+    format: Format,
+    pub(crate) len: usize,
+    /// The text, unless it has been [released](Self::release).
+    held: Mutex<Option<Arc<Vec<u8>>>>,
+    /// The file from which it can be read again.
+    path: Option<PathBuf>,
     /// The files that are linked with it. Their offsets go on where those of the one before end.
     pub(crate) linked: Vec<Source>,
 }
 
 impl Source {
     pub(crate) fn new(name: String, text: Vec<u8>) -> Self {
-        Self { name, text, linked: Vec::new() }
+        let (format, len) = (Format::of(&name, &text), text.len());
+        Self {
+            name,
+            format,
+            len,
+            held: Mutex::new(Some(Arc::new(text))),
+            path: None,
+            linked: Vec::new(),
+        }
+    }
+
+    pub(crate) fn text(&self) -> Arc<Vec<u8>> {
+        let read_again = || {
+            let mut text =
+                self.path.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
+            // Should the file have changed, offsets into it must still be valid.
+            text.resize(self.len, b' ');
+            Arc::new(text)
+        };
+        self.held
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get_or_insert_with(read_again)
+            .clone()
+    }
+
+    /// Frees the text of large files. Once they are parsed, only a diagnostic needs it.
+    pub(crate) fn release(&self) {
+        for (file, _) in self.files().filter(|(file, _)| file.path.is_some() && file.len > LARGE) {
+            *file.held.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        }
     }
 
     /// This file and those linked with it, each with the offset of its first byte.
     pub(crate) fn files(&self) -> impl Iterator<Item = (&Source, Option<u32>)> {
         std::iter::once(self).chain(&self.linked).scan(0, |next: &mut usize, file| {
-            let start = std::mem::replace(next, *next + file.text.len() + 1);
+            let start = std::mem::replace(next, *next + file.len + 1);
             Some((file, start.try_into().ok()))
         })
     }
@@ -54,10 +92,10 @@ impl Source {
         };
         let text = text.map_err(|error| Failure::io(format!("read {name}"), error))?;
         let source = Self::new(name, text);
-        if BITCODE_MAGIC.iter().any(|magic| source.text.starts_with(magic)) {
+        if BITCODE_MAGIC.iter().any(|magic| source.text().starts_with(magic)) {
             source.disassemble()
         } else {
-            Ok(source)
+            Ok(Self { path: (path != "-" && path.is_file()).then(|| path.to_owned()), ..source })
         }
     }
 
@@ -75,7 +113,7 @@ impl Source {
             let (reader, writer) = io::pipe()?;
             thread::scope(|threads| {
                 // If it stops reading, it says why itself.
-                threads.spawn(|| io::Write::write_all(&mut { writer }, &self.text));
+                threads.spawn(|| io::Write::write_all(&mut { writer }, &self.text()));
                 Command::new(&tool).args(["-", "-o", "-"]).stdin(reader).output()
             })
         };
@@ -90,7 +128,7 @@ impl Source {
     }
 
     pub(crate) fn format(&self) -> Format {
-        Format::of(&self.name, &self.text)
+        self.format
     }
 
     /// Reads and verifies the module, on the current thread pool. The options apply to MLIR.
@@ -100,8 +138,8 @@ impl Source {
         options: &ReadOptions<'_>,
     ) -> Result<Module, Failure> {
         let module = match self.format() {
-            Format::Llvm => lapidary_llvm::read(&self.text, registry),
-            Format::Mlir => lapidary_mlir::read_with(&self.text, registry, options),
+            Format::Llvm => lapidary_llvm::read(&self.text(), registry),
+            Format::Mlir => lapidary_mlir::read_with(&self.text(), registry, options),
         };
         let module = module.map_err(|error| self.bad_input(&error))?;
         lapidary_ir::verify_module(&module).map_err(|error| self.bad_input(&error))?;
@@ -115,6 +153,6 @@ impl Source {
     pub(crate) fn failure(&self, blame: Blame, diagnostic: &Diagnostic) -> Failure {
         let (file, origin) = self.locate(diagnostic.origin);
         let diagnostic = Diagnostic { origin, ..diagnostic.clone() };
-        Failure::rendered(blame, diagnostic.render(&file.name, &file.text))
+        Failure::rendered(blame, diagnostic.render(&file.name, &file.text()))
     }
 }

@@ -14,7 +14,7 @@ use lapidary_pass::{Finished, PassContext, PassError, Pipeline, Prerequisites, S
 use rustc_hash::FxHashMap;
 
 use super::legality::{self, Summary};
-use super::price::{self, Pricer};
+use super::price::{self, Price, Pricer};
 use super::{DIRECT_RECURSIONS, Inliner, TOO_EXPENSIVE, attributes, splice};
 
 /// A caller takes in no more optional callees once it has this many ops.
@@ -28,6 +28,13 @@ const LATER_SHRINKAGE: usize = 4;
 
 /// A function with one user is simplified before that looks at it only up to this many ops.
 const MIN_WAITING_OPS: usize = 200;
+
+/// More than the ops of a function cost on average.
+const DEAR_OP_COST: u32 = 4 * OP_COST;
+
+/// A large function that has been simplified is so again only once it has grown by this part.
+const LARGE_OPS: usize = 1000;
+const NOTABLE_PART: usize = 16;
 
 /// The thresholds for calls that hardly run, and in callers that are to be small or smallest.
 const COLD_THRESHOLD: u32 = 45;
@@ -53,7 +60,8 @@ struct Findings {
     is_on_cycle: bool,
     /// Whether one other function alone refers to it, so that it could go.
     has_one_user: bool,
-    summary: OnceLock<(Summary, Pricer)>,
+    summary: OnceLock<Summary>,
+    pricer: OnceLock<Pricer>,
     took_in_code: OnceLock<()>,
 }
 
@@ -128,9 +136,14 @@ impl Round<'_> {
             let history = histories[cx.function()].as_ref().expect("every function has one");
             let mut history = history.lock().unwrap_or_else(PoisonError::into_inner);
             // The first round leaves out calls around a cycle, so the second looks at all again.
+            let (was_simplified, size) =
+                (history.simplified == Some(body.stamp()), body.op_count());
             let state = Some(body.stamp()).filter(|_| !self.is_first);
             if std::mem::replace(&mut history.judged, state).is_none_or(|it| it != body.stamp()) {
                 self.inline_calls(body, cx, finished, &findings, &mut history);
+            }
+            if was_simplified && size >= LARGE_OPS && body.op_count() < size + size / NOTABLE_PART {
+                history.simplified = Some(body.stamp());
             }
             // Its one caller is likely to take it in and simplify it. If not, the next round does.
             let can_wait = self.is_first
@@ -189,12 +202,10 @@ impl Round<'_> {
         // Last to first, so that splitting a block moves each op once.
         for site in sites.into_iter().rev() {
             let (op, (symbol, callee)) = (site.op, site.callee);
-            let (summary, pricer) = site
-                .findings
-                .summary
-                .get_or_init(|| (Summary::of(callee, symbols, symbol), Pricer::new(callee)));
+            let summary =
+                site.findings.summary.get_or_init(|| Summary::of(callee, symbols, symbol));
             let verdict = self
-                .judge(body, cx, &site, summary, pricer)
+                .judge(body, cx, &site, summary)
                 .and_then(|()| agree_on_exceptions(body, summary, &mut caught));
             let name = || symbols.display_name(symbol);
             if let Err(reason) = verdict {
@@ -254,7 +265,6 @@ impl Round<'_> {
         cx: &mut PassContext,
         site: &Site<'_>,
         summary: &Summary,
-        pricer: &Pricer,
     ) -> Result<(), &'static str> {
         let (symbols, caller, op) = (cx.symbols(), cx.function(), site.op);
         let call = body.as_call(symbols, op).ok_or("it is no call")?;
@@ -273,8 +283,14 @@ impl Round<'_> {
         let (threshold, straight_bonus) = threshold_at(options, cx, &call, site);
         let allowed = threshold.saturating_add(cx.target().cost(body, symbols, op));
         let most = allowed.saturating_add(straight_bonus);
-        let price =
-            pricer.price(site.callee, symbols, cx.target(), &price::arguments(body, &call), most);
+        let (args, (_, code)) = (price::arguments(body, &call), site.callee);
+        let pricer = || site.findings.pricer.get_or_init(|| Pricer::new(code));
+        let surely_fits = site.is_only_use && code.op_count() <= (allowed / DEAR_OP_COST) as usize;
+        let price = if surely_fits {
+            Price::default()
+        } else {
+            pricer().price(site.callee, symbols, cx.target(), &args, most)
+        };
         if price.cost > if price.branches { allowed } else { most }
             || body.op_count() > MAX_CALLER_OPS
         {

@@ -113,13 +113,13 @@ impl Case<'_> {
         let mut files = vec![std::path::absolute(&path)?];
         for (index, linked) in self.source.linked.iter().enumerate() {
             let beside = files[0].with_extension(format!("{}.ll", index + 2));
-            fs::write(&beside, &linked.text)?;
+            fs::write(&beside, &*linked.text())?;
             files.push(beside);
         }
         let command = self.command(&files);
-        let part = self.options.range.clone().unwrap_or(0..self.source.text.len());
+        let part = self.options.range.clone().unwrap_or(0..self.source.len);
         let mut file = fs::File::create(&path)?;
-        file.write_all(&self.source.text[part])?;
+        file.write_all(&self.source.text()[part])?;
         let version = env!("CARGO_PKG_VERSION");
         let footer = format!("\nIn Lapidary {version}, {error}\nReplay it with\n  {command}");
         for line in footer.lines() {

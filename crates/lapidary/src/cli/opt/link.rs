@@ -17,7 +17,8 @@ use crate::cli::input::Source;
 pub(super) fn open(paths: &[PathBuf]) -> Result<Source, Failure> {
     let mut files = paths.iter().map(|path| Source::open(path));
     let first = files.next().ok_or_else(|| Failure::new(Blame::Usage, "no input is named"))??;
-    let source = Source { linked: files.collect::<Result<_, _>>()?, ..first };
+    let mut source = first;
+    source.linked = files.collect::<Result<_, _>>()?;
     let mlir = source.files().find(|(file, _)| file.format() == Format::Mlir);
     if let Some((file, _)) = mlir.filter(|_| !source.linked.is_empty()) {
         let refusal = Diagnostic::new(None, "only LLVM IR can be linked");

@@ -99,7 +99,7 @@ fn run_on_parts(
     output: Option<&Path>,
 ) -> Result<(), Failure> {
     let (mut text, mut outcome) = (Vec::new(), Ok(()));
-    for (index, part) in lapidary_mlir::split(&source.text).into_iter().enumerate() {
+    for (index, part) in lapidary_mlir::split(&source.text()).into_iter().enumerate() {
         if index > 0 {
             text.extend(format!("\n{}\n", lapidary_mlir::SPLIT_MARKER).bytes());
         }

@@ -104,6 +104,9 @@ impl Optimizer {
             let mut stages = Stages::start();
             let load = || self.linker.read(source, &self.registry, options);
             let mut module = load()?;
+            if options.range.is_none() {
+                source.release();
+            }
             stages.finish("read and verify");
             let (mut log, before) = (Log::default(), module.stamp());
             let mut outcome = self.pipeline.run_on(&mut module, &self.settings, &mut log);

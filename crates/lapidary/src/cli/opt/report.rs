@@ -173,7 +173,8 @@ impl Reports {
                 _ if !is_wanted || !self.remarks.has(remark.pass) => String::new(),
                 (file, Some(origin)) if remark.location.is_none() => {
                     let starts = line_starts.entry(&file.name).or_insert_with(|| {
-                        let after_ends = file.text.find_iter("\n").map(|end| end + 1);
+                        let text = file.text();
+                        let after_ends = text.find_iter("\n").map(|end| end + 1);
                         std::iter::once(0).chain(after_ends).collect()
                     });
                     let line = starts.partition_point(|&start| start <= origin as usize);
