@@ -12,6 +12,7 @@ const TABLE: &[(&str, Rows)] = &[
     ("default", DEFAULT),
     ("prepare", PREPARE),
     ("simplify", SIMPLIFY),
+    ("tidy-loop", TIDY_LOOP),
     ("refine", REFINE),
     ("finish", FINISH),
 ];
@@ -83,11 +84,7 @@ const SIMPLIFY: Rows = &[
     ("  23sz", "instcombine"),
     ("  23sz", "tailcallelim"),
     ("  23sz", "reassociate"),
-    ("  23s ", "loop(loop-rotate,licm,loop-unswitch<no-nontrivial>)"),
-    ("     z", "licm"),
-    ("  23sz", "simplifycfg"),
-    ("  23sz", "instcombine"),
-    ("  23sz", "loop(loop-idiom,indvars<no-equality-exits>,loop-deletion,loop-unroll-full)"),
+    ("  23sz", "loop(tidy-loop<LEVEL>)"),
     // Unrolling makes the indices of small arrays constant.
     ("  23sz", "sroa"),
     ("  23sz", "simplifycfg"),
@@ -104,12 +101,22 @@ const SIMPLIFY: Rows = &[
     ("  23sz", "compact"),
 ];
 
+/// One loop of such a function.
+const TIDY_LOOP: Rows = &[
+    ("  23s ", "loop-rotate"),
+    ("  23sz", "licm"),
+    ("  23s ", "loop-unswitch<no-nontrivial>"),
+    ("  23sz", "loop-idiom"),
+    ("  23sz", "indvars<no-equality-exits>"),
+    ("  23sz", "loop-deletion"),
+    ("  23sz", "loop-unroll-full"),
+];
+
 /// One function, once nothing more is inlined and the attributes of its callees are final.
 const REFINE: Rows = &[
     ("  23sz", "heap-to-stack"),
     ("  23sz", "sroa"),
     ("  23sz", "gvn"),
-    ("  23sz", "dse"),
     ("  23  ", "loop(loop-rotate,licm,loop-unswitch)"),
     ("    sz", "licm"),
     ("  23sz", "simplifycfg"),
