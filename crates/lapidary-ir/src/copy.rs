@@ -18,11 +18,6 @@ pub trait Relabel {
     /// The copy of a debug record, if it gets one.
     fn record(&mut self, record: DebugRecordData) -> Option<DebugRecordData>;
 
-    /// Whether an op is copied. One that is not has no used result.
-    fn keeps(&mut self, _op: Op) -> bool {
-        true
-    }
-
     /// What is used in place of a value. By default a constant stays and any other has its copy.
     fn substitute(&mut self, _value: Value) -> Option<Value> {
         None
@@ -110,9 +105,6 @@ impl<'a, R: Relabel> Copier<'a, R> {
         while let Some(&(block, at)) = pending.get(next) {
             for op in from.ops(block) {
                 self.copy_records(into, op, at);
-                if !self.relabel.keeps(op) {
-                    continue;
-                }
                 let copy = self.copy_op(into, op, at);
                 self.copies.extend((from.region_of(block) == Body::ROOT).then_some((op, copy)));
                 for &region in from.regions(op) {
