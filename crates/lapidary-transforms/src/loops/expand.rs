@@ -4,7 +4,7 @@
 //! repeats existing ops is left for `early-cse`, since those may promise more than the expression.
 
 use lapidary_analysis::{Expr, Loop, Scev, Sign};
-use lapidary_ir::{Body, Int, NewOp, Op, Opcode, Point, Traits, Type, Value};
+use lapidary_ir::{Body, Flags, Int, IntPredicate, NewOp, Op, Opcode, Point, Traits, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -48,6 +48,18 @@ impl Expander {
     /// Builds an op on two operands that has the type of the first.
     pub fn binary(&self, body: &mut Body, opcode: Opcode, left: Value, right: Value) -> Value {
         self.build(body, NewOp::new(opcode, body.ty(left), &[left, right]))
+    }
+
+    /// Builds a comparison of two scalars.
+    pub(crate) fn compare(
+        &self,
+        body: &mut Body,
+        predicate: IntPredicate,
+        left: Value,
+        right: Value,
+    ) -> Value {
+        let flags = Flags::NONE.with_int_predicate(predicate);
+        self.build(body, NewOp::new(Opcode::ICMP, Type::I1, &[left, right]).flags(flags))
     }
 
     /// `value`, or any value where that is poison. A trip count needs this before a branch on it.

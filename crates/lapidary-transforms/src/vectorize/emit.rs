@@ -14,20 +14,6 @@ use super::widen::{Widener, after_steps};
 use crate::edit::cfg::{Args, append_jump, forget_assignments};
 use crate::loops::{Expander, LoopShape, LoopUnit};
 
-fn compare(
-    body: &mut Body,
-    at: &Expander,
-    predicate: IntPredicate,
-    left: Value,
-    right: Value,
-) -> Value {
-    at.build(
-        body,
-        NewOp::new(Opcode::ICMP, Type::I1, &[left, right])
-            .flags(Flags::NONE.with_int_predicate(predicate)),
-    )
-}
-
 /// Ends a block with a branch that has no edges yet.
 fn start_branch(body: &mut Body, block: Block, like: Op) -> Op {
     body.insert(
@@ -44,14 +30,14 @@ fn passes(unit: &mut LoopUnit, at: &mut Expander, check: Check, lanes: u32) -> V
             let [one, reach] =
                 [1, size as u64 * u64::from(lanes) - 1].map(|it| body.cx().uint(body.ty(lead), it));
             let beyond = at.binary(body, Opcode::SUB, lead, one);
-            compare(body, at, IntPredicate::Uge, beyond, reach)
+            at.compare(body, IntPredicate::Uge, beyond, reach)
         }
         Check::Apart { gap, lengths: [first, second] } => {
             let ([gap, first, second], body) =
                 ([gap, first, second].map(|it| at.expand(unit, it)), &mut unit.body);
             let back = at.binary(body, Opcode::SUB, body.cx().zero(body.ty(gap)), gap);
             let [ahead, behind] = [(gap, first), (back, second)]
-                .map(|(distance, length)| compare(body, at, IntPredicate::Uge, distance, length));
+                .map(|(distance, length)| at.compare(body, IntPredicate::Uge, distance, length));
             at.binary(body, Opcode::AND, ahead, behind)
         }
     }
@@ -132,9 +118,8 @@ pub(super) fn vectorize(
     let count = unit.evolution(symbols).truncate(plan.count, 64);
     let count = before.expand(unit, count);
     let count = before.freeze(&mut unit.body, count);
-    let mut may_run = compare(
+    let mut may_run = before.compare(
         &mut unit.body,
-        &before,
         IntPredicate::Uge,
         count,
         number(u64::from(lanes) - u64::from(!plan.needs_last)),
@@ -229,7 +214,7 @@ pub(super) fn vectorize(
         totals.insert(next, lanes::extract(body, &last, vector, lanes - 1));
     }
     variables[0].next = each.binary(body, Opcode::ADD, index, number(lanes.into()));
-    let goes_on = compare(body, &each, IntPredicate::Ne, variables[0].next, grouped);
+    let goes_on = each.compare(body, IntPredicate::Ne, variables[0].next, grouped);
     body.set_operand(end, 0, goes_on);
     body.add_edge(end, group, &variables.iter().map(|it| it.next).collect::<Args>());
     body.add_edge(end, after, &[]);
@@ -241,7 +226,7 @@ pub(super) fn vectorize(
     let resumed: Args = resumed.into_iter().zip(carried.iter().copied()).map(resume).collect();
     body.redirect_edge(body.edges(leave)[0], shape.header, &resumed);
     if !plan.needs_last {
-        let has_rest = compare(body, &last, IntPredicate::Ne, trips, grouped);
+        let has_rest = last.compare(body, IntPredicate::Ne, trips, grouped);
         let results: Args = body
             .edge_args(plan.exit)
             .iter()

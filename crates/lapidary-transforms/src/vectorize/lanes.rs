@@ -15,6 +15,11 @@ pub(super) fn lane_bits(cx: &Context, ty: Type) -> Option<u32> {
     (cx.layout(ty)?.size * 8 == bits).then_some(bits as u32)
 }
 
+/// Whether a value can be a lane of a vector.
+pub(super) fn has_vectors(body: &Body, value: Value) -> bool {
+    body.ty(value) == Type::I1 || lane_bits(body.cx(), body.ty(value)).is_some()
+}
+
 /// The lanes of `vector` at the given positions.
 pub(super) fn shuffle(
     body: &mut Body,

@@ -5,12 +5,12 @@
 
 use lapidary_analysis::Scev;
 use lapidary_ir::{
-    Block, Body, Def, Edge, Intrinsic, Op, Opcode, Symbols, Traits, Type, Value, VectorShape,
+    Block, Body, Def, Edge, Intrinsic, Op, Opcode, Symbols, Traits, Value, VectorShape,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::Memory;
-use super::lanes::lane_bits;
+use super::lanes::has_vectors;
 use super::reductions::Reduction;
 use crate::loops::{LoopShape, LoopUnit};
 
@@ -48,10 +48,6 @@ pub(super) struct Plan {
 /// Whether an op only tells the optimizer something, so that vector code can do without it.
 fn is_hint(body: &Body, symbols: &Symbols, op: Op) -> bool {
     matches!(body.intrinsic(symbols, op), Some(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl))
-}
-
-fn has_vectors(body: &Body, value: Value) -> bool {
-    body.ty(value) == Type::I1 || lane_bits(body.cx(), body.ty(value)).is_some()
 }
 
 /// The loop's loads and stores, if its other ops do nothing that can be observed.

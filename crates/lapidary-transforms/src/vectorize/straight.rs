@@ -226,8 +226,6 @@ impl Tree<'_> {
 
     fn widen(&mut self, body: &Body, ops: &[Op], depth: u32, frees: bool) -> Option<Node> {
         let (first, lanes) = (ops[0], ops.len() as u32);
-        let has_vectors =
-            |value| body.ty(value) == Type::I1 || lane_bits(body.cx(), body.ty(value)).is_some();
         let goes = |op: &Op| frees && body.has_one_use(body.result(*op));
         let saved: u32 = ops.iter().filter(|op| goes(op)).map(|&op| scalar_cost(body, op)).sum();
         if body.opcode(first) == Opcode::LOAD {
@@ -245,7 +243,7 @@ impl Tree<'_> {
             return Some(Node::Load(first));
         }
         (body.has_traits(first, Traits::LANEWISE)
-            && body.operands(first).iter().copied().all(has_vectors))
+            && body.operands(first).iter().all(|&operand| lanes::has_vectors(body, operand)))
         .then_some(())?;
         let mut columns: SmallVec<[Bundle; 3]> = (0..body.operands(first).len())
             .map(|index| ops.iter().map(|&op| body.operand(op, index)).collect())

@@ -6,8 +6,8 @@
 
 use lapidary_analysis::{LoopHints, Scev};
 use lapidary_ir::{
-    Block, Body, Flags, IntPredicate, Name, NewOp, OP_COST, Op, Opcode, Point, Symbols, Traits,
-    Type, Value,
+    Block, Body, IntPredicate, Name, NewOp, OP_COST, Op, Opcode, Point, Symbols, Traits, Type,
+    Value,
 };
 
 use super::{PRAGMA_LIMIT, Wish};
@@ -120,18 +120,6 @@ fn repeat_with_tests(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape, 
     }
 }
 
-fn compare(
-    body: &mut Body,
-    at: &Expander,
-    predicate: IntPredicate,
-    left: Value,
-    right: u64,
-) -> Value {
-    let operands = [left, body.cx().uint(Type::I64, right)];
-    let flags = Flags::NONE.with_int_predicate(predicate);
-    at.build(body, NewOp::new(Opcode::ICMP, Type::I1, &operands).flags(flags))
-}
-
 fn append_branch(
     body: &mut Body,
     block: Block,
@@ -162,18 +150,18 @@ fn run_in_groups(
     let hints = unit.hints(shape).edited(symbols.cx(), &[], &[]);
     let body = &mut unit.body;
     let count = before.freeze(body, count);
-    let has_group = compare(body, &before, IntPredicate::Uge, count, u64::from(factor) - 1);
+    let has_group = before.compare(body, IntPredicate::Uge, count, number(i64::from(factor) - 1));
     let trips = before.binary(body, Opcode::ADD, count, number(1));
     let grouped = before.binary(body, Opcode::AND, trips, number(-i64::from(factor)));
     let rest = before.binary(body, Opcode::AND, trips, number(i64::from(factor) - 1));
-    let has_rest = compare(body, &before, IntPredicate::Ne, rest, 0);
+    let has_rest = before.compare(body, IntPredicate::Ne, rest, number(0));
     let left = body.add_block_arg(first, Type::I64);
 
     if let Some((back, exit)) = last.back.zip(shape.latch_exit(body)) {
         let (old, latch) = (body.edge_op(back), body.source(back));
         let at_end = Expander::before(old);
         let left = at_end.binary(body, Opcode::ADD, left, number(-i64::from(factor)));
-        let goes_on = compare(body, &at_end, IntPredicate::Ne, left, 0);
+        let goes_on = at_end.compare(body, IntPredicate::Ne, left, number(0));
         let (carried, results) = (Args::from(body.edge_args(back)), last.map(body.edge_args(exit)));
         let (after, again) = (body.insert_block_after(latch), [&carried[..], &[left]].concat());
         append_branch(
