@@ -6,8 +6,8 @@ use lapidary_ir::{Body, Dict, Name, Op, Stamp, Symbol, Symbols};
 
 use crate::analysis::{AnalysisCache, Reads};
 use crate::{
-    Analysis, AnalysisContext, Checked, Ir, OpAnalysis, PassContext, PassError, Remark, Settings,
-    Unit,
+    Analysis, AnalysisContext, Checked, Details, Ir, OpAnalysis, PassContext, PassError, Remark,
+    Settings, Unit,
 };
 
 /// The passes that had nothing to do, and the state of the unit at which they had not.
@@ -169,13 +169,25 @@ impl<'a, U: Unit<Scope<'a> = FunctionScope<'a>>> PassContext<'a, U> {
 
     /// Tells the user, if remarks are on, what was done to an op or why it was left alone.
     pub fn remark(&mut self, body: &Body, op: Op, message: impl FnOnce() -> String) {
+        self.detailed_remark(body, op, || (message(), Details::default()));
+    }
+
+    /// Makes a [remark](Self::remark) that also names blocks, or shows texts.
+    pub fn detailed_remark(
+        &mut self,
+        body: &Body,
+        op: Op,
+        content: impl FnOnce() -> (String, Details),
+    ) {
         if self.settings.remarks {
+            let (message, details) = content();
             self.log.remark(Remark {
                 pass: self.pass,
                 function: Some(self.symbols().display_name(self.function())),
                 location: body.location(op).and_then(|place| self.ir().describe_location(place)),
                 origin: body.origin(op).or(self.symbols()[self.function()].origin),
-                message: message(),
+                message,
+                details,
             });
         }
     }

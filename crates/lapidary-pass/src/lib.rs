@@ -36,7 +36,7 @@ pub use declare::{Declared, OptionInfo, PassInfo, Statistic};
 pub use function::FunctionScope;
 pub use guard::report_panics_as_errors;
 pub use instrument::{Instrument, Kept, VerifyEach};
-pub use log::{Activity, Log, Remark, Sample, Span, Timing};
+pub use log::{Activity, Details, Log, Remark, Sample, Span, Timing};
 pub use operation::Operation;
 pub use option::OptionValue;
 pub use pass::{Checked, Ir, Pass, PassError, PassResult, Role, Unit};

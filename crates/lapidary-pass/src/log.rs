@@ -4,7 +4,7 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use lapidary_ir::Stamp;
+use lapidary_ir::{Block, Stamp};
 use rustc_hash::FxHashMap;
 
 use crate::{Ir, Settings, Statistic};
@@ -23,6 +23,32 @@ pub struct Remark {
     pub origin: Option<u32>,
     /// What happened.
     pub message: String,
+    /// What it shows besides.
+    pub details: Details,
+}
+
+/// What a [`Remark`] shows besides its message.
+#[derive(Clone, Default, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct Details {
+    /// The blocks that it is about, in the function as the pass found it or as it left it.
+    pub blocks: Vec<Block>,
+    /// Texts of any number of lines, each after its title.
+    pub texts: Vec<(String, String)>,
+}
+
+impl Details {
+    /// Adds blocks, for a report to mark in the function's control-flow graph.
+    pub fn with_blocks(mut self, blocks: impl IntoIterator<Item = Block>) -> Self {
+        self.blocks.extend(blocks);
+        self
+    }
+
+    /// Adds a text, such as the loops "before" or "after". A report sets the texts side by side.
+    pub fn with_text(mut self, title: impl Into<String>, text: impl Into<String>) -> Self {
+        self.texts.push((title.into(), text.into()));
+        self
+    }
 }
 
 impl fmt::Display for Remark {
@@ -30,7 +56,11 @@ impl fmt::Display for Remark {
         self.location.iter().try_for_each(|place| write!(f, "{place}: "))?;
         write!(f, "remark: {}: ", self.pass)?;
         self.function.iter().try_for_each(|function| write!(f, "in '{function}': "))?;
-        f.write_str(&self.message)
+        f.write_str(&self.message)?;
+        self.details.texts.iter().try_for_each(|(title, text)| {
+            write!(f, "\n  {title}:")?;
+            text.lines().try_for_each(|line| write!(f, "\n    {line}"))
+        })
     }
 }
 
@@ -101,7 +131,7 @@ pub(crate) struct OpenSpan {
 
 enum Line {
     Text(String),
-    Remark(Remark),
+    Remark(Box<Remark>),
 }
 
 /// The text, remarks, statistics, times and trace of a run.
@@ -131,7 +161,7 @@ impl Log {
     }
 
     pub(crate) fn remark(&mut self, remark: Remark) {
-        self.lines.push(Line::Remark(remark));
+        self.lines.push(Line::Remark(Box::new(remark)));
     }
 
     /// What passes and instruments printed, with the remarks among it.
@@ -154,7 +184,7 @@ impl Log {
     /// The remarks.
     pub fn remarks(&self) -> impl Iterator<Item = &Remark> {
         self.lines.iter().filter_map(|line| match line {
-            Line::Remark(remark) => Some(remark),
+            Line::Remark(remark) => Some(&**remark),
             Line::Text(_) => None,
         })
     }

@@ -9,7 +9,8 @@ use crate::analysis::ModuleCache;
 use crate::function::{FunctionScope, FunctionState, Idle};
 use crate::queue::Queue;
 use crate::{
-    Activity, Checked, Ir, Log, PassContext, PassError, PassResult, Remark, Settings, Unit, guard,
+    Activity, Checked, Details, Ir, Log, PassContext, PassError, PassResult, Remark, Settings,
+    Unit, guard,
 };
 
 /// What the pass manager remembers of a module from one pass to the next.
@@ -81,6 +82,7 @@ impl PassContext<'_, Module> {
                 location: None,
                 origin: module.symbols()[global].origin,
                 message: message(),
+                details: Details::default(),
             });
         }
     }

@@ -3,7 +3,7 @@
 //! The edit record says at no cost that a round changed nothing. A round that did edit is hashed,
 //! since the edits may have led back to where an earlier round ended.
 
-use crate::{Pass, PassContext, PassResult, Pipeline, Remark, Role, Unit, pass};
+use crate::{Details, Pass, PassContext, PassResult, Pipeline, Remark, Role, Unit, pass};
 
 pass! {
     /// Repeats a pipeline until a round changes nothing, or brings back what an earlier round left.
@@ -111,6 +111,7 @@ impl<U: Unit> Pass<U> for Fixpoint<U> {
                 location: None,
                 origin: None,
                 message,
+                details: Details::default(),
             });
         }
         Ok(())
