@@ -4,6 +4,8 @@
    scales. With -DRUNTIME_SIZES they are parameters, read from the command line. */
 
 #include <math.h>
+#include <stddef.h>
+#include <stdlib.h>
 
 #include "harness/harness.h"
 
@@ -14,7 +16,11 @@ enum { SIZES(POSITION) };
 
 #ifdef RUNTIME_SIZES
 
-#define PARAMETER(name, large) int name,
+#ifndef SIZE_TYPE
+#define SIZE_TYPE int
+#endif
+
+#define PARAMETER(name, large) SIZE_TYPE name,
 #define ARGUMENT(name, large) name,
 #define DEFINE(name, large) static int name;
 #define READ(name, large) name = runtime_size(position_of_##name, large);
@@ -38,7 +44,11 @@ enum { SIZES(POSITION) };
 
 #define PARAMETER(name, large)
 #define ARGUMENT(name, large)
+#ifdef __cplusplus
+#define DEFINE(name, large) constexpr int name = CONSTANT(position_of_##name, large);
+#else
 #define DEFINE(name, large) enum { name = CONSTANT(position_of_##name, large) };
+#endif
 #define READ(name, large)
 
 #endif

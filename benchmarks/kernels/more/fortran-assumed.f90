@@ -1,0 +1,37 @@
+! A matrix product over arrays of assumed shape, whose strides are known only at run time.
+
+include '../harness/harness.f90'
+
+module kernels
+  implicit none
+contains
+  subroutine kernel(a, b, c)
+    real(8), intent(in) :: a(:, :), b(:, :)
+    real(8), intent(inout) :: c(:, :)
+    integer :: i, j, k
+    do i = 1, size(c, 1)
+      do j = 1, size(c, 2)
+        do k = 1, size(a, 2)
+          c(i, j) = c(i, j) + a(i, k) * b(k, j)
+        end do
+      end do
+    end do
+  end subroutine
+end module
+
+subroutine prepare() bind(c)
+  use harness
+  call allocate_matrices(600)
+end subroutine
+
+subroutine call_kernel(arguments) bind(c, name='call')
+  use harness
+  use kernels
+  type(c_ptr) :: arguments(3)
+  real(c_double), pointer, contiguous :: a(:, :), b(:, :), c(:, :)
+  call view(arguments(1), a)
+  call view(arguments(2), b)
+  call view(arguments(3), c)
+  !dir$ noinline
+  call kernel(a, b, c)
+end subroutine
