@@ -6,7 +6,6 @@ mod fuzz;
 mod install;
 mod judge;
 mod packages;
-mod process;
 mod programs;
 mod reference;
 mod refinement;
@@ -17,6 +16,7 @@ mod workspace;
 use std::process::ExitCode;
 
 use clap::Parser;
+use lapidary_harness::process;
 
 /// Tests, conformance runs and benchmarks for Lapidary.
 #[derive(Parser)]

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::process::Run;
 
@@ -43,6 +43,12 @@ impl Lapidary {
             .show()?;
         let directory = if profile.release { "release" } else { "debug" };
         Ok(Lapidary(target_directory().join(directory).join("lapidary")))
+    }
+
+    /// The executable at `path`, or without one a fresh build.
+    pub fn given_or_built(path: Option<&Path>, profile: Profile) -> Result<Lapidary> {
+        let Some(path) = path else { return Lapidary::build(profile) };
+        Ok(Lapidary(path.canonicalize().with_context(|| path.display().to_string())?))
     }
 
     pub fn command(&self, subcommand: &str) -> Command {

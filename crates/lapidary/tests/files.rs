@@ -9,7 +9,7 @@
 //!
 //! `lapidary-test` in a command is `lapidary` with [passes that misbehave](test_passes).
 //!
-//! Directories named `inputs` hold what other tests read.
+//! Directories named `inputs` hold what other tests read, and `kernels.rs` runs `pitfalls`.
 
 #[path = "files/test_passes.rs"]
 mod test_passes;
@@ -33,7 +33,7 @@ fn main() -> ExitCode {
     let entries = WalkDir::new(&root)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| entry.file_name() != "inputs");
+        .filter_entry(|entry| entry.file_name() != "inputs" && entry.file_name() != "pitfalls");
     let files = entries
         .map(|entry| entry.expect("the tests can be listed").into_path())
         .filter(|path| path.is_file());

@@ -2,9 +2,12 @@
 
 mod comparisons;
 mod kernels;
+mod loops;
 mod manager;
 mod measure;
 mod middle_end;
+
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
@@ -14,7 +17,13 @@ use comparisons::{COMPARISONS, Comparison, Figure};
 use measure::Spread;
 
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Arguments {
+    #[command(subcommand)]
+    suite: Option<Suite>,
+    /// Measure this executable instead of a fresh release build
+    #[arg(long, global = true, value_name = "FILE")]
+    lapidary: Option<PathBuf>,
     /// Run only the comparisons whose name contains one of these
     filters: Vec<String>,
     /// How many times to run each side
@@ -22,7 +31,20 @@ pub struct Arguments {
     rounds: u32,
 }
 
-pub fn run(Arguments { filters, rounds }: &Arguments) -> Result<()> {
+#[derive(clap::Subcommand)]
+enum Suite {
+    /// Time the loop kernels against clang, Polly and OpenBLAS
+    Loops(loops::Arguments),
+}
+
+pub fn run(Arguments { suite, lapidary, filters, rounds }: &Arguments) -> Result<()> {
+    let prepare_tools = || {
+        packages::install_missing()?;
+        Lapidary::given_or_built(lapidary.as_deref(), Profile { release: true })
+    };
+    if let Some(Suite::Loops(arguments)) = suite {
+        return loops::run(&prepare_tools()?, arguments);
+    }
     let selected: Vec<_> =
         COMPARISONS.iter().filter(|(name, _)| is_selected(name, filters)).collect();
     let names = COMPARISONS.iter().map(|it| it.0).chain(manager::COMPARISONS.iter().map(|it| it.0));
@@ -30,8 +52,7 @@ pub fn run(Arguments { filters, rounds }: &Arguments) -> Result<()> {
     let is_any_selected = names.iter().any(|name| is_selected(name, filters));
     ensure!(is_any_selected, "the comparisons are {}", names.join(", "));
 
-    packages::install_missing()?;
-    let lapidary = Lapidary::build(Profile { release: true })?;
+    let lapidary = prepare_tools()?;
     let cores = std::thread::available_parallelism()?;
     println!("{cores} cores; medians of {rounds} rounds, with the range of the ratio");
     for (name, prepare) in selected {

@@ -4,16 +4,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use lapidary_harness::languages::{
+    FLANG_UNOPTIMIZED_IR, PASSES_OFF, RUSTC_UNOPTIMIZED_IR, rust_link_flags,
+};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::catalog::{Language, Program, Sources};
 use crate::process::{Run, llvm};
 use crate::workspace::{self, Lapidary};
-
-/// Keeps the level's effect on the front end and the code generator, and runs no pass between.
-const PASSES_OFF: [&str; 3] = ["-O2", "-Xclang", "-disable-llvm-passes"];
 
 /// One build of a program, in a directory of its own. Any message from a tool is an error.
 pub struct Build {
@@ -65,15 +65,8 @@ impl Build {
         let mut compiler = self.compiler()?;
         match self.language {
             Language::C | Language::Cxx => compiler.args(PASSES_OFF).args(["-S", "-emit-llvm"]),
-            Language::Fortran => compiler
-                .args(["-O2", "-S", "-emit-llvm", "-mllvm", "-opt-bisect-limit=0"])
-                .args(["-mllvm", "-opt-bisect-verbose=false"]),
-            Language::Rust => compiler.args([
-                "-O",
-                "-Cno-prepopulate-passes",
-                "-Ccodegen-units=1",
-                "--emit=llvm-ir",
-            ]),
+            Language::Fortran => compiler.args(FLANG_UNOPTIMIZED_IR),
+            Language::Rust => compiler.args(RUSTC_UNOPTIMIZED_IR),
         };
         self.translate(compiler, source, "ll")
     }
@@ -110,7 +103,11 @@ impl Build {
 
     pub fn link(&self, objects: &[PathBuf]) -> Result<PathBuf> {
         let mut linker = match self.language {
-            Language::Rust => linker_for_rust()?,
+            Language::Rust => {
+                let mut clang = llvm("clang")?;
+                clang.args(rust_link_flags()?);
+                clang
+            }
             _ => self.compiler()?,
         };
         let executable = self.product(&self.sources.workload, "exe");
@@ -138,18 +135,4 @@ impl Build {
     pub fn keep(self) -> PathBuf {
         self.directory.keep()
     }
-}
-
-/// Against the shared standard library, since the static one needs a shim that only rustc makes.
-fn linker_for_rust() -> Result<Command> {
-    let directory = Command::new("rustc").args(["--print", "target-libdir"]).quietly()?;
-    let directory = directory.trim();
-    let is_shared_std = |name: &str| name.starts_with("libstd-") && name.ends_with(".so");
-    let library = fs::read_dir(directory)?
-        .flatten()
-        .find(|entry| is_shared_std(&entry.file_name().to_string_lossy()))
-        .with_context(|| format!("no shared standard library in {directory}"))?;
-    let mut clang = llvm("clang")?;
-    clang.arg("-Wl,--no-as-needed").arg(library.path()).arg(format!("-Wl,-rpath,{directory}"));
-    Ok(clang)
 }

@@ -1,0 +1,203 @@
+//! Builds and times kernels, each way at most once, and lets no time count whose output is wrong.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use lapidary_harness::kernels::{Kernel, harness_file};
+use lapidary_harness::workshop::{Built, Compiler, Options, Sizes, Timing, Workshop};
+
+use super::{Arguments, SizeKind};
+use crate::workspace::{Lapidary, target_directory};
+
+const POLLY: &[&str] = &["-mllvm", "-polly"];
+const POLLY_TUNED: &[&str] = &[
+    "-mllvm",
+    "-polly",
+    "-mllvm",
+    "-polly-invariant-load-hoisting",
+    "-mllvm",
+    "-polly-vectorizer=stripmine",
+];
+
+/// For how long one process repeats a short call. It makes three calls if they fit in a second.
+const SECONDS: f64 = 0.02;
+
+/// A call this short depends on where a process happens to get its memory, so several try.
+const SHORT_CALL: f64 = 0.02;
+const PROCESSES: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Contender {
+    Clang,
+    Polly,
+    PollyTuned,
+    Lapidary,
+    #[value(skip)]
+    LapidaryOnTwoCores,
+    /// Its kernel is `openblas.c`, which sums in an order of its own.
+    #[value(skip)]
+    Openblas,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Clock {
+    Wall,
+    Cpu,
+}
+
+/// The sizes of a run: as they are built in, and as they are given on the command line.
+pub struct Problem(Sizes, String);
+
+impl Problem {
+    pub fn at_runtime(sizes: impl ToString) -> Problem {
+        Problem(Sizes::Runtime, sizes.to_string())
+    }
+}
+
+/// Hashes, wall time and processor time, by a description of the run.
+type Records = BTreeMap<String, (String, f64, f64)>;
+
+pub struct Timer<'a> {
+    lapidary: &'a Lapidary,
+    arguments: &'a Arguments,
+    workshop: Workshop,
+    builds: HashMap<(String, Contender, Sizes), Built>,
+    timings: HashMap<String, Timing>,
+    /// The rivals' runs, now and earlier.
+    records: Records,
+    failures: Vec<String>,
+}
+
+fn records_file() -> PathBuf {
+    target_directory().join("loop-rivals.json")
+}
+
+impl<'a> Timer<'a> {
+    pub fn new(lapidary: &'a Lapidary, arguments: &'a Arguments) -> Result<Self> {
+        let earlier = fs::read(records_file()).ok();
+        Ok(Timer {
+            lapidary,
+            arguments,
+            workshop: Workshop::new()?,
+            builds: HashMap::new(),
+            timings: HashMap::new(),
+            records: earlier
+                .and_then(|json| serde_json::from_slice(&json).ok())
+                .unwrap_or_default(),
+            failures: Vec::new(),
+        })
+    }
+
+    /// The share of the large sizes that this run takes for large.
+    pub fn percent(&self) -> u32 {
+        self.arguments.percent
+    }
+
+    /// The problem of the tables.
+    pub fn large(&self, kernel: &Kernel) -> Problem {
+        if self.arguments.sizes == SizeKind::Constant && kernel.language.is_clangs() {
+            return Problem(Sizes::Percent(self.percent()), String::new());
+        }
+        Problem::at_runtime(format!("{}%", self.percent()))
+    }
+
+    /// How the tables build `kernel`.
+    pub fn options(&self, kernel: &Kernel) -> Options {
+        Options { sizes: self.large(kernel).0, native: true }
+    }
+
+    /// The seconds that a call takes. A failure is kept for the end, so that the rest still runs.
+    pub fn seconds(&mut self, kernel: &Kernel, who: Contender, problem: &Problem) -> Option<f64> {
+        self.seconds_by(self.arguments.clock, kernel, who, problem)
+    }
+
+    pub fn seconds_by(
+        &mut self,
+        clock: Clock,
+        kernel: &Kernel,
+        who: Contender,
+        problem: &Problem,
+    ) -> Option<f64> {
+        match (self.checked(kernel, who, problem), clock) {
+            (Ok(timing), Clock::Wall) => Some(timing.wall),
+            (Ok(timing), Clock::Cpu) => Some(timing.cpu),
+            (Err(error), _) => {
+                let Problem(built, given) = problem;
+                self.failures
+                    .push(format!("{}, {who:?}, {built:?} {given}: {error:#}", kernel.name));
+                None
+            }
+        }
+    }
+
+    fn checked(&mut self, kernel: &Kernel, who: Contender, problem: &Problem) -> Result<Timing> {
+        if who == Contender::Openblas {
+            return self.timing(kernel, who, problem);
+        }
+        let expected = self.timing(kernel, Contender::Clang, problem)?.hashes;
+        let timing = self.timing(kernel, who, problem)?;
+        ensure!(timing.hashes == expected, "it prints\n{}in place of\n{expected}", timing.hashes);
+        Ok(timing)
+    }
+
+    fn timing(&mut self, kernel: &Kernel, who: Contender, problem: &Problem) -> Result<Timing> {
+        let mut sources = DefaultHasher::new();
+        (fs::read(&kernel.path)?, fs::read(harness_file("harness.c"))?).hash(&mut sources);
+        let Problem(built, given) = problem;
+        let key = format!("{} {who:?} {built:?} {given} {:x}", kernel.name, sources.finish());
+        if let Some(timing) = self.timings.get(&key) {
+            return Ok(timing.clone());
+        }
+        if let Some((hashes, wall, cpu)) = self.records.get(&key).filter(|_| self.arguments.reuse) {
+            return Ok(Timing { hashes: hashes.clone(), wall: *wall, cpu: *cpu });
+        }
+        let timing = self.run(kernel, who, problem)?;
+        if !matches!(who, Contender::Lapidary | Contender::LapidaryOnTwoCores) {
+            self.records.insert(key.clone(), (timing.hashes.clone(), timing.wall, timing.cpu));
+            fs::create_dir_all(target_directory())?;
+            fs::write(records_file(), serde_json::to_vec(&self.records)?)?;
+        }
+        self.timings.insert(key, timing.clone());
+        Ok(timing)
+    }
+
+    fn run(&mut self, kernel: &Kernel, who: Contender, problem: &Problem) -> Result<Timing> {
+        let &Problem(sizes, ref given) = problem;
+        let (compiler, variables): (_, &[_]) = match who {
+            Contender::Clang => (Compiler::Reference, &[]),
+            Contender::Polly => (Compiler::Clang(POLLY), &[]),
+            Contender::PollyTuned => (Compiler::Clang(POLLY_TUNED), &[]),
+            Contender::Lapidary => (Compiler::Lapidary(&self.lapidary.0, &[]), &[]),
+            Contender::LapidaryOnTwoCores => {
+                (Compiler::Lapidary(&self.lapidary.0, &["--parallel"]), &[("OMP_NUM_THREADS", "2")])
+            }
+            Contender::Openblas => (
+                Compiler::Clang(&["-Wl,--no-as-needed", "-lopenblas"]),
+                &[("OPENBLAS_CORETYPE", "Haswell"), ("OPENBLAS_NUM_THREADS", "1")],
+            ),
+        };
+        let key = (kernel.name.clone(), who, sizes);
+        if !self.builds.contains_key(&key) {
+            let built = self.workshop.build(kernel, compiler, Options { sizes, native: true })?;
+            self.builds.insert(key.clone(), built);
+        }
+        let time = || self.builds[&key].time(given, SECONDS, variables);
+        let mut best = time()?;
+        for _ in 1..if best.wall < SHORT_CALL { PROCESSES } else { 1 } {
+            let next = time()?;
+            ensure!(next.hashes == best.hashes, "its output changes from run to run");
+            (best.wall, best.cpu) = (best.wall.min(next.wall), best.cpu.min(next.cpu));
+        }
+        Ok(best)
+    }
+
+    /// Fails if any build or run did.
+    pub fn finish(self) -> Result<()> {
+        let (count, failures) = (self.failures.len(), self.failures.join("\n"));
+        ensure!(count == 0, "{count} runs failed, and are missing from the figures:\n{failures}");
+        Ok(())
+    }
+}
