@@ -38,6 +38,11 @@ pub fn run(Arguments { filters, profile }: &Arguments) -> Result<ExitCode> {
     if is_selected(fuzz::TEST_NAME, filters) {
         results.push(programs::report(fuzz::TEST_NAME, || fuzz::short_round(&lapidary, *profile)));
     }
+    if is_selected(fuzz::LOOPS_TEST_NAME, filters) {
+        results.push(programs::report(fuzz::LOOPS_TEST_NAME, || {
+            fuzz::short_round_of_loops(&lapidary)
+        }));
+    }
     for passed in results {
         *(if passed { &mut tally.passed } else { &mut tally.failed }) += 1;
     }

@@ -1,6 +1,6 @@
 /* The table of edit distances between the prefixes of two strings. */
 
-#define SIZES(X) X(n, 6000) X(m, 6000)
+#define SIZES(X) X(n, 8000) X(m, 8000)
 #include "../kernel.h"
 
 KERNEL void kernel(SIZE_PARAMETERS char s[n], char t[m], int D[n + 1][m + 1]) {

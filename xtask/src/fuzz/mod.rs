@@ -1,9 +1,10 @@
 //! `cargo xtask fuzz`: random programs must print after Lapidary what they print without.
 //!
 //! A seed decides a case: its Csmith program, and a random order of passes to run on it beside the
-//! standard pipeline.
+//! standard pipeline. With `--loops` it decides a [loop nest](loops) instead.
 
 mod case;
+mod loops;
 mod orders;
 
 use std::path::PathBuf;
@@ -19,6 +20,9 @@ use crate::workspace::{Lapidary, Profile, target_directory};
 /// The name of the short round among the tests.
 pub const TEST_NAME: &str = "fuzz::short-round";
 
+/// The same for loop nests.
+pub const LOOPS_TEST_NAME: &str = "fuzz::loops";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// How many programs to try
@@ -27,6 +31,12 @@ pub struct Arguments {
     /// The seed of the first program; the others have those that follow
     #[arg(long, default_value_t = 1)]
     seed: u32,
+    /// Try random loop nests at -O3, in place of Csmith's programs
+    #[arg(long, conflicts_with_all = ["level", "orders", "verify_only"])]
+    loops: bool,
+    /// Build those without the flags that steer the polyhedral optimizer
+    #[arg(long, requires = "loops")]
+    plain: bool,
     /// The standard pipeline to compare
     #[arg(long, default_value = "2", value_parser = ["0", "1", "2", "3", "s", "z"])]
     level: String,
@@ -39,13 +49,31 @@ pub struct Arguments {
     /// Where failing cases are kept [default: target/fuzz]
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
+    /// Try this executable instead of a fresh build
+    #[arg(long, value_name = "FILE", conflicts_with = "release")]
+    lapidary: Option<PathBuf>,
     #[command(flatten)]
     profile: Profile,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     packages::install_missing()?;
-    round(&Lapidary::build(arguments.profile)?, arguments)
+    let lapidary = &Lapidary::given_or_built(arguments.lapidary.as_deref(), arguments.profile)?;
+    if !arguments.loops {
+        return round(lapidary, arguments);
+    }
+    let &Arguments { seed: first_seed, count, plain: is_plain, .. } = arguments;
+    let keep = arguments.keep.clone().unwrap_or_else(default_keep);
+    loops::Round { lapidary, first_seed, count, is_plain, keep }.run()
+}
+
+fn default_keep() -> PathBuf {
+    target_directory().join("fuzz")
+}
+
+/// The round of loop nests that runs with the tests.
+pub fn short_round_of_loops(lapidary: &Lapidary) -> Result<()> {
+    loops::Round { lapidary, first_seed: 0, count: 100, is_plain: true, keep: default_keep() }.run()
 }
 
 /// The round that runs with the tests.
@@ -56,10 +84,13 @@ pub fn short_round(lapidary: &Lapidary, profile: Profile) -> Result<()> {
         &Arguments {
             count: 12,
             seed: 1,
+            loops: false,
+            plain: false,
             level,
             orders: 1,
             verify_only: false,
             keep: None,
+            lapidary: None,
             profile,
         },
     )
@@ -67,7 +98,7 @@ pub fn short_round(lapidary: &Lapidary, profile: Profile) -> Result<()> {
 
 fn round(lapidary: &Lapidary, arguments: &Arguments) -> Result<()> {
     let &Arguments { count, seed, ref level, .. } = arguments;
-    let keep = arguments.keep.clone().unwrap_or_else(|| target_directory().join("fuzz"));
+    let keep = arguments.keep.clone().unwrap_or_else(default_keep);
     let orders = Orders::of(lapidary)?;
     let check = if arguments.verify_only { "--verify-each" } else { "--check-each" };
     let try_seed = |seed| {
