@@ -30,10 +30,9 @@ fn main() -> ExitCode {
         return lapidary::cli::main_with(&[test_passes::PLUGIN]);
     }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
-    let entries = WalkDir::new(&root)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != "inputs" && entry.file_name() != "pitfalls");
+    let entries = WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(|entry| {
+        !["inputs", "pitfalls", "python"].iter().any(|it| entry.file_name() == *it)
+    });
     let files = entries
         .map(|entry| entry.expect("the tests can be listed").into_path())
         .filter(|path| path.is_file());

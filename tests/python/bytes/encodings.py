@@ -1,0 +1,10 @@
+for text in ("plain", "café", "€😀"):
+    data = text.encode("utf-8")
+    print(data, data.decode() == text)
+print("café".encode("latin-1"))
+print(b"caf\xe9".decode("latin-1"))
+print("café".encode("ascii", "replace"))
+print("café".encode("ascii", errors="ignore"))
+print(b"a\xffb".decode("utf-8", "replace"))
+print(b"a\xffb".decode(errors="ignore"))
+print(str(b"\xc3\xa9", "utf-8"))

@@ -1,0 +1,10 @@
+line = b"  GET /index HTTP/1.1\r\n"
+print(line.strip(), line.split())
+print(line.find(b"/"), line.rfind(b"/"), line.count(b"T"))
+print(line.lower(), line.upper())
+print(line.replace(b" ", b"_", 2))
+print(line.lstrip().startswith(b"GET"), line.endswith(b"\n"))
+print(b",".join([b"a", b"b"]), b"a,b".split(b","))
+print(b"k=v".partition(b"="), b"a\nb".splitlines())
+print(b"12".isdigit(), b"ab".isalpha())
+print(b"%d:%s" % (3, b"abc"))

@@ -1,0 +1,10 @@
+with open("notes.txt", "w") as f:
+    print(f.write("first\n"))
+    f.writelines(["second\n", "third"])
+    print("", 4, file=f)
+    print(f.name, f.mode, f.closed)
+print(f.closed)
+f = open("notes.txt")
+print(repr(f.read(3)), repr(f.read()), repr(f.read()))
+f.close()
+f.close()

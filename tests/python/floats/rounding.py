@@ -1,0 +1,10 @@
+for x in (0.5, 1.5, 2.5, -0.5, -2.5, 2.51, 1e20):
+    print(round(x), int(x), round(x, 0))
+print(round(2.675, 2), round(0.125, 2))
+print(round(1234.5678, -2), round(1e-9, 3))
+print(round(25, -1), round(35, -1), round(-25, -1))
+print(round(7), round(7, 2))
+print(round(-0.04, 1))
+print(round(0.49999999999999994))
+print(round(10**20 + 500, -3))
+print(round(1.23456, ndigits=3), round(1.5, None))

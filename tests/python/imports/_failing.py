@@ -1,0 +1,2 @@
+print("starting to load")
+raise ValueError("cannot load")

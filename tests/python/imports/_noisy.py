@@ -1,0 +1,3 @@
+print("loading", __name__)
+value = 7
+_hidden = 8

@@ -1,0 +1,4 @@
+print("loading", __name__)
+from .prices import price
+
+NAME = "corner shop"

@@ -1,0 +1,10 @@
+yes, no = True, False
+print(yes + yes, yes * 5, -yes, ~no, +yes)
+print(yes & no, yes | no, yes ^ yes, yes & 3)
+print(yes == 1, no == 0.0, isinstance(yes, int))
+print(["off", "on"][yes], "ab" * yes)
+print(sum([yes, no, yes]), abs(yes), yes / 2)
+print(f"{yes} {yes:d} {no:>3}", "%s %d" % (yes, yes))
+print(int(yes), float(no), repr(no))
+print({1: "one", yes: "yes"})
+print(type(yes // yes), max(no, 0))

@@ -1,0 +1,10 @@
+for n in (0, 255, -255, 1234567, 2**64):
+    print(bin(n), oct(n), hex(n))
+    print(f"{n:,} {n:_} {n:+d} {n: d}")
+    print(f"{n:08d} {n:#010x} {n:X} {n:#o}")
+    print(f"[{n:<8}] [{n:^8}] [{n:*=8}]")
+    print(f"{n:.2f} {n:e}")
+print(format(65, "c"))
+print(format(0xABCDEF, "_x"))
+print(format(1234, "010,"))
+print(format(5, "08b"))

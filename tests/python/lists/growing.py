@@ -1,0 +1,11 @@
+items = []
+print(items.append(1))
+items.extend((2, 3))
+items.extend(c for c in "ab")
+items.insert(0, "first")
+items.insert(-1, "near")
+items.insert(99, "last")
+items.insert(-99, None)
+print(items)
+items.extend(items)
+print(len(items))

@@ -1,0 +1,10 @@
+name, width, x = "Ada", 8, 3.14159
+print(f"{name} {name!r} {'é'!a} {{braces}}")
+print(f"[{name:>{width}}] [{x:{width}.{2}f}]")
+print(f"{width=} {x = :.1f} {name=}")
+print(f"{width * 2} {name.upper()} {[1, 2][-1]}")
+print(f"{'yes' if width else 'no'} {None} {(1, 'a')}")
+print(f"{name!r:*^9}" " plain " f"{width:02}")
+print(f"{f'{width:b}':>6}")
+print(rf"\n{width}")
+print(f"{ {'k': 1}['k'] }")

@@ -1,0 +1,10 @@
+s = " \t padded \n"
+print(repr(s.strip()))
+print(repr(s.lstrip()))
+print(repr(s.rstrip()))
+print("xyhixy".strip("yx"))
+print("0012300".lstrip("0"), "1.500".rstrip("0"))
+print(repr("aaa".strip("a")))
+print("test_a.py".removeprefix("test_").removesuffix(".py"))
+print("abc".removeprefix("x"), "abc".removesuffix(""))
+print("\u2003wide\xa0".strip())
