@@ -37,6 +37,8 @@ impl Toolbox {
         let mut toolbox = Self { registry, passes, annexes };
         lapidary_transforms::register_patterns(&mut toolbox.registry);
         lapidary_transforms::register_passes(&mut toolbox.passes);
+        #[cfg(feature = "polyhedral")]
+        lapidary_poly::register_passes(&mut toolbox.passes);
         crate::pipelines::register(&mut toolbox.passes);
         // Pylir's users know the passes that came from it by such names.
         toolbox.passes.add_prefix("pylir-");
