@@ -1,6 +1,6 @@
 //! A module: its symbols, their bodies, and what belongs to neither.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use crate::{Body, Context, Md, Name, Symbol, Symbols, Table, Type};
 
@@ -92,6 +92,16 @@ impl Module {
     pub fn set_body(&mut self, symbol: Symbol, body: Option<Body>) -> Option<Body> {
         self.symbols.set_has_body(symbol, body.is_some());
         std::mem::replace(&mut self.bodies[symbol], body.map(Box::new)).map(|old| *old)
+    }
+
+    /// Takes in the declarations and definitions that function passes have asked for.
+    pub fn commit_requests(&mut self) {
+        self.symbols.commit_requests();
+        let bodies =
+            self.symbols.requested_bodies.get_mut().unwrap_or_else(PoisonError::into_inner);
+        for (symbol, body) in std::mem::take(bodies) {
+            self.set_body(symbol, Some(body));
+        }
     }
 
     /// Every body, in the module's order.

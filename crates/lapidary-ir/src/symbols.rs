@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::handle::handle;
-use crate::{Constant, Context, Global, GlobalKind, Handle, Intrinsic, Name, Value};
+use crate::{Body, Constant, Context, Global, GlobalKind, Handle, Intrinsic, Name, Value};
 
 handle! {
     /// A global of a module.
@@ -30,6 +30,8 @@ pub struct Symbols {
     by_name: FxHashMap<Name, Symbol>,
     /// Declarations that workers asked for since the last barrier.
     requested: Mutex<FxHashMap<Name, Symbol>>,
+    /// The bodies that came with some of them.
+    pub(crate) requested_bodies: Mutex<Vec<(Symbol, Body)>>,
     edits: u64,
     pub(crate) semantic_interposition: bool,
 }
@@ -37,7 +39,9 @@ pub struct Symbols {
 impl Clone for Symbols {
     fn clone(&self) -> Self {
         let requested = self.requested.lock().unwrap_or_else(PoisonError::into_inner);
+        let bodies = self.requested_bodies.lock().unwrap_or_else(PoisonError::into_inner);
         Self {
+            requested_bodies: Mutex::new(bodies.clone()),
             cx: self.cx.clone(),
             entries: self.entries.clone(),
             order: self.order.clone(),
@@ -58,8 +62,18 @@ impl Index<Symbol> for Symbols {
 
 impl Symbols {
     pub(crate) fn new(cx: Arc<Context>) -> Self {
-        let (entries, order, by_name, requested) = Default::default();
-        Self { cx, entries, order, by_name, requested, edits: 0, semantic_interposition: false }
+        let (entries, order, by_name, requested, requested_bodies) = Default::default();
+        let (edits, semantic_interposition) = (0, false);
+        Self {
+            cx,
+            entries,
+            order,
+            by_name,
+            requested,
+            requested_bodies,
+            edits,
+            semantic_interposition,
+        }
     }
 
     /// The context that the globals live in.
@@ -100,6 +114,29 @@ impl Symbols {
             let mut requested = self.requested.lock().unwrap_or_else(PoisonError::into_inner);
             *requested.entry(name).or_insert_with(|| self.push(Some(name), make()))
         })
+    }
+
+    /// Adds a function that is split off `parent`, and named after it and `purpose`. Its body joins
+    /// the module once all functions have been through the passes that are running on them.
+    pub fn request_part(
+        &self,
+        parent: Symbol,
+        purpose: &str,
+        global: Global,
+        body: Body,
+    ) -> Symbol {
+        let mut requested = self.requested.lock().unwrap_or_else(PoisonError::into_inner);
+        let stem = match self.name(parent) {
+            Some(name) => format!("{}.{purpose}", self.cx.text(name).replace('\u{1}', "")),
+            None => format!("unnamed.{}.{purpose}", parent.index()),
+        };
+        let mut names = (0u64..).map(|number| self.cx.name(format!("{stem}.{number}")));
+        let is_free = |name: &Name| self.lookup(*name).is_none() && !requested.contains_key(name);
+        let name = names.find(is_free).expect("there are more numbers than symbols");
+        let symbol = self.push(Some(name), global);
+        requested.insert(name, symbol);
+        self.requested_bodies.lock().unwrap_or_else(PoisonError::into_inner).push((symbol, body));
+        symbol
     }
 
     /// Appends the requested declarations, ordered by name.

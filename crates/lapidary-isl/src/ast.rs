@@ -8,7 +8,7 @@ use crate::*;
 const MAX_DEPTH: usize = 256;
 
 /// An operator on two integers, or on two truth values.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 #[allow(missing_docs)]
 pub enum Binary {
     And,
@@ -32,7 +32,7 @@ pub enum Binary {
 }
 
 /// An expression over unbounded integers. A truth value counts as 0 or 1.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Expr {
     /// A number.
     Int(i128),

@@ -25,6 +25,9 @@ functions! { Schedule "schedule":
 }
 
 functions! { ScheduleNode "schedule_node":
+    has_next_sibling(keep self) -> Result<bool>;
+    has_parent(keep self) -> Result<bool>;
+    next_sibling(take self) -> ScheduleNode;
     get_schedule(keep self) -> Schedule;
     get_domain(keep self) -> UnionSet;
     n_children(keep self) -> Result<usize>;

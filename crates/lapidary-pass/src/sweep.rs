@@ -162,7 +162,7 @@ impl PassContext<'_, Module> {
             first_error = first_error.and(task.outcome);
         }
         drop(finished);
-        module.symbols_mut().commit_requests();
+        module.commit_requests();
         self.log.nested_time += started.elapsed();
         first_error
     }

@@ -1,6 +1,7 @@
 //! The passes that serve every dialect. They know no file format.
 
-mod edit;
+#[doc(hidden)]
+pub mod edit;
 pub mod ipo;
 pub mod loops;
 pub mod lower;

@@ -1,4 +1,4 @@
-//! Calling intrinsics that the module may not have declared.
+//! Calling intrinsics and library functions that the module may not have declared.
 
 use lapidary_ir::{
     Attr, Body, CallProps, Function, Global, GlobalKind, Name, NamedAttr, NewOp, Op, Opcode, Point,
@@ -7,15 +7,28 @@ use lapidary_ir::{
 
 /// Where new calls go, and the op whose place in the source they take.
 #[derive(Clone, Copy)]
-pub(crate) struct Site {
+pub struct Site {
     pub(crate) at: Point,
     pub(crate) like: Op,
 }
 
 impl Site {
-    pub(crate) fn before(op: Op) -> Self {
+    /// Just before `op`.
+    pub fn before(op: Op) -> Self {
         Self { at: Point::Before(op), like: op }
     }
+}
+
+/// Calls a function of the C library or of a runtime, which is declared if need be.
+pub fn call_external(
+    body: &mut Body,
+    symbols: &Symbols,
+    site: Site,
+    name: &str,
+    result: Type,
+    args: &[Value],
+) -> Value {
+    call_named(body, symbols, site, name, result, args, &[])
 }
 
 /// Calls `llvm.` + `name`. `aligned` has the alignments of the first arguments, or 0 for none.
@@ -28,11 +41,23 @@ fn call(
     args: &[Value],
     aligned: &[u64],
 ) -> Value {
+    call_named(body, symbols, site, &format!("llvm.{name}"), result, args, aligned)
+}
+
+fn call_named(
+    body: &mut Body,
+    symbols: &Symbols,
+    site: Site,
+    name: &str,
+    result: Type,
+    args: &[Value],
+    aligned: &[u64],
+) -> Value {
     let cx = symbols.cx();
     let params: Vec<Type> = args.iter().map(|&arg| body.ty(arg)).collect();
     let signature = cx.simple_function_type(&params, result);
     let declare = || Global::new(GlobalKind::Function(Function::default()), signature);
-    let callee = symbols.address(symbols.request(cx.name(format!("llvm.{name}")), declare));
+    let callee = symbols.address(symbols.request(cx.name(name), declare));
     let mut props = CallProps::plain(signature);
     props.attrs.params = aligned
         .iter()
@@ -47,9 +72,11 @@ fn call(
 
 /// An address with the alignment that it is known to have.
 #[derive(Clone, Copy)]
-pub(crate) struct Aligned {
-    pub(crate) address: Value,
-    pub(crate) align: u64,
+pub struct Aligned {
+    /// The pointer.
+    pub address: Value,
+    /// A power of two that divides it.
+    pub align: u64,
 }
 
 fn space(body: &Body, pointer: Value) -> u32 {
@@ -153,7 +180,7 @@ fn vector_suffix(body: &Body, ty: Type) -> String {
 }
 
 /// Loads the lanes that `mask` selects. The others are poison.
-pub(crate) fn masked_load(
+pub fn masked_load(
     body: &mut Body,
     symbols: &Symbols,
     site: Site,
@@ -166,7 +193,7 @@ pub(crate) fn masked_load(
 }
 
 /// Stores the lanes that `mask` selects.
-pub(crate) fn masked_store(
+pub fn masked_store(
     body: &mut Body,
     symbols: &Symbols,
     site: Site,

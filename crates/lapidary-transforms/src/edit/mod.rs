@@ -2,7 +2,8 @@
 
 pub(crate) mod builder;
 pub(crate) mod cfg;
-pub(crate) mod intrinsics;
+pub mod intrinsics;
+pub mod lanes;
 pub(crate) mod place;
 pub(crate) mod ssa;
 pub(crate) mod weights;

@@ -51,7 +51,7 @@ impl Expander {
     }
 
     /// Builds a comparison of two scalars.
-    pub(crate) fn compare(
+    pub fn compare(
         &self,
         body: &mut Body,
         predicate: IntPredicate,

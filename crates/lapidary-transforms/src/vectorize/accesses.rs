@@ -8,8 +8,8 @@ use lapidary_ir::{Op, Opcode, Symbols, VectorShape};
 use rustc_hash::FxHashMap;
 
 use super::groups::{self, Group};
-use super::lanes::lane_bits;
 use super::plan::Refusal;
+use crate::edit::lanes::lane_bits;
 use crate::loops::{LoopShape, LoopUnit};
 
 /// The most iterations that ever run at once.

@@ -7,11 +7,11 @@ use lapidary_ir::{
 use rustc_hash::FxHashMap;
 
 use super::accesses::Check;
-use super::lanes::{self, vector_type};
 use super::plan::{Carried, Counter, Plan, always_runs};
 use super::reductions::Reduction;
 use super::widen::{Widener, after_steps};
 use crate::edit::cfg::{Args, append_jump, forget_assignments};
+use crate::edit::lanes::{self, vector_type};
 use crate::loops::{Expander, LoopShape, LoopUnit};
 
 /// Ends a block with a branch that has no edges yet.

@@ -4,7 +4,6 @@ mod accesses;
 mod cost;
 mod emit;
 mod groups;
-mod lanes;
 mod plan;
 mod reductions;
 mod straight;

@@ -10,8 +10,8 @@ use lapidary_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::Memory;
-use super::lanes::has_vectors;
 use super::reductions::Reduction;
+use crate::edit::lanes::has_vectors;
 use crate::loops::{LoopShape, LoopUnit};
 
 /// Why a loop stays as it is.

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cost::{parts, scalar_cost, vector_cost};
-use super::lanes::{self, lane_bits, vector_type};
+use crate::edit::lanes::{self, lane_bits, vector_type};
 use crate::loops::Expander;
 
 pass! {

@@ -4,9 +4,9 @@ use lapidary_ir::{Block, Body, Edge, Flags, Name, NewOp, Op, Opcode, Symbols, Ty
 use rustc_hash::FxHashMap;
 
 use super::accesses::Access;
-use super::lanes::{self, vector_type};
 use super::plan::{Carried, Plan};
 use crate::edit::intrinsics::{self, Aligned, Site};
+use crate::edit::lanes::{self, vector_type};
 use crate::loops::Expander;
 
 /// The lanes in which something runs; `None` for all.

@@ -4,24 +4,25 @@ use lapidary_ir::{Body, Context, NewOp, Opcode, Type, TypeData, Value};
 
 use crate::loops::Expander;
 
-pub(super) fn vector_type(cx: &Context, element: Type, lanes: u32) -> Type {
+/// The vector of `lanes` elements.
+pub fn vector_type(cx: &Context, element: Type, lanes: u32) -> Type {
     cx.intern_type(TypeData::Vector { element, len: lanes, scalable: false })
 }
 
 /// The bits of a scalar type that lies in a vector as it does in an array.
-pub(super) fn lane_bits(cx: &Context, ty: Type) -> Option<u32> {
+pub fn lane_bits(cx: &Context, ty: Type) -> Option<u32> {
     let bits =
         cx.bit_size(ty).filter(|bits| [8, 16, 32, 64].contains(bits) && !cx.is_vector(ty))?;
     (cx.layout(ty)?.size * 8 == bits).then_some(bits as u32)
 }
 
 /// Whether a value can be a lane of a vector.
-pub(super) fn has_vectors(body: &Body, value: Value) -> bool {
+pub fn has_vectors(body: &Body, value: Value) -> bool {
     body.ty(value) == Type::I1 || lane_bits(body.cx(), body.ty(value)).is_some()
 }
 
 /// The lanes of `vector` at the given positions.
-pub(super) fn shuffle(
+pub fn shuffle(
     body: &mut Body,
     at: &Expander,
     vector: Value,
@@ -32,7 +33,7 @@ pub(super) fn shuffle(
 }
 
 /// The lanes at the given positions of two vectors of one type, side by side.
-pub(super) fn shuffle_pair(
+pub fn shuffle_pair(
     body: &mut Body,
     at: &Expander,
     [first, second]: [Value; 2],
@@ -46,18 +47,14 @@ pub(super) fn shuffle_pair(
     at.build(body, NewOp::new(Opcode::SHUFFLEVECTOR, result, &operands))
 }
 
-pub(super) fn insert(
-    body: &mut Body,
-    at: &Expander,
-    vector: Value,
-    lane: u32,
-    value: Value,
-) -> Value {
+/// `vector`, with `value` in one lane.
+pub fn insert(body: &mut Body, at: &Expander, vector: Value, lane: u32, value: Value) -> Value {
     let operands = [vector, value, body.cx().uint(Type::I64, lane.into())];
     at.build(body, NewOp::new(Opcode::INSERTELEMENT, body.ty(vector), &operands))
 }
 
-pub(super) fn extract(body: &mut Body, at: &Expander, vector: Value, lane: u32) -> Value {
+/// One lane of `vector`.
+pub fn extract(body: &mut Body, at: &Expander, vector: Value, lane: u32) -> Value {
     let operands = [vector, body.cx().uint(Type::I64, lane.into())];
     at.build(
         body,
@@ -66,7 +63,7 @@ pub(super) fn extract(body: &mut Body, at: &Expander, vector: Value, lane: u32) 
 }
 
 /// The vector of these values, of which there is at least one.
-pub(super) fn gather(body: &mut Body, at: &Expander, values: &[Value]) -> Value {
+pub fn gather(body: &mut Body, at: &Expander, values: &[Value]) -> Value {
     let (cx, element) = (body.cx(), body.ty(values[0]));
     let constants: Vec<Value> =
         values.iter().map(|&it| if it.is_const() { it } else { cx.poison(element) }).collect();
@@ -75,7 +72,8 @@ pub(super) fn gather(body: &mut Body, at: &Expander, values: &[Value]) -> Value 
     rest.fold(start, |vector, (lane, &value)| insert(body, at, vector, lane, value))
 }
 
-pub(super) fn splat(body: &mut Body, at: &Expander, value: Value, lanes: u32) -> Value {
+/// The vector with `value` in every lane.
+pub fn splat(body: &mut Body, at: &Expander, value: Value, lanes: u32) -> Value {
     let ty = vector_type(body.cx(), body.ty(value), lanes);
     if value.is_const() {
         return body.cx().aggregate(ty, &vec![value; lanes as usize]);
@@ -85,7 +83,7 @@ pub(super) fn splat(body: &mut Body, at: &Expander, value: Value, lanes: u32) ->
 }
 
 /// The first lane of each of `vectors`, which have `lanes` lanes, then the second of each, and so on.
-pub(super) fn interleave(body: &mut Body, at: &Expander, vectors: &[Value], lanes: u32) -> Value {
+pub fn interleave(body: &mut Body, at: &Expander, vectors: &[Value], lanes: u32) -> Value {
     let (count, mut level, mut width) = (vectors.len() as u32, vectors.to_vec(), lanes);
     while level.len() > 1 {
         width *= 2;

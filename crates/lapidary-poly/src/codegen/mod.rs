@@ -1,0 +1,3 @@
+//! Writes a program as IR.
+
+pub(crate) mod code;

@@ -1,0 +1,101 @@
+//! The program that runs an isl schedule.
+
+use lapidary_isl::{Ast, AstBuild, Error, Result, Schedule, Setting};
+
+use super::{
+    Jam, Linear, Loop, Manner, Program, Run, Sharing, Step, counter_name, extents_of_temporaries,
+};
+use crate::model::Scop;
+
+/// The marks that apply to the next loop.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    vector: bool,
+    threads: bool,
+    /// Which of isl's iterators they are about. That loop may have turned out to need no code.
+    depth: usize,
+}
+
+impl Program {
+    /// A mark `vector` or `threads` above a band says that its first member is parallel.
+    pub(crate) fn of_schedule(scop: &Scop, schedule: &Schedule) -> Result<Self> {
+        scop.isl.set(Setting::AstDetectMinMax, 1);
+        let schedule = with_depths_in_marks(schedule)?;
+        let ast = AstBuild::from_context(&scop.context).generate(&schedule)?;
+        let runs = (0..scop.statements.len()).map(|it| Run::of(scop, it));
+        let mut steps = Vec::new();
+        convert(scop, &runs.collect::<Result<Vec<_>>>()?, ast, Marks::default(), &mut steps)?;
+        Ok(Self { steps, temporaries: extents_of_temporaries(scop)?, ..Self::default() })
+    }
+}
+
+/// Puts below each mark another, which gives the number of loops around it.
+fn with_depths_in_marks(schedule: &Schedule) -> Result<Schedule> {
+    let mut node = schedule.get_root();
+    loop {
+        if node.kind()? == lapidary_isl::NodeKind::Mark {
+            let depth = node.get_schedule_depth()?.to_string();
+            node = node.child(0).insert_mark(&lapidary_isl::Id::new(schedule.ctx(), &depth));
+        }
+        if node.n_children()? > 0 {
+            node = node.child(0);
+            continue;
+        }
+        while !node.has_next_sibling()? {
+            if !node.has_parent()? {
+                return node.get_schedule().checked();
+            }
+            node = node.parent();
+        }
+        node = node.next_sibling();
+    }
+}
+
+/// The position in the schedule of one of isl's iterators, `c3` or `c3_0`.
+fn depth_of(iterator: &str) -> Option<usize> {
+    iterator.strip_prefix('c')?.split('_').next()?.parse().ok()
+}
+
+fn convert(scop: &Scop, runs: &[Run], ast: Ast, marks: Marks, into: &mut Vec<Step>) -> Result<()> {
+    let nested = |ast, marks| {
+        let mut steps = Vec::new();
+        convert(scop, runs, ast, marks, &mut steps).map(|()| steps)
+    };
+    match ast {
+        Ast::For { iterator, first, last, step, body } => {
+            let is_marked = depth_of(&iterator) == Some(marks.depth);
+            let manner = match is_marked && marks.vector {
+                true => Manner::Jam(Jam { copies: 1, in_vectors: true, separate: Vec::new() }),
+                false => Manner::InOrder,
+            };
+            let sharing = (is_marked && marks.threads).then_some(Sharing::Stretches);
+            let (step, body) = (step.into(), nested(*body, Marks::default())?);
+            let made = Loop { iterator, first, last, step, body, manner, sharing };
+            into.push(Step::Loop(Box::new(made)));
+        }
+        Ast::If(condition, arms) => {
+            let [then, otherwise] = *arms;
+            into.push(Step::If(condition, nested(then, marks)?, nested(otherwise, marks)?));
+        }
+        Ast::Block(parts) => {
+            parts.into_iter().try_for_each(|part| convert(scop, runs, part, marks, into))?
+        }
+        Ast::Mark(name, body) => {
+            let marks = match (name.as_str(), name.parse()) {
+                ("vector", _) => Marks { vector: true, ..Marks::default() },
+                ("threads", _) => Marks { threads: true, ..Marks::default() },
+                (_, Ok(depth)) => Marks { depth, ..marks },
+                _ => marks,
+            };
+            convert(scop, runs, *body, marks, into)?;
+        }
+        Ast::Instance(name, counters) => {
+            let unknown = || Error::Failed(format!("there is no statement {name}"));
+            let run = runs[scop.statement_named(&name).ok_or_else(unknown)?].clone();
+            into.push(Step::Run(counters.iter().enumerate().fold(run, |run, (depth, counter)| {
+                run.substitute(&counter_name(depth), &Linear::from(counter))
+            })));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,204 @@
+//! The loops to generate, as plain data that needs no isl.
+//!
+//! Running the steps in order is always right. A loop's [`Manner`] only gives leave to run it in
+//! another way, which the code generator takes where the loop has the shape for it.
+
+mod forms;
+mod from_schedule;
+mod linear;
+mod print;
+mod range;
+
+use lapidary_isl::Expr;
+
+pub(crate) use self::forms::{condition_of, counter_name, extents_of_temporaries};
+pub(crate) use self::linear::{Linear, substitute};
+use crate::model::{ArrayId, NodeId};
+
+/// The new code of a SCoP.
+#[derive(Clone, Default, Debug)]
+pub(crate) struct Program {
+    pub(crate) steps: Vec<Step>,
+    /// For each temporary array in use, the least and the greatest subscript of each dimension.
+    pub(crate) temporaries: Vec<(ArrayId, Vec<[Expr; 2]>)>,
+    /// A condition on the parameters. Where it fails, the old loops are at least as fast.
+    pub(crate) pays_if: Option<Expr>,
+    /// What was done, for people.
+    pub(crate) changes: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) enum Step {
+    Loop(Box<Loop>),
+    If(Expr, Vec<Step>, Vec<Step>),
+    Run(Run),
+}
+
+/// `for (iterator = first; iterator <= last; iterator += step) body`
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct Loop {
+    pub(crate) iterator: String,
+    pub(crate) first: Expr,
+    pub(crate) last: Expr,
+    pub(crate) step: i128,
+    pub(crate) body: Vec<Step>,
+    pub(crate) manner: Manner,
+    /// Whether threads may share its iterations.
+    pub(crate) sharing: Option<Sharing>,
+}
+
+/// How the iterations of a loop may be run.
+#[derive(Clone, Default, PartialEq, Debug)]
+pub(crate) enum Manner {
+    /// One after another.
+    #[default]
+    InOrder,
+    /// Several at once.
+    Jam(Jam),
+    /// It is the outermost of three loops around one statement, in which the outer two are parallel
+    /// and each of their iterations touches one element that is written, and no other that is.
+    Product,
+}
+
+/// Leave to run consecutive iterations side by side, through all the loops inside.
+///
+/// Statements that stand together still run for one copy after another. So the loop is either
+/// parallel, or may be interchanged with the one loop that is its body.
+#[derive(Clone, Default, PartialEq, Debug)]
+pub(crate) struct Jam {
+    /// How many copies of the body there are.
+    pub(crate) copies: u32,
+    /// Whether each copy is a vector of iterations. Then the loop is parallel.
+    pub(crate) in_vectors: bool,
+    /// The arrays in which, during one run of the loop, what one reference writes is touched only
+    /// through references that are written the same.
+    pub(crate) separate: Vec<ArrayId>,
+}
+
+/// How threads share a loop.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Sharing {
+    /// It is parallel, and each thread takes one stretch.
+    Stretches,
+    /// It is parallel, its iterations differ in size, and threads take them in turns.
+    Turns,
+    /// Its body is one loop with bounds of its own, and an iteration of the two depends only on
+    /// those that are later in neither. Threads share each diagonal.
+    Wavefront,
+}
+
+/// An element of an array.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Reference {
+    pub(crate) array: ArrayId,
+    pub(crate) subscripts: Vec<Linear>,
+}
+
+/// What a node of a statement stands for in one place of the program.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) enum Leaf {
+    /// It does not depend on the place.
+    None,
+    Read(Reference),
+    Index(Linear),
+}
+
+/// One statement, in terms of the iterators around it.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct Run {
+    pub(crate) statement: usize,
+    /// One for each node.
+    pub(crate) leaves: Vec<Leaf>,
+    pub(crate) write: Reference,
+}
+
+impl Reference {
+    pub(crate) fn mentions(&self, name: &str) -> bool {
+        self.subscripts.iter().any(|subscript| subscript.mentions(name))
+    }
+
+    pub(crate) fn map(&self, change: impl Fn(&Linear) -> Linear) -> Self {
+        Self { array: self.array, subscripts: self.subscripts.iter().map(change).collect() }
+    }
+}
+
+impl Leaf {
+    pub(crate) fn mentions(&self, name: &str) -> bool {
+        match self {
+            Self::None => false,
+            Self::Read(reference) => reference.mentions(name),
+            Self::Index(index) => index.mentions(name),
+        }
+    }
+}
+
+impl Run {
+    pub(crate) fn reads(&self) -> impl Iterator<Item = (NodeId, &Reference)> {
+        self.leaves.iter().enumerate().filter_map(|(id, leaf)| match leaf {
+            Leaf::Read(reference) => Some((id, reference)),
+            _ => None,
+        })
+    }
+
+    /// Its reads, then its write.
+    pub(crate) fn references(&self) -> impl Iterator<Item = &Reference> {
+        self.reads().map(|read| read.1).chain([&self.write])
+    }
+
+    pub(crate) fn references_mut(&mut self) -> impl Iterator<Item = &mut Reference> {
+        let reads = self.leaves.iter_mut().filter_map(|leaf| match leaf {
+            Leaf::Read(reference) => Some(reference),
+            _ => None,
+        });
+        reads.chain([&mut self.write])
+    }
+
+    /// A copy in which `name` is `meaning`.
+    pub(crate) fn substitute(&self, name: &str, meaning: &Linear) -> Self {
+        let change = |it: &Linear| it.substitute(name, meaning);
+        let leaves = self.leaves.iter().map(|leaf| match leaf {
+            Leaf::None => Leaf::None,
+            Leaf::Read(reference) => Leaf::Read(reference.map(change)),
+            Leaf::Index(index) => Leaf::Index(change(index)),
+        });
+        Self { statement: self.statement, leaves: leaves.collect(), write: self.write.map(change) }
+    }
+}
+
+impl Step {
+    /// The lists of steps directly inside it.
+    pub(crate) fn parts(&self) -> [&[Step]; 2] {
+        match self {
+            Self::Loop(inner) => [&inner.body, &[]],
+            Self::If(_, then, otherwise) => [then, otherwise],
+            Self::Run(_) => [&[], &[]],
+        }
+    }
+
+    /// Whether a bound or a condition of its own mentions a name.
+    pub(crate) fn is_steered_by(&self, name: &str) -> bool {
+        match self {
+            Self::Loop(inner) => inner.first.mentions(name) || inner.last.mentions(name),
+            Self::If(condition, ..) => condition.mentions(name),
+            Self::Run(_) => false,
+        }
+    }
+}
+
+/// These steps and all inside them, outer before inner.
+pub(crate) fn all_steps(steps: &[Step]) -> impl Iterator<Item = &Step> {
+    let mut pending: Vec<&Step> = steps.iter().rev().collect();
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        pending.extend(next.parts().into_iter().flatten().rev());
+        Some(next)
+    })
+}
+
+pub(crate) fn all_runs(steps: &[Step]) -> impl Iterator<Item = &Run> {
+    all_steps(steps).filter_map(|step| if let Step::Run(run) = step { Some(run) } else { None })
+}
+
+pub(crate) fn all_loops(steps: &[Step]) -> impl Iterator<Item = &Loop> {
+    all_steps(steps).filter_map(|step| if let Step::Loop(it) = step { Some(&**it) } else { None })
+}
