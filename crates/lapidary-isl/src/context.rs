@@ -131,6 +131,17 @@ impl Ctx {
         outcome
     }
 
+    /// Runs a step that may fail without failing its phase, unless the budget runs out.
+    pub fn attempt<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.check(true)?;
+        let outcome = step();
+        if matches!(outcome, Err(Error::Failed(_))) {
+            // SAFETY: the context is live.
+            unsafe { isl_ctx_reset_error(self.0.0) };
+        }
+        outcome
+    }
+
     fn restart(&self, budget: u64) {
         // SAFETY: the context is live.
         unsafe {

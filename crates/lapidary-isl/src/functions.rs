@@ -58,6 +58,7 @@ functions! { PwAff "pw_aff":
     mul(take self, other: take &PwAff) -> PwAff;
     scale_val(take self, v: take &Val) -> PwAff;
     scale_down_val(take self, f: take &Val) -> PwAff;
+    drop_dims(take self, kind: copy Dim, first: copy usize, n: copy usize) -> PwAff;
     floor(take self) -> PwAff;
     ceil(take self) -> PwAff;
     mod_val(take self, modulus: take &Val) -> PwAff;
@@ -88,6 +89,8 @@ functions! { PwAff "pw_aff":
 }
 
 functions! { MultiAff "multi_aff":
+    identity_on_domain_space(space: take &Space) -> MultiAff;
+    neg(take self) -> MultiAff;
     from_aff(aff: take &Aff) -> MultiAff;
 }
 
@@ -110,4 +113,6 @@ functions! { MultiUnionPwAff "multi_union_pw_aff":
 }
 
 functions! { MultiVal "multi_val":
+    zero(space: take &Space) -> MultiVal;
+    set_val(take self, pos: copy i32, el: take &Val) -> MultiVal;
 }

@@ -22,6 +22,7 @@
 mod binding;
 mod ast;
 mod context;
+mod flow;
 mod functions;
 mod maps;
 mod parts;
@@ -31,6 +32,7 @@ mod values;
 
 pub use ast::{Ast, Binary, Expr};
 pub use context::{Ctx, Error, Result, Setting, version};
+pub use flow::Flow;
 pub use parts::NodeKind;
 
 objects! {

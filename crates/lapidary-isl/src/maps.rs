@@ -51,6 +51,12 @@ functions! { Map "map":
     range(take self) -> Set;
     params(take self) -> Set;
     wrap(take self) -> Set;
+    preimage_domain_multi_aff(take self, ma: take &MultiAff) -> Map;
+    get_dim_name(keep self, kind: copy Dim, pos: copy usize) -> Option<String>;
+    lex_ge_map(take self, other: take &Map) -> Map;
+    drop_unused_params(take self) -> Map;
+    sample(take self) -> BasicMap;
+    lower_bound_si(take self, kind: copy Dim, pos: copy usize, value: copy i32) -> Map;
     curry(take self) -> Map;
     uncurry(take self) -> Map;
     deltas(take self) -> Set;
@@ -120,6 +126,7 @@ functions! { UnionMap "union_map":
     curry(take self) -> UnionMap;
     uncurry(take self) -> UnionMap;
     deltas(take self) -> UnionSet;
+    lex_gt_union_map(take self, other: take &UnionMap) -> UnionMap;
     domain_map(take self) -> UnionMap;
     range_map(take self) -> UnionMap;
     domain_product(take self, other: take &UnionMap) -> UnionMap;

@@ -59,6 +59,7 @@ functions! { Set "set":
     detect_equalities(take self) -> Set;
     compute_divs(take self) -> Set;
     align_params(take self, model: take &Space) -> Set;
+    is_params(keep self) -> Result<bool>;
     fix_si(take self, kind: copy Dim, pos: copy usize, value: copy i32) -> Set;
     fix_val(take self, kind: copy Dim, pos: copy usize, v: take &Val) -> Set;
     lower_bound_si(take self, kind: copy Dim, pos: copy usize, value: copy i32) -> Set;
@@ -111,6 +112,7 @@ functions! { UnionSet "union_set":
     subtract(take self, other: take &UnionSet) -> UnionSet;
     apply(take self, umap: take &UnionMap) -> UnionSet;
     coalesce(take self) -> UnionSet;
+    affine_hull(take self) -> UnionSet;
     gist(take self, other: take &UnionSet) -> UnionSet;
     gist_params(take self, set: take &Set) -> UnionSet;
     params(take self) -> Set;

@@ -36,6 +36,7 @@ functions! { Space "space":
     unwrap(take self) -> Space;
     map_from_set(take self) -> Space;
     map_from_domain_and_range(take self, other: take &Space) -> Space;
+    is_set(keep self) -> Result<bool>;
     set_from_params(take self) -> Space;
     add_dims(take self, kind: copy Dim, n: copy usize) -> Space;
     drop_dims(take self, kind: copy Dim, first: copy usize, num: copy usize) -> Space;

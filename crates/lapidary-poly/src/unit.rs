@@ -16,6 +16,7 @@ pub struct ScopUnit {
     scop: Scop,
     edits: u32,
     is_abandoned: bool,
+    pub(crate) cache: crate::api::Cache,
 }
 
 impl ScopUnit {

@@ -7,14 +7,18 @@
 //! - no invariant changes, and every loop ends.
 
 mod array;
+mod edit;
 mod order;
 mod statement;
+mod text;
 
 use lapidary_ir::{Op, Type};
 use lapidary_isl::{Ctx, Schedule, Set, UnionSet};
 
 pub use array::{Array, ArrayId, Storage, Stride};
+pub(crate) use edit::widened;
 pub use statement::{Access, Node, NodeId, Statement};
+pub(crate) use text::type_text;
 
 /// What no parameter exceeds, so that generated code can count in 64 bits.
 pub const PARAMETER_LIMIT: i128 = 1 << 40;

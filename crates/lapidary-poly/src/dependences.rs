@@ -1,0 +1,252 @@
+//! Which statement instances must keep their order.
+//!
+//! Dependences are value-based: an access depends only on those back to the last write of its
+//! element that is sure to happen. The steps of a reduction may change places with each other, so
+//! each of them is tied to every other statement's access to its element instead.
+
+use std::fmt::{self, Write};
+
+use lapidary_ir::{Body, Flags, Opcode};
+use lapidary_isl::{Dim, Map, Result, UnionMap};
+
+use crate::flow::{Side, Touch};
+use crate::model::{ArrayId, Node, NodeId, Scop, Statement};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(crate) enum Kind {
+    ReadAfterWrite,
+    WriteAfterRead,
+    WriteAfterWrite,
+    /// The two may run in either order, but not at once.
+    Reduction,
+}
+
+impl Kind {
+    fn between(first: &Touch, second: &Touch) -> Self {
+        match (first.is_write, second.is_write) {
+            (true, false) => Self::ReadAfterWrite,
+            (true, true) => Self::WriteAfterWrite,
+            (false, _) => Self::WriteAfterRead,
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ReadAfterWrite => "read-after-write",
+            Self::WriteAfterRead => "write-after-read",
+            Self::WriteAfterWrite => "write-after-write",
+            Self::Reduction => "reduction",
+        })
+    }
+}
+
+/// From the instances of one statement to those of another that come later.
+pub(crate) struct Dependence {
+    pub(crate) kind: Kind,
+    pub(crate) array: ArrayId,
+    pub(crate) source: usize,
+    pub(crate) sink: usize,
+    pub(crate) pairs: Map,
+}
+
+pub(crate) struct Dependences {
+    pub(crate) all: Vec<Dependence>,
+}
+
+impl Dependences {
+    pub(crate) fn of(scop: &Scop, body: &Body) -> Result<Self> {
+        let mut found = Self { all: Vec::new() };
+        for array in (0..scop.arrays.len()).map(ArrayId) {
+            let writes = scop.writes_of(array);
+            if writes.is_empty() {
+                continue;
+            }
+            let mut touches = scop.reads_of(array);
+            touches.extend(writes.iter().cloned());
+            let mut reductions = Vec::new();
+            for write in &writes {
+                if scop.is_reduction(write.statement, body)? {
+                    reductions.push(write);
+                }
+            }
+            let is_reduced =
+                |touch: &Touch| reductions.iter().any(|it| it.statement == touch.statement);
+            for sink in touches.iter().filter(|it| !is_reduced(it)) {
+                let sources = if sink.is_write { &touches } else { &writes };
+                for (source, pairs) in scop.nearest(sink, sources, Side::Before)?.dependences {
+                    if !is_reduced(&sources[source]) {
+                        found.add(array, &sources[source], sink, pairs)?;
+                    }
+                }
+            }
+            // A reduction may read other elements of its array, which other statements write.
+            for own in touches.iter().filter(|it| is_reduced(it)) {
+                for other in touches.iter().filter(|it| own.is_write || it.is_write) {
+                    if other.statement != own.statement {
+                        found.add(array, other, own, scop.conflicts(other, own, 0))?;
+                    }
+                    if !is_reduced(other) {
+                        found.add(array, own, other, scop.conflicts(own, other, 0))?;
+                    }
+                }
+            }
+            for write in reductions {
+                let (source, pairs) = (write.statement, scop.conflicts(write, write, 0).coalesce());
+                found.all.push(Dependence {
+                    kind: Kind::Reduction,
+                    array,
+                    source,
+                    sink: source,
+                    pairs,
+                });
+            }
+        }
+        found.all.sort_by_key(|it| (it.kind, it.source, it.sink));
+        Ok(found)
+    }
+
+    fn add(&mut self, array: ArrayId, from: &Touch, to: &Touch, mut pairs: Map) -> Result<()> {
+        let (kind, source, sink) = (Kind::between(from, to), from.statement, to.statement);
+        if source == sink && kind == Kind::WriteAfterRead {
+            pairs = pairs.subtract(&Map::identity(&pairs.get_space()));
+        }
+        if pairs.is_empty()? {
+            return Ok(());
+        }
+        let mut of_array = self.all.iter_mut().rev().take_while(|it| it.array == array);
+        match of_array.find(|it| (it.kind, it.source, it.sink) == (kind, source, sink)) {
+            Some(known) => known.pairs = known.pairs.union(&pairs).coalesce(),
+            None => {
+                self.all.push(Dependence { kind, array, source, sink, pairs: pairs.coalesce() })
+            }
+        }
+        Ok(())
+    }
+
+    /// Those of some kinds, as one relation.
+    pub(crate) fn relation(&self, scop: &Scop, is_wanted: impl Fn(Kind) -> bool) -> UnionMap {
+        let wanted = self.all.iter().filter(|it| is_wanted(it.kind));
+        let nothing = UnionMap::empty(&scop.context.get_space());
+        wanted.fold(nothing, |all, it| all.union(&UnionMap::from_map(&it.pairs))).coalesce()
+    }
+
+    /// The first dependence that is broken if each statement runs at these times, with the pairs
+    /// that are out of order.
+    pub(crate) fn broken_by(
+        &self,
+        scop: &Scop,
+        times: &[Map],
+    ) -> Result<Option<(&Dependence, Map)>> {
+        for it in self.all.iter().filter(|it| it.kind != Kind::Reduction) {
+            let late = times[it.source].lex_ge_map(&times[it.sink]).intersect(&it.pairs);
+            if !scop.rules_out(&late.wrap())? {
+                return Ok(Some((it, late.gist_params(&scop.context).coalesce())));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The strictest kind that a loop of the source carries.
+    pub(crate) fn carried_by(&self, scop: &Scop, source_loop: usize) -> Result<Option<Kind>> {
+        for it in &self.all {
+            let depth =
+                |at: usize| scop.statements[at].loops.iter().position(|&it| it == source_loop);
+            let (Some(depth), Some(_)) = (depth(it.source), depth(it.sink)) else { continue };
+            if !scop.rules_out(&carried_at(&it.pairs, depth).wrap())? {
+                return Ok(Some(it.kind));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn text(&self, scop: &Scop) -> String {
+        let mut text = String::new();
+        for Dependence { kind, array, pairs, .. } in &self.all {
+            let _ = writeln!(
+                text,
+                "  {kind} on {}: {}",
+                scop[*array].name,
+                pairs.gist_params(&scop.context)
+            );
+        }
+        text
+    }
+}
+
+/// The pairs of times that first differ at `depth`, where the second is later.
+pub(crate) fn carried_at(pairs: &Map, depth: usize) -> Map {
+    let outer =
+        (0..depth as i32).fold(pairs.clone(), |it, at| it.equate(Dim::In, at, Dim::Out, at));
+    outer.order_lt(Dim::In, depth as i32, Dim::Out, depth as i32)
+}
+
+impl Scop {
+    /// Whether a statement's instances give the same result in any order.
+    fn is_reduction(&self, at: usize, body: &Body) -> Result<bool> {
+        let statement = &self.statements[at];
+        let Some(accumulator) =
+            statement.accumulation(body)?.and_then(|path| path.first().copied())
+        else {
+            return Ok(false);
+        };
+        let written = statement.relation(self, &statement.write);
+        for (id, read) in statement.reads().filter(|it| it.1.array == statement.write.array) {
+            let overlap = || statement.relation(self, read).range().intersect(&written.range());
+            if id != accumulator && !self.rules_out(&overlap())? {
+                return Ok(false);
+            }
+        }
+        Ok(!written.is_injective()?)
+    }
+}
+
+impl Statement {
+    /// The nodes from a read of the element that it writes to its value, if they only gather
+    /// other values into that element, with one operation that can be reassociated.
+    pub(crate) fn accumulation(&self, body: &Body) -> Result<Option<Vec<NodeId>>> {
+        let mut reads = self.reads().filter(|it| it.1.array == self.write.array);
+        let mut path = loop {
+            let Some((id, read)) = reads.next() else { return Ok(None) };
+            if self.is_same_element(read, &self.write)? {
+                break vec![id];
+            }
+        };
+        let mut operation = None;
+        while let Some(&last) = path.last().filter(|&&last| last != self.value) {
+            let mut uses = self.nodes.iter().enumerate().flat_map(|(id, node)| {
+                let positions = node.operands().iter().enumerate().filter(move |it| *it.1 == last);
+                positions.map(move |(position, _)| (id, position))
+            });
+            let (Some((user, position)), None) = (uses.next(), uses.next()) else {
+                return Ok(None);
+            };
+            let Node::Compute { like, .. } = self.nodes[user] else { return Ok(None) };
+            let step = gathers_with(body.opcode(like), body.flags(like), position);
+            if step.is_none() || operation.is_some() && operation != step {
+                return Ok(None);
+            }
+            operation = step;
+            path.push(user);
+        }
+        let is_tested = self.guard.is_some_and(|guard| path.contains(&guard))
+            || self.nodes.iter().any(|node| node.operands().contains(&self.value));
+        Ok((operation.is_some() && !is_tested).then_some(path))
+    }
+}
+
+/// The associative and commutative operation that an op applies to its operand at `position`.
+fn gathers_with(opcode: Opcode, flags: Flags, position: usize) -> Option<Opcode> {
+    use Opcode as O;
+    match (opcode, position) {
+        (O::ADD | O::MUL | O::AND | O::OR | O::XOR | O::SMIN | O::SMAX | O::UMIN | O::UMAX, _) => {
+            Some(opcode)
+        }
+        (O::SUB, 0) => Some(O::ADD),
+        _ if !flags.contains(Flags::REASSOC) => None,
+        (O::FADD | O::FMUL | O::MINNUM | O::MAXNUM | O::MINIMUM | O::MAXIMUM, _) => Some(opcode),
+        (O::FSUB, 0) | (O::FMULADD, 2) => Some(O::FADD),
+        _ => None,
+    }
+}
