@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lapidary_ir::{Body, GenericTarget, Target};
 
-use crate::{Instrument, Log, Statistic, Unit};
+use crate::{Gate, Instrument, Log, Statistic, Unit};
 
 /// How pipelines are run.
 #[non_exhaustive]
@@ -13,6 +13,8 @@ pub struct Settings {
     pub target: Arc<dyn Target>,
     /// What watches each pass.
     pub instruments: Vec<Box<dyn Instrument>>,
+    /// What may leave optimizations out.
+    pub gate: Option<Arc<dyn Gate>>,
     /// Whether statistics are counted.
     pub statistics: bool,
     /// Whether passes are timed.
@@ -32,6 +34,7 @@ impl Default for Settings {
         Self {
             target: Arc::new(GenericTarget),
             instruments: Vec::new(),
+            gate: None,
             statistics: false,
             timing: false,
             tracing: false,

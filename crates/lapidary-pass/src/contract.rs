@@ -3,7 +3,7 @@
 //! A pipeline's contract is the sum of those of its passes, so checking is linear however deeply
 //! pipelines nest and repeat.
 
-use crate::{PassInfo, PipelineError};
+use crate::{PassInfo, PipelineError, Role};
 
 /// Something that holds of the IR between two passes. A pass that says nothing of it keeps it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -57,21 +57,24 @@ pub struct Contract {
     needs: Vec<Need>,
     /// Each property that it touches, with the pass that destroys it if it ends up destroyed.
     outcomes: Vec<(Property, Option<&'static str>)>,
+    /// Whether it holds a pass that may not be left out.
+    pub(crate) is_required: bool,
 }
 
 impl Contract {
-    pub(crate) fn of(info: &PassInfo, place: impl Fn() -> PipelineError) -> Self {
+    pub(crate) fn of(info: &PassInfo, role: Role, place: impl Fn() -> PipelineError) -> Self {
         let need = |&property| Need { property, pass: info.name, place: place(), breach: None };
         let destroyed = info.destroys.iter().map(|&property| (property, Some(info.name)));
         let established = info.establishes.iter().map(|&property| (property, None));
         Self {
             needs: info.requires.iter().map(need).collect(),
             outcomes: established.chain(destroyed).collect(),
+            is_required: role == Role::Required || !info.establishes.is_empty(),
         }
     }
 
     pub(crate) fn establishing(properties: impl IntoIterator<Item = Property>) -> Self {
-        Self { needs: Vec::new(), outcomes: properties.into_iter().map(|it| (it, None)).collect() }
+        Self { outcomes: properties.into_iter().map(|it| (it, None)).collect(), ..Self::default() }
     }
 
     /// Adds what runs next.
@@ -101,6 +104,7 @@ impl Contract {
         }
         self.outcomes.retain(|earlier| later.outcomes.iter().all(|it| it.0 != earlier.0));
         self.outcomes.extend(later.outcomes);
+        self.is_required |= later.is_required;
     }
 
     /// The first need that is not met if nothing runs before.

@@ -181,14 +181,15 @@ impl<'a, U: Unit<Scope<'a> = FunctionScope<'a>>> PassContext<'a, U> {
     ) {
         if self.settings.remarks {
             let (message, details) = content();
-            self.log.remark(Remark {
+            let remark = Remark {
                 pass: self.pass,
                 function: Some(self.symbols().display_name(self.function())),
                 location: body.location(op).and_then(|place| self.ir().describe_location(place)),
                 origin: body.origin(op).or(self.symbols()[self.function()].origin),
                 message,
                 details,
-            });
+            };
+            self.log.remark(self.settings, body.ir(&self.scope), remark);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use lapidary_ir::{Diagnostic, verify_body};
 
-use crate::{Ir, Log, PassError, PassInfo, PassResult};
+use crate::{Ir, Log, PassError, PassInfo, PassResult, Remark};
 
 /// What an [`Instrument`] keeps from before a pass until after it.
 pub type Kept = Option<Box<dyn Any>>;
@@ -42,6 +42,9 @@ pub trait Instrument: Send + Sync {
 
     /// Called after the pass has failed or panicked, when the IR may be in any state.
     fn pass_failed(&self, pass: &PassInfo, error: &PassError, log: &mut Log) {}
+
+    /// Called as a pass makes a remark, when `ir` may be in the middle of an edit.
+    fn on_remark(&self, remark: &Remark, ir: Ir<'_>) {}
 
     /// Called before an analysis that is not in the cache is computed.
     fn before_analysis(&self, name: &'static str, ir: Ir<'_>, log: &mut Log) {}

@@ -12,6 +12,7 @@ mod contract;
 mod declare;
 mod fingerprint;
 mod function;
+mod gate;
 mod guard;
 mod instrument;
 mod log;
@@ -34,6 +35,7 @@ pub use context::{PassContext, Settings};
 pub use contract::{Contract, Property};
 pub use declare::{Declared, OptionInfo, PassInfo, Statistic};
 pub use function::FunctionScope;
+pub use gate::Gate;
 pub use guard::report_panics_as_errors;
 pub use instrument::{Instrument, Kept, VerifyEach};
 pub use log::{Activity, Details, Log, Remark, Sample, Span, Timing};
@@ -45,4 +47,4 @@ pub use rewrite::{
     ANY_WITH_REGIONS, ERASED, FOLDED, Pattern, Rewrite, Rewriter, Stop, rewrite_greedily,
 };
 pub use sweep::{Finished, ModuleScope, Prerequisites};
-pub use text::{Listed, OptionText, Passes, PipelineError, Setup};
+pub use text::{Listed, OptionText, Outline, OutlinedPass, Passes, PipelineError, Setup};

@@ -31,7 +31,7 @@ pub struct Remark {
 #[derive(Clone, Default, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct Details {
-    /// The blocks that it is about, in the function as the pass found it or as it left it.
+    /// The blocks that it is about, of the body that it is made with.
     pub blocks: Vec<Block>,
     /// Texts of any number of lines, each after its title.
     pub texts: Vec<(String, String)>,
@@ -160,7 +160,16 @@ impl Log {
         self.lines.push(Line::Text(text.to_owned()));
     }
 
-    pub(crate) fn remark(&mut self, remark: Remark) {
+    /// Does work of an instrument's, whose time is not to count as that of the running pass.
+    pub fn untimed<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let started = Instant::now();
+        let result = work();
+        self.nested_time += started.elapsed();
+        result
+    }
+
+    pub(crate) fn remark(&mut self, settings: &Settings, ir: Ir<'_>, remark: Remark) {
+        settings.instruments.iter().for_each(|hook| hook.on_remark(&remark, ir));
         self.lines.push(Line::Remark(Box::new(remark)));
     }
 

@@ -22,6 +22,8 @@ struct Step<U: Unit> {
     pass: Box<dyn Pass<U>>,
     info: &'static PassInfo,
     role: Role,
+    /// Whether what follows can do without it, and without all that it runs.
+    is_optional: bool,
     /// The pass with its options, as pipeline text.
     text: String,
     /// A hash of that text, under which a unit remembers that the pass was idle.
@@ -56,19 +58,28 @@ impl<U: Unit> Pipeline<U> {
         place: impl Fn() -> PipelineError,
     ) {
         let (info, role, text) = (pass.info(), pass.role(), print_pass(&*pass, defaults));
-        self.contract.append(Contract::of(info, place));
+        let own = Contract::of(info, role, place);
+        let mut is_optional = role == Role::Optimization && !own.is_required;
+        self.contract.append(own);
         for mut nested in pass.option_contracts() {
             if pass.repeats() {
                 nested.repeat();
             }
+            is_optional &= !nested.is_required;
             self.contract.append(nested);
         }
-        self.steps.push(Step { key: FxBuildHasher.hash_one(&text), text, info, role, pass });
+        let key = FxBuildHasher.hash_one(&text);
+        self.steps.push(Step { key, text, info, role, is_optional, pass });
     }
 
     /// Whether it holds no pass.
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
+    }
+
+    /// Whether all its passes are optimizations that may be [left out](PassContext::optionally).
+    pub fn is_optional(&self) -> bool {
+        !self.contract.is_required
     }
 
     /// The descriptions of its passes, without those nested in them.
@@ -86,6 +97,7 @@ impl<U: Unit> Pipeline<U> {
         let instruments = if count == 0 { &[] } else { &settings.instruments[..] };
         let is_watched = !instruments.is_empty()
             || cx.names_editors
+            || settings.gate.is_some()
             || settings.timing
             || settings.tracing
             || settings.verify_analyses;
@@ -160,6 +172,14 @@ impl<U: Unit> Step<U> {
 
     #[inline(never)]
     fn run_watched(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
+        if self.is_optional {
+            cx.optionally(unit, |unit, cx| self.run_instrumented(unit, cx))
+        } else {
+            self.run_instrumented(unit, cx)
+        }
+    }
+
+    fn run_instrumented(&self, unit: &mut U, cx: &mut PassContext<'_, U>) -> PassResult {
         let (info, settings, is_reported) = (self.info, cx.settings, self.role != Role::Container);
         let instruments = if is_reported { &settings.instruments[..] } else { &[] };
         let kept: Vec<Kept> = (instruments.iter())

@@ -76,14 +76,15 @@ impl PassContext<'_, Module> {
     /// Tells the user, if remarks are on, what was done to a global or why it was left alone.
     pub fn remark_on(&mut self, module: &Module, global: Symbol, message: impl FnOnce() -> String) {
         if self.settings.remarks {
-            self.log.remark(Remark {
+            let remark = Remark {
                 pass: self.pass,
                 function: Some(module.symbols().display_name(global)),
                 location: None,
                 origin: module.symbols()[global].origin,
                 message: message(),
                 details: Details::default(),
-            });
+            };
+            self.log.remark(self.settings, Ir::Module(module), remark);
         }
     }
 

@@ -105,14 +105,15 @@ impl<U: Unit> Pass<U> for Fixpoint<U> {
             let editors = enumerate(&editors_in(std::slice::from_ref(last)));
             let message = format!("{editors} still changed the IR in round {}", rounds.len());
             let function = unit.ir(&cx.scope).function_name();
-            cx.log.remark(Remark {
+            let remark = Remark {
                 pass: cx.pass,
                 function,
                 location: None,
                 origin: None,
                 message,
                 details: Details::default(),
-            });
+            };
+            cx.log.remark(cx.settings, unit.ir(&cx.scope), remark);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod build;
 mod expand;
+mod outline;
 mod syntax;
 mod table;
 mod write;
@@ -11,6 +12,7 @@ use std::fmt;
 use lapidary_ir::Diagnostic;
 
 pub use self::build::{OptionText, Setup};
+pub use self::outline::{Outline, OutlinedPass};
 pub use self::table::{Listed, Passes};
 pub(crate) use self::write::{print_pass, quote};
 

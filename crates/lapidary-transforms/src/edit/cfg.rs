@@ -26,7 +26,7 @@ pub(crate) fn append_jump(
 }
 
 /// Turns a branch into a jump along its edge at `index`.
-pub(crate) fn keep_only_edge(body: &mut Body, branch: Op, index: usize) {
+pub fn keep_only_edge(body: &mut Body, branch: Op, index: usize) {
     let keep: SmallVec<[bool; 8]> =
         (0..body.edges(branch).len()).map(|position| position == index).collect();
     body.retain_edges(branch, &keep);
@@ -41,7 +41,7 @@ pub(crate) fn keep_only_edge(body: &mut Body, branch: Op, index: usize) {
 }
 
 /// Removes the cases of a `switch` at the positions where `keep` is false.
-pub(crate) fn retain_cases(body: &mut Body, switch: Op, keep: &[bool]) {
+pub fn retain_cases(body: &mut Body, switch: Op, keep: &[bool]) {
     let keep: Vec<bool> = std::iter::once(true).chain(keep.iter().copied()).collect();
     let kept = || (0..keep.len()).filter(|&index| keep[index]);
     let operands: Vec<Value> = kept().map(|index| body.operand(switch, index)).collect();
@@ -94,7 +94,7 @@ pub(crate) fn erase_dead_block(body: &mut Body, block: Block) -> bool {
 }
 
 /// Erases the blocks that `runs` rejects, to which no edge from another leads. Returns their number.
-pub(crate) fn erase_dead_blocks(body: &mut Body, runs: impl Fn(Block) -> bool) -> usize {
+pub fn erase_dead_blocks(body: &mut Body, runs: impl Fn(Block) -> bool) -> usize {
     let dead: Vec<Block> = body.all_blocks().into_iter().filter(|&block| !runs(block)).collect();
     dead.into_iter()
         .filter(|&block| body.is_block_live(block) && erase_dead_block(body, block))
@@ -132,7 +132,7 @@ pub(crate) fn forget_assignments(body: &mut Body, block: Block, at: Point) {
 }
 
 /// Erases an op. An `invoke` leaves a jump along its normal edge.
-pub(crate) fn erase_call(body: &mut Body, op: Op) {
+pub fn erase_call(body: &mut Body, op: Op) {
     if body.opcode(op) == Opcode::INVOKE {
         invoke_to_call(body, op);
     }

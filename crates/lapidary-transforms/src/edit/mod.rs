@@ -1,7 +1,7 @@
 //! Edits that several passes make.
 
 pub(crate) mod builder;
-pub(crate) mod cfg;
+pub mod cfg;
 pub mod intrinsics;
 pub mod lanes;
 pub(crate) mod place;

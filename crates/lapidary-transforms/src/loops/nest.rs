@@ -36,14 +36,25 @@ const LEAST_GROWTH: u32 = 4000 * OP_COST;
 /// How many turns there are for each loop of the input, counting those of the loops made from it.
 const TURNS_PER_LOOP: usize = 64;
 
-impl Pass for EachLoop {
-    fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+impl EachLoop {
+    fn run_on_loops(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         for_each_loop(body, cx, |unit, cx| {
             self.pipeline.run(unit, cx)?;
             let is_checked = self.verify || cx.settings().verify_analyses;
             let mismatch = is_checked.then(|| unit.find_mismatch()).flatten();
             mismatch.map_or(Ok(()), |text| Err(PassError::fault(Diagnostic::new(None, text))))
         })
+    }
+}
+
+impl Pass for EachLoop {
+    fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+        // Giving loops their form is an edit too, which bisection must be able to leave out.
+        if self.pipeline.is_optional() {
+            cx.optionally(body, |body, cx| self.run_on_loops(body, cx))
+        } else {
+            self.run_on_loops(body, cx)
+        }
     }
 
     fn repeats(&self) -> bool {

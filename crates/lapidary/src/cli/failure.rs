@@ -13,6 +13,8 @@ pub(crate) enum Blame {
     Usage = 2,
     /// Lapidary has a bug.
     Lapidary = 70,
+    /// The user stopped the command.
+    Interruption = 130,
 }
 
 impl From<Blame> for ExitCode {

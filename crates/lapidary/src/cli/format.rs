@@ -14,6 +14,10 @@ impl Format {
         let is_mlir = name.ends_with(".mlir") || (!name.ends_with(".ll") && starts_like_mlir(text));
         if is_mlir { Self::Mlir } else { Self::Llvm }
     }
+
+    pub(crate) fn file_name(self, stem: &str) -> String {
+        format!("{stem}.{}", if self == Self::Mlir { "mlir" } else { "ll" })
+    }
 }
 
 fn starts_like_mlir(text: &[u8]) -> bool {

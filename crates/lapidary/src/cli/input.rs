@@ -19,9 +19,19 @@ const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 /// The bytes from which a file's text is worth freeing.
 const LARGE: usize = 1 << 20;
 
+/// Runs `work` on a pool whose threads can take the deepest input.
+pub(crate) fn with_deep_stacks<T: Send>(
+    work: impl FnOnce() -> Result<T, Failure> + Send,
+) -> Result<T, Failure> {
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(lapidary_ir::STACK_SIZE).build();
+    let refuse = |error| Failure::new(Blame::Input, format!("cannot start threads: {error}"));
+    threads.map_err(refuse)?.install(work)
+}
+
 /// The text of a module, and what diagnostics call it.
 pub(crate) struct Source {
     pub(crate) name: String,
+    pub(crate) translated_from: Option<String>,
     format: Format,
     pub(crate) len: usize,
     /// The text, unless it has been [released](Self::release).
@@ -37,12 +47,24 @@ impl Source {
         let (format, len) = (Format::of(&name, &text), text.len());
         Self {
             name,
+            translated_from: None,
             format,
             len,
             held: Mutex::new(Some(Arc::new(text))),
             path: None,
             linked: Vec::new(),
         }
+    }
+
+    /// What a front end has made of the file `name`.
+    pub(crate) fn translated(name: &str, text: Vec<u8>) -> Self {
+        let source = Self::new(format!("{name} (as LLVM IR)"), text);
+        Self { translated_from: Some(name.to_owned()), ..source }
+    }
+
+    /// The file that the user knows it as.
+    pub(crate) fn title(&self) -> &str {
+        self.translated_from.as_ref().unwrap_or(&self.name)
     }
 
     pub(crate) fn text(&self) -> Arc<Vec<u8>> {
@@ -144,6 +166,11 @@ impl Source {
         let module = module.map_err(|error| self.bad_input(&error))?;
         lapidary_ir::verify_module(&module).map_err(|error| self.bad_input(&error))?;
         Ok(module)
+    }
+
+    /// Reads and verifies the module, for a command that has no threads of its own.
+    pub(crate) fn parse_alone(&self) -> Result<Module, Failure> {
+        with_deep_stacks(|| self.parse(super::toolbox().registry.into(), &ReadOptions::default()))
     }
 
     pub(crate) fn bad_input(&self, diagnostic: &Diagnostic) -> Failure {

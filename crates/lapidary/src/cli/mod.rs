@@ -1,5 +1,6 @@
 //! The command line, as a library function.
 
+mod bisect;
 mod cc;
 mod failure;
 mod format;
@@ -8,7 +9,9 @@ mod opt;
 mod output;
 mod passes;
 mod plugins;
+mod reduce;
 mod run;
+mod trial;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -34,6 +37,10 @@ enum Command {
     Passes(passes::Arguments),
     /// Run a module on the reference interpreter
     Run(run::Arguments),
+    /// Find the pass, and the function, after which a test fails
+    Bisect(Box<bisect::Arguments>),
+    /// Shrink a module and a pipeline while they still fail
+    Reduce(Box<reduce::Arguments>),
     /// Compile C as clang does, with Lapidary as the middle end
     Cc(cc::Arguments),
     /// Compile C++ as clang++ does, with Lapidary as the middle end
@@ -75,6 +82,8 @@ fn run() -> Result<ExitCode, Failure> {
     let done = match Command::parse_from(arguments()) {
         Command::Opt(arguments) => opt::run(*arguments),
         Command::Passes(arguments) => passes::run(&arguments),
+        Command::Bisect(arguments) => bisect::run(*arguments),
+        Command::Reduce(arguments) => reduce::run(*arguments),
         Command::Cc(arguments) => cc::run("clang", arguments),
         Command::Cxx(arguments) => cc::run("clang++", arguments),
         Command::Run(arguments) => return run::run(arguments),
@@ -87,7 +96,7 @@ fn arguments() -> Vec<OsString> {
     if let Some(subcommand) = implied_subcommand(&arguments) {
         arguments.splice(..1, ["lapidary".into(), subcommand.into()]);
     }
-    if arguments.get(1).is_some_and(|subcommand| subcommand == "opt") {
+    if arguments.get(1).is_some_and(|it| it == "opt" || it == "bisect" || it == "reduce") {
         let flags = opt::accept_llvm_habits(&arguments[2..]);
         arguments.splice(2.., flags);
     }

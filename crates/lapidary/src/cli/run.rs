@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use lapidary_interp::{Datum, Ending, Invocation, Stop};
 use lapidary_ir::{Diagnostic, Type};
 
-use super::failure::{Blame, Failure};
-use super::input::Source;
+use super::failure::Failure;
+use super::input::{Source, with_deep_stacks};
 
 /// What a shell reports of a process that `SIGABRT` or `SIGPIPE` has ended.
 const ABORTED: u8 = 134;
@@ -32,10 +32,7 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
     let source = Source::open(&arguments.input)?;
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(lapidary_ir::STACK_SIZE).build();
-    let threads = threads
-        .map_err(|error| Failure::new(Blame::Input, format!("cannot start threads: {error}")))?;
-    threads.install(|| interpret(&source, &arguments))
+    with_deep_stacks(|| interpret(&source, &arguments))
 }
 
 fn interpret(source: &Source, arguments: &Arguments) -> Result<ExitCode, Failure> {

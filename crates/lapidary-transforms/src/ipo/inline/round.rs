@@ -140,7 +140,15 @@ impl Round<'_> {
                 (history.simplified == Some(body.stamp()), body.op_count());
             let state = Some(body.stamp()).filter(|_| !self.is_first);
             if std::mem::replace(&mut history.judged, state).is_none_or(|it| it != body.stamp()) {
-                self.inline_calls(body, cx, finished, &findings, &mut history);
+                let mut inline = |body: &mut Body, cx: &mut PassContext| {
+                    self.inline_calls(body, cx, finished, &findings, &mut history);
+                    Ok(())
+                };
+                if self.options.is_some() {
+                    cx.optionally(body, inline)
+                } else {
+                    inline(body, cx)
+                }?;
             }
             if was_simplified && size >= LARGE_OPS && body.op_count() < size + size / NOTABLE_PART {
                 history.simplified = Some(body.stamp());

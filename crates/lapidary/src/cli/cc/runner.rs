@@ -11,9 +11,6 @@ use super::job::Job;
 use super::words;
 use crate::cli::failure::{Blame, Failure, write_to_stderr};
 
-/// What a shell reports for a command that was interrupted.
-const INTERRUPTED: i32 = 130;
-
 pub(super) struct Runner {
     scratch: TempDir,
     echo: bool,
@@ -27,7 +24,7 @@ impl Runner {
         // Refused where a signal is already spoken for, as under `nohup`, and rightly so.
         let _ = ctrlc::try_set_handler(move || {
             let _ = fs::remove_dir_all(&directory);
-            process::exit(INTERRUPTED);
+            process::exit(Blame::Interruption as i32);
         });
         Ok(Runner { scratch, echo: false })
     }

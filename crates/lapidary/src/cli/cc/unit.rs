@@ -53,7 +53,7 @@ impl Unit<'_> {
 
         let name = self.job.source_name();
         let optimized = self.runner.scratch_file("optimized.ll");
-        let ir = optimizer.run_on_text(&format!("{name} (as LLVM IR)"), ir)?;
+        let ir = optimizer.run_on_text(&name, ir)?;
         fs::write(&optimized, ir).map_err(|error| Failure::io("write the optimized IR", error))?;
 
         let back_end = self.run_on_ir(&self.back_end().with(PASSES_OFF), &optimized)?;

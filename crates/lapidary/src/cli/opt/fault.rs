@@ -29,7 +29,7 @@ pub(super) fn verify(module: &Module) -> PassResult {
 }
 
 /// A word that a shell reads as `word`.
-fn quote(word: &str) -> String {
+pub(super) fn quote(word: &str) -> String {
     if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=:,+".contains(&byte)) {
         word.to_owned()
     } else {
@@ -38,7 +38,7 @@ fn quote(word: &str) -> String {
 }
 
 /// This executable, under a name that does not make it a compiler driver.
-fn program() -> String {
+pub(super) fn program() -> String {
     let Ok(mut path) = env::current_exe() else { return "lapidary".to_owned() };
     if path.file_stem().is_some_and(|stem| stem == "lapidary-cc" || stem == "lapidary-c++") {
         path.set_file_name("lapidary");
@@ -52,6 +52,8 @@ pub(super) struct Case<'a> {
     pub(super) pipeline: &'a Pipeline,
     pub(super) source: &'a Source,
     pub(super) options: &'a ReadOptions<'a>,
+    /// Whether optimizations were left out, so that another run would be a different one.
+    pub(super) is_limited: bool,
 }
 
 impl Case<'_> {
@@ -83,7 +85,7 @@ impl Case<'_> {
         &self,
         load: impl FnOnce() -> Result<Module, Failure>,
     ) -> Option<Box<PassError>> {
-        if self.flags.verify_each || self.flags.check_each {
+        if self.flags.verify_each || self.flags.check_each || self.is_limited {
             return None;
         }
         let mut settings = self.flags.settings();
@@ -95,7 +97,7 @@ impl Case<'_> {
         let files = files.iter().map(|file| file.display().to_string());
         let words = [program(), "opt".to_owned()].into_iter().chain(files);
         let ours = [format!("--passes={}", self.pipeline), "--verify-each".to_owned()];
-        let words = words.chain(ours).chain(self.flags.replayed.0.iter().cloned());
+        let words = words.chain(ours).chain(self.flags.replayed.words.iter().cloned());
         words.map(|word| quote(&word) + " ").collect::<String>() + "--disable-output"
     }
 

@@ -52,6 +52,9 @@ pub(crate) struct Flags {
     /// Recompute every cached analysis after each pass, and fail if one is stale
     #[arg(long)]
     verify_analyses: bool,
+    /// Leave out all executions of optimizations after the first N
+    #[arg(long, value_name = "N", alias = "opt-bisect-limit")]
+    pub(super) bisect_limit: Option<u64>,
     /// Where to leave the reproducer if a pass has a bug [default: a new temporary file]
     #[arg(long, value_name = "FILE")]
     pub(super) reproducer: Option<PathBuf>,
@@ -70,6 +73,16 @@ pub(super) fn misuse(flag: &str, value: &str, error: &PipelineError) -> Failure 
 }
 
 impl Flags {
+    pub(super) fn require_one_pipeline(&self) -> Result<(), Failure> {
+        if let (Some(level), Some(passes)) = (&self.level, &self.passes) {
+            let message = format!(
+                "-O{level} and --passes exclude each other; write --passes='default<O{level}>,{passes}'"
+            );
+            return Err(Failure::new(Blame::Usage, message));
+        }
+        Ok(())
+    }
+
     /// The text of the pipeline that the flags ask for.
     pub(super) fn pipeline_text(&self) -> String {
         let standard = self.level.as_ref().map(|level| format!("default<O{level}>"));
@@ -106,7 +119,11 @@ impl Flags {
 }
 
 /// The flags, as they were given, that the command of a reproducer repeats.
-pub(super) struct Replayed(pub(super) Vec<String>);
+pub(super) struct Replayed {
+    pub(super) words: Vec<String>,
+    /// One of the flags that ask for a report, which are not among them.
+    pub(super) report: Option<String>,
+}
 
 impl Replayed {
     /// The printed pipeline takes the place of these, or the reproducer has no use for them.
@@ -116,11 +133,10 @@ impl Replayed {
 
 impl clap::FromArgMatches for Replayed {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut words = Vec::new();
+        let (mut words, mut report) = (Vec::new(), None);
         for flag in Flags::command().get_arguments() {
             let id = flag.get_id().as_str();
             if Self::LEFT_OUT.contains(&id)
-                || flag.get_help_heading() == Some(report::HEADING)
                 || matches.value_source(id) != Some(ValueSource::CommandLine)
             {
                 continue;
@@ -128,14 +144,16 @@ impl clap::FromArgMatches for Replayed {
             let long = flag.get_long().map(|long| format!("--{long}"));
             let name =
                 long.or(flag.get_short().map(|short| format!("-{short}"))).unwrap_or_default();
-            if flag.get_action().takes_values() {
+            if flag.get_help_heading() == Some(report::HEADING) {
+                report = Some(name);
+            } else if flag.get_action().takes_values() {
                 let values = matches.get_raw(id).into_iter().flatten();
                 words.extend(values.map(|value| format!("{name}={}", value.display())));
             } else {
                 words.push(name);
             }
         }
-        Ok(Self(words))
+        Ok(Self { words, report })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -1,13 +1,15 @@
 //! `lapidary opt`: reads a module, runs a pipeline on it and writes it back.
 
-mod diff;
+pub(super) mod diff;
 mod fault;
 mod flags;
 mod link;
 mod mlir;
+mod namer;
 mod optimizer;
 mod print_ir;
 mod report;
+mod rerun;
 mod trace;
 
 use std::io::Write;
@@ -18,8 +20,11 @@ use lapidary_ir::Module;
 use self::flags::Flags;
 pub(super) use self::flags::{accept_llvm_habits, pair};
 use self::mlir::MlirFlags;
+pub(super) use self::namer::Namer;
 pub(super) use self::optimizer::Optimizer;
 use self::optimizer::write_module;
+pub(super) use self::print_ir::function_text;
+pub(super) use self::rerun::{Rerun, RerunFlags};
 use super::failure::{Blame, Failure};
 use super::format::Format;
 use super::input::Source;
@@ -53,24 +58,15 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<(), Failure> {
-    if let (Some(level), Some(passes)) = (&arguments.flags.level, &arguments.flags.passes) {
-        let message = format!(
-            "-O{level} and --passes exclude each other; write --passes='default<O{level}>,{passes}'"
-        );
-        return Err(Failure::new(Blame::Usage, message));
-    }
-    let mut optimizer = Optimizer::new(arguments.flags)?;
+    arguments.flags.require_one_pipeline()?;
+    let optimizer = Optimizer::new(arguments.flags)?;
     if arguments.print_pipeline {
         return print(&format!("{}\n", optimizer.pipeline));
     }
     let source = link::open(&arguments.input)?;
     let (output, mlir) =
         ((!arguments.disable_output).then_some(&*arguments.output), &arguments.mlir);
-    let is_mlir = source.format() == Format::Mlir && !optimizer.lowers();
-    let format = arguments.emit.unwrap_or(if is_mlir { Format::Mlir } else { Format::Llvm });
-    if is_mlir && format == Format::Llvm {
-        optimizer = optimizer.then_lower()?;
-    }
+    let (optimizer, format) = optimizer.for_formats(source.format(), arguments.emit)?;
     let write = |module: &Module, out: &mut dyn Write| match format {
         Format::Llvm => write_module(module, &source, out),
         Format::Mlir => mlir.write(module, out),

@@ -15,7 +15,9 @@ use super::flags::{Flags, accept_llvm_habits};
 use super::link::Linker;
 use super::report::{Reports, Stages};
 use crate::Toolbox;
+use crate::cli::bisect::Limiter;
 use crate::cli::failure::{Blame, Failure};
+use crate::cli::format::Format;
 use crate::cli::input::Source;
 use crate::cli::output::Unwritten;
 
@@ -29,6 +31,7 @@ pub(crate) struct Optimizer {
     pub(super) pipeline: Pipeline,
     settings: Settings,
     reports: Reports,
+    limiter: Option<Arc<Limiter>>,
     threads: rayon::ThreadPool,
 }
 
@@ -56,19 +59,42 @@ impl Optimizer {
         if flags.check_each {
             settings.instruments.push(Box::new(crate::CheckEach));
         }
-        let jobs = if serial.occur_in(&pipeline.to_string()) { Some(1) } else { flags.jobs };
+        let limiter = Limiter::new(flags.bisect_limit);
+        settings.gate = limiter.clone().map(|limiter| limiter as _);
+        let is_serial = limiter.is_some() || serial.occur_in(&pipeline.to_string());
+        let jobs = if is_serial { Some(1) } else { flags.jobs };
         let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from));
         let threads = threads.stack_size(lapidary_ir::STACK_SIZE).build();
         let threads = threads.map_err(|error| {
             Failure::new(Blame::Input, format!("cannot start threads: {error}"))
         })?;
         let linker = Linker { annexes, entry_points: flags.internalize.clone() };
-        Ok(Self { flags, registry: registry.into(), linker, pipeline, settings, reports, threads })
+        Ok(Self {
+            flags,
+            registry: registry.into(),
+            linker,
+            pipeline,
+            settings,
+            reports,
+            limiter,
+            threads,
+        })
+    }
+
+    /// The optimizer that takes a module from one format to that which `--emit` asks for, and that.
+    pub(super) fn for_formats(
+        self,
+        input: Format,
+        emit: Option<Format>,
+    ) -> Result<(Self, Format), Failure> {
+        let is_mlir = input == Format::Mlir && !self.lowers();
+        let format = emit.unwrap_or(if is_mlir { Format::Mlir } else { Format::Llvm });
+        Ok((if is_mlir && format == Format::Llvm { self.then_lower()? } else { self }, format))
     }
 
     /// This optimizer, followed by the lowering of MLIR's dialects. A standard pipeline then runs
     /// again, on what the lowering exposes.
-    pub(super) fn then_lower(self) -> Result<Self, Failure> {
+    fn then_lower(self) -> Result<Self, Failure> {
         let mut flags = self.flags;
         let before = flags.pipeline_text();
         let after = if flags.level.is_some() { before.as_str() } else { "" };
@@ -79,13 +105,13 @@ impl Optimizer {
     }
 
     /// Whether the pipeline turns MLIR's dialects into LLVM IR.
-    pub(super) fn lowers(&self) -> bool {
+    fn lowers(&self) -> bool {
         self.pipeline.to_string().contains(LOWERING)
     }
 
-    /// Optimizes the text of a module, which diagnostics call `name`.
+    /// Optimizes the text of the module that a front end has made of the file `name`.
     pub(crate) fn run_on_text(&self, name: &str, text: Vec<u8>) -> Result<Vec<u8>, Failure> {
-        let source = Source::new(name.to_owned(), text);
+        let source = Source::translated(name, text);
         let mut written = Vec::new();
         self.run(&source, &ReadOptions::default(), |module| {
             write_module(&module, &source, &mut written).map_err(Unwritten::into_failure)
@@ -109,7 +135,11 @@ impl Optimizer {
             }
             stages.finish("read and verify");
             let (mut log, before) = (Log::default(), module.stamp());
+            if let Some(limiter) = &self.limiter {
+                limiter.start(source.title(), &module, &self.pipeline.to_string())?;
+            }
             let mut outcome = self.pipeline.run_on(&mut module, &self.settings, &mut log);
+            self.limiter.iter().try_for_each(|limiter| limiter.finish())?;
             stages.finish("optimize");
             self.reports.print_text(&log, source);
             if self.flags.check_each && outcome.is_ok() {
@@ -120,7 +150,9 @@ impl Optimizer {
                 stages.finish("verify");
             }
             if let Err(error) = outcome {
-                let case = Case { flags: &self.flags, pipeline: &self.pipeline, source, options };
+                let (flags, pipeline, is_limited) =
+                    (&self.flags, &self.pipeline, self.limiter.is_some());
+                let case = Case { flags, pipeline, source, options, is_limited };
                 return Err(case.failure(error, load));
             }
             finish(self.linker.finish(module, source, &self.registry)?)?;

@@ -30,7 +30,7 @@ pub(super) struct PrintIr {
     pub(super) is_coloured: bool,
 }
 
-fn function_text(body: &Body, symbols: &Symbols, symbol: Symbol) -> Vec<u8> {
+pub(crate) fn function_text(body: &Body, symbols: &Symbols, symbol: Symbol) -> Vec<u8> {
     let is_mlir = body.spelling() == Spelling::Mlir;
     let text = is_mlir.then(|| lapidary_mlir::write_function(body, symbols, symbol)).flatten();
     text.unwrap_or_else(|| {
@@ -40,7 +40,7 @@ fn function_text(body: &Body, symbols: &Symbols, symbol: Symbol) -> Vec<u8> {
     })
 }
 
-fn module_text(module: &Module) -> Vec<u8> {
+pub(super) fn module_text(module: &Module) -> Vec<u8> {
     let mut text = Vec::new();
     if module.outline().is_some() || lapidary_llvm::write(module, &mut text).is_err() {
         text.clear();

@@ -1,7 +1,7 @@
 //! What a run tells besides its result: IR between passes, remarks, statistics, times and a trace.
 
 use std::collections::HashMap;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ use lapidary_pass::{Activity, Log, Passes, Remark, Settings};
 
 use super::flags::misuse;
 use super::print_ir::{Changes, PrintIr};
-use super::trace;
+use super::{diff, trace};
 use crate::cli::failure::{Failure, write_to_stderr};
 use crate::cli::input::Source;
 use crate::cli::output::write_to;
@@ -124,13 +124,10 @@ pub(super) struct Reports {
 }
 
 fn is_coloured(choice: ColorChoice) -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|it| !it.is_empty() && it != "0");
     match choice {
         ColorChoice::Always => true,
         ColorChoice::Never => false,
-        ColorChoice::Auto => {
-            !is_set("NO_COLOR") && (is_set("CLICOLOR_FORCE") || io::stderr().is_terminal())
-        }
+        ColorChoice::Auto => diff::suits_colour(&io::stderr()),
     }
 }
 
