@@ -1,0 +1,420 @@
+//! Classes: the built-in ones, those that a program defines, and their special methods.
+
+use crate::abi::{CLASS_STRIDE, GRANULE, MAX_INLINE_SIZE};
+use crate::prelude::*;
+use crate::types::descriptors::{self, Member};
+use crate::{heap, native, shape, types};
+
+macro_rules! specials {
+    ($($variant:ident $name:ident)*) => {
+        /// A method that the language calls by itself.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Special { $($variant,)* }
+
+        const SPECIAL_NAMES: &[&str] = &[$(concat!("__", stringify!($name), "__"),)*];
+    };
+}
+
+// The operators come in the order of `Binary`, three times, then of `Comparison` and of `Unary`.
+specials! {
+    Add add Sub sub Mul mul Div truediv FloorDiv floordiv Mod mod Pow pow Shl lshift Shr rshift
+    And and Or or Xor xor MatMul matmul DivMod divmod
+    RAdd radd RSub rsub RMul rmul RDiv rtruediv RFloorDiv rfloordiv RMod rmod RPow rpow
+    RShl rlshift RShr rrshift RAnd rand ROr ror RXor rxor RMatMul rmatmul RDivMod rdivmod
+    IAdd iadd ISub isub IMul imul IDiv itruediv IFloorDiv ifloordiv IMod imod IPow ipow
+    IShl ilshift IShr irshift IAnd iand IOr ior IXor ixor IMatMul imatmul
+    Lt lt Le le Eq eq Ne ne Gt gt Ge ge Neg neg Pos pos Invert invert Abs abs
+    New new Init init Call call Repr repr Str str Format format Hash hash Bool bool Len len
+    GetItem getitem SetItem setitem DelItem delitem Missing missing Contains contains Iter iter
+    Next next Reversed reversed GetAttr getattr GetAttribute getattribute SetAttr setattr
+    DelAttr delattr Get get Set set Delete delete Index index Int int Float float Enter enter
+    Exit exit
+}
+
+/// The most attributes that objects are given room for.
+const MAX_CAPACITY: usize = 64;
+
+#[repr(C)]
+pub struct Class {
+    shape: Ref<Shape>,
+    /// The entry of `__init__`, if making an instance is no more than allocating it and calling that.
+    initializer: usize,
+    /// The shape of a new instance.
+    pub instances: Ref<Shape>,
+    /// The bytes of one, if there is an `initializer`.
+    instance_size: usize,
+    pub name: Value,
+    pub qualified_name: Value,
+    pub dict: Ref<Dict>,
+    pub bases: Value,
+    pub mro: Value,
+    pub dictionary_shape: Option<Ref<Shape>>,
+    /// The bytes of an instance's built-in part and `__slots__`.
+    pub size: usize,
+    /// The class that added the last of those.
+    layout: Ref<Class>,
+    pub has_dict: bool,
+    /// Which built-in class it is.
+    pub id: Option<Type>,
+    /// What each special name finds. Those of `object` that handle attributes count as none.
+    pub special: [Option<Value>; SPECIAL_NAMES.len()],
+}
+
+const _: () = assert!(size_of::<Class>() <= CLASS_STRIDE);
+
+#[unsafe(export_name = "py_classes")]
+static CLASSES: Global<[[usize; CLASS_STRIDE / 8]; Type::ALL.len()]> =
+    Global::new([[0; CLASS_STRIDE / 8]; Type::ALL.len()]);
+
+/// The classes that the program has defined and that are alive, oldest first.
+pub static DEFINED: Global<Vec<Ref<Class>>> = Global::new(Vec::new());
+
+impl Type {
+    #[inline(always)]
+    pub(crate) fn class(self) -> Ref<Class> {
+        CLASSES.get().field(self as usize * CLASS_STRIDE)
+    }
+
+    pub(crate) fn value(self) -> Value {
+        self.class().value()
+    }
+
+    fn layout(self) -> Self {
+        match self as u8 {
+            number if number >= Self::BaseException as u8 => Self::BaseException,
+            number if number >= Self::Enumerate as u8 => Self::Iterator,
+            _ if self == Self::Bool => Self::Int,
+            _ => self,
+        }
+    }
+}
+
+pub fn initialize_shapes() {
+    for &ty in Type::ALL {
+        *ty.shape() = Shape::root(ty.class(), ty.layout(), 0);
+    }
+    Type::Function.shape().is_dictionary = true;
+}
+
+pub fn initialize_classes() {
+    initialize_class(Type::Object);
+    Type::ALL.iter().filter(|&&ty| ty != Type::Object).for_each(|&ty| initialize_class(ty));
+    let bases = [Type::OSError.value(), Type::ValueError.value()];
+    let mut class = Type::UnsupportedOperation.class();
+    class.bases = tuple(&bases);
+    class.mro = linearize(class, &bases).unwrap_or(class.mro);
+}
+
+fn initialize_class(ty: Type) {
+    let (mut class, base) = (ty.class(), ty.base().map(Type::class));
+    let name = ty.path().rsplit('.').next().unwrap_or_default().into();
+    let mro = List::from_slice(&[class.value()]);
+    base.iter().for_each(|base| mro.extend_from_slice(base.mro.sequence()));
+    let (size, tables) = types::definition(ty);
+    *class = Class {
+        shape: Type::Type.shape(),
+        initializer: 0,
+        instance_size: 0,
+        name,
+        qualified_name: name,
+        dict: Dict::new(),
+        bases: tuple(base.map(Ref::value).as_slice()),
+        mro: tuple(mro.slice()),
+        instances: ty.shape(),
+        dictionary_shape: None,
+        size: base.map_or(0, |base| base.size).max(size),
+        layout: base.filter(|base| base.size >= size).map_or(class, |base| base.layout),
+        has_dict: matches!(ty.layout(), Type::BaseException | Type::Function),
+        id: Some(ty),
+        special: base.map_or([None; SPECIAL_NAMES.len()], |base| base.special),
+    };
+    for method in tables.iter().copied().flatten() {
+        let (name, value) = native::define(method, ty.path(), Some(ty));
+        class.dict.set_name(name.into(), value);
+        let is_default = ty == Type::Object && name.contains("attr");
+        if name.starts_with("__") && !is_default {
+            let index = SPECIAL_NAMES.iter().position(|&special| special == name);
+            index.into_iter().for_each(|index| class.special[index] = Some(value));
+        }
+    }
+    use Type::{Array, ByteArray, Deque, Items, Keys, Set, Slice};
+    if matches!(ty, Type::List | Type::Dict | Set | ByteArray | Array | Deque | Keys | Items | Slice)
+    {
+        class.dict.set_name("__hash__".into(), NONE);
+        class.special[Special::Hash as usize] = Some(NONE);
+    }
+}
+
+impl Value {
+    #[inline(always)]
+    pub fn as_class(self) -> Option<Ref<Class>> {
+        (self.kind() == Type::Type).then(|| self.cast())
+    }
+}
+
+impl Ref<Class> {
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        self.mro.sequence().iter().map(|class| class.cast())
+    }
+
+    #[inline]
+    pub fn derives_from(self, other: Self) -> bool {
+        self.ancestors().any(|class| class == other)
+    }
+
+    pub fn lookup(self, name: Value) -> Option<Value> {
+        self.ancestors().find_map(|class| class.dict.get_name(name))
+    }
+
+    pub fn display_name(self) -> &'static str {
+        self.id.map_or(self.name.str(), |id| id.path().trim_start_matches('.'))
+    }
+
+    pub fn module(self) -> Value {
+        match self.id.map(|id| (id, id.path().split_once('.'))) {
+            None => self.dict.get_str("__module__").into(),
+            Some((Type::UnsupportedOperation, _)) => "io".into(),
+            Some((_, Some((module, _)))) if !module.is_empty() => module.into(),
+            Some(_) => "builtins".into(),
+        }
+    }
+
+    /// Its qualified name, after that of its module unless that is `builtins`.
+    pub fn full_name(self) -> String {
+        match self.module().as_str().filter(|&module| module != "builtins") {
+            Some(module) => format!("{module}.{}", self.qualified_name.str()),
+            None => self.qualified_name.str().to_owned(),
+        }
+    }
+
+    /// A new instance, all zero after its shape.
+    #[inline(always)]
+    pub fn instantiate<T>(self) -> Ref<T> {
+        let shape = self.instances;
+        let attributes = if self.has_dict { 8 * (shape.capacity + 1) } else { 0 };
+        Ref::with_room(shape, self.size + attributes).field(0)
+    }
+
+    /// `value`, which is of the built-in class that this one derives from, as an instance of it.
+    pub fn adopt(self, value: Value) -> Value {
+        if self.id.is_some() {
+            return value;
+        }
+        let (object, size) = (self.instantiate::<u8>(), value.class().size);
+        // SAFETY: both objects start with the built-in part.
+        unsafe { object.address().add(8).copy_from(value.cast::<u8>().address().add(8), size - 8) };
+        object.value()
+    }
+
+    /// Gives later instances room for `count` attributes.
+    pub fn make_room_for(mut self, count: usize) {
+        if self.id.is_none() && (self.instances.capacity + 1..=MAX_CAPACITY).contains(&count) {
+            self.instances = Shape::root(self, self.instances.kind, count).allocate();
+            self.find_initializer();
+        }
+    }
+
+    fn find_initializer(mut self) {
+        let attributes = if self.has_dict { 8 * (self.instances.capacity + 1) } else { 0 };
+        self.instance_size = (self.size + attributes).next_multiple_of(GRANULE);
+        let init = crate::call::plain_initializer(self);
+        self.initializer = init.filter(|_| self.instance_size <= MAX_INLINE_SIZE).map_or(0, |it| it.entry);
+    }
+
+    fn find_specials(mut self) {
+        self.special = [None; SPECIAL_NAMES.len()];
+        for class in self.ancestors() {
+            for (name, value) in class.dict.pairs() {
+                let name = name.as_str().filter(|name| name.starts_with("__")).unwrap_or_default();
+                let is_default = class.id == Some(Type::Object) && name.contains("attr");
+                if let Some(index) = SPECIAL_NAMES.iter().position(|&it| it == name && !is_default) {
+                    self.special[index].get_or_insert(value);
+                }
+            }
+        }
+        self.find_initializer();
+    }
+
+    /// Sets or, without a value, deletes one of the class's attributes.
+    pub fn set(mut self, name: Value, value: Option<Value>) -> Outcome<()> {
+        let text = name.str();
+        if self.id.is_some() {
+            let class = self.display_name();
+            return fail!(TypeError, "cannot set '{text}' attribute of immutable type '{class}'");
+        }
+        match (text, value) {
+            ("__name__", Some(value)) => self.name = value.expect_str("__name__").map(|_| value)?,
+            ("__qualname__", Some(value)) => {
+                self.qualified_name = value.expect_str("__qualname__").map(|_| value)?;
+            }
+            ("__bases__" | "__mro__" | "__dict__" | "__class__" | "__del__", _) => {
+                return unsupported(format_args!("setting a class's {text}"));
+            }
+            (_, Some(value)) => self.dict.set_name(name, value),
+            (_, None) if self.dict.remove(name)?.is_some() => {}
+            (_, None) => {
+                let class = self.display_name();
+                return fail!(AttributeError, "type object '{class}' has no attribute '{text}'");
+            }
+        }
+        shape::invalidate(name);
+        if text.starts_with("__") && SPECIAL_NAMES.contains(&text) {
+            shape::invalidate_all();
+            DEFINED.get().iter().filter(|it| it.derives_from(self)).for_each(|it| it.find_specials());
+        }
+        Ok(())
+    }
+}
+
+/// The C3 order of a class and its ancestors.
+fn linearize(class: Ref<Class>, bases: &[Value]) -> Outcome {
+    let orders = bases.iter().map(|base| base.cast::<Class>().mro.sequence());
+    let mut orders: Vec<&[Value]> = orders.chain([bases]).collect();
+    let merged = List::from_slice(&[class.value()]);
+    loop {
+        orders.retain(|order| !order.is_empty());
+        let mut heads = orders.iter().map(|order| order[0]);
+        let Some(next) = heads.find(|head| orders.iter().all(|it| !it[1..].contains(head))) else {
+            break;
+        };
+        merged.push(next);
+        orders.iter_mut().for_each(|order| *order = order.strip_prefix(&[next]).unwrap_or(order));
+    }
+    let mut stuck = Vec::new();
+    for name in orders.iter().map(|order| order[0].cast::<Class>().name.str()) {
+        stuck.extend((!stuck.contains(&name)).then_some(name));
+    }
+    if !stuck.is_empty() {
+        let names = stuck.join(", ");
+        return fail!(
+            TypeError,
+            "Cannot create a consistent method resolution\norder (MRO) for bases {names}"
+        );
+    }
+    Ok(tuple(merged.slice()))
+}
+
+/// The base whose layout includes those of all the others.
+fn widest_base(bases: &[Value]) -> Outcome<Ref<Class>> {
+    let mut widest = Type::Object.class();
+    for (index, &base) in bases.iter().enumerate() {
+        let Some(class) = base.as_class() else {
+            return fail!(TypeError, "bases must be types");
+        };
+        let name = class.display_name();
+        match class.id {
+            Some(Type::Bool | Type::Range | Type::Slice | Type::None | Type::Function) => {
+                return fail!(TypeError, "type '{name}' is not an acceptable base type");
+            }
+            Some(Type::Type) => return unsupported(format_args!("a metaclass")),
+            Some(id) if !types::can_be_base(id.layout()) => {
+                return unsupported(format_args!("deriving a class from '{name}'"));
+            }
+            _ if bases[..index].contains(&base) => {
+                return fail!(TypeError, "duplicate base class {name}");
+            }
+            _ if widest.layout.derives_from(class.layout) && index > 0 => {}
+            _ if class.layout.derives_from(widest.layout) => widest = class,
+            _ => return fail!(TypeError, "multiple bases have instance lay-out conflict"),
+        }
+    }
+    Ok(widest)
+}
+
+/// Makes a class whose methods set about `attributes` attributes of its instances.
+pub fn define(name: Value, bases: Value, dict: Ref<Dict>, attributes: usize) -> Outcome<Ref<Class>> {
+    let bases = if bases.sequence().is_empty() { tuple(&[Type::Object.value()]) } else { bases };
+    let widest = widest_base(bases.sequence())?;
+    if dict.get_str("__del__").is_some() {
+        return unsupported(format_args!("__del__"));
+    }
+    let parents = || bases.sequence().iter().map(|base| base.cast::<Class>());
+    let qualified_name = dict.remove("__qualname__".into())?.unwrap_or(name);
+    let slots = dict.get_str("__slots__");
+    let mut class = Ref::new(Class {
+        // A shape of its own, so that its attributes can be cached.
+        shape: Shape::root(Type::Type.class(), Type::Type, 0).allocate(),
+        name,
+        qualified_name,
+        dict,
+        bases,
+        dictionary_shape: None,
+        has_dict: slots.is_none() || parents().any(|base| base.has_dict),
+        id: None,
+        ..*widest
+    });
+    class.mro = linearize(class, bases.sequence())?;
+    if let Some(slots) = slots {
+        add_slots(class, slots)?;
+    }
+    let inherited: usize = parents().map(|base| base.instances.capacity).sum();
+    let capacity = (attributes + inherited).min(MAX_CAPACITY) * usize::from(class.has_dict);
+    class.instances = Shape::root(class, widest.instances.kind, capacity).allocate();
+    let implied = [
+        ("__new__", Type::StaticMethod),
+        ("__init_subclass__", Type::ClassMethod),
+        ("__class_getitem__", Type::ClassMethod),
+    ];
+    for (name, wrapper) in implied {
+        if let Some(function) = dict.get_str(name).filter(|it| it.is(Type::Function)) {
+            dict.set_name(name.into(), descriptors::wrap(wrapper, function));
+        }
+    }
+    if dict.get_str("__doc__").is_none() {
+        dict.set_name("__doc__".into(), NONE);
+    }
+    if dict.get_str("__eq__").is_some() && dict.get_str("__hash__").is_none() {
+        dict.set_name("__hash__".into(), NONE);
+    }
+    class.find_specials();
+    DEFINED.get().push(class);
+    Ok(class)
+}
+
+fn add_slots(mut class: Ref<Class>, slots: Value) -> Outcome<()> {
+    for &name in items_of(if slots.kind() == Type::Str { tuple(&[slots]) } else { slots })? {
+        let Some(text) = name.as_str() else {
+            let found = name.type_name();
+            return fail!(TypeError, "__slots__ items must be strings, not '{found}'");
+        };
+        let is_private = text.starts_with("__") && !text.ends_with("__");
+        let owner = class.name.str().trim_start_matches('_');
+        let name = if is_private { format!("_{owner}{text}").into() } else { name };
+        if text == "__dict__" || text == "__weakref__" {
+            class.has_dict |= text == "__dict__";
+        } else if class.dict.get_name(name).is_some() {
+            return fail!(ValueError, "'{text}' in __slots__ conflicts with class variable");
+        } else {
+            let member = Member { shape: Type::Member.shape(), class, name, offset: class.size };
+            class.dict.set_name(name, Ref::new(member).value());
+            (class.size, class.layout) = (class.size + 8, class);
+        }
+    }
+    Ok(())
+}
+
+/// Tells the descriptors of a new class their names, and its ancestors of it.
+pub fn announce(class: Ref<Class>, keywords: Option<Ref<Dict>>) -> Outcome {
+    for (name, value) in class.dict.copy().pairs().filter(|pair| pair.1.class().id.is_none()) {
+        if let Some(hook) = value.class().lookup("__set_name__".into()) {
+            call_special(hook, &[value, class.value(), name])?;
+        }
+    }
+    let hook = descriptors::inherited(class, class.value(), "__init_subclass__".into())?;
+    call_with(hook, &[], keywords)?;
+    ok(class)
+}
+
+/// A string that is made once and never freed.
+pub fn permanent_name(cell: &Global<Option<Value>>, text: &str) -> Value {
+    *cell.get().get_or_insert_with(|| heap::permanently(|| text.into()))
+}
+
+/// The string with this text, without allocating it anew.
+macro_rules! name {
+    ($text:literal) => {{
+        static CELL: Global<Option<Value>> = Global::new(None);
+        $crate::class::permanent_name(&CELL, $text)
+    }};
+}
+pub(crate) use name;

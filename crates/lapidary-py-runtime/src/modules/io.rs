@@ -1,0 +1,399 @@
+//! Files, `io.StringIO`, `print` and `input`.
+
+use std::fs::{File, OpenOptions};
+use std::io::{IsTerminal, Read, Seek, SeekFrom, Write};
+use std::mem::ManuallyDrop;
+use std::os::fd::{AsRawFd, FromRawFd};
+
+use crate::class::name;
+use crate::exception::os_error;
+use crate::heap;
+use crate::prelude::*;
+use crate::text::bytes::{self, Encoding};
+use crate::text::new_bytes;
+
+const BUFFER_SIZE: usize = 8192;
+
+/// Where the bytes are: in a file or, for a `StringIO`, all in `buffer`.
+#[derive(Default)]
+struct Channel {
+    file: Option<ManuallyDrop<File>>,
+    /// What has been read; the part from `position` on has not yet been given.
+    buffer: Vec<u8>,
+    position: usize,
+    unwritten: Vec<u8>,
+    is_line_buffered: bool,
+}
+
+/// The channels that have a file.
+static OPEN: Global<Vec<Ref<Channel>>> = Global::new(Vec::new());
+
+#[repr(C)]
+pub struct Stream {
+    shape: Ref<Shape>,
+    channel: Ref<Channel>,
+    name: Value,
+    mode: Value,
+    encoding: Option<Value>,
+    errors: Option<Value>,
+    newline: Option<Value>,
+    can_read: bool,
+    can_write: bool,
+    is_binary: bool,
+    is_utf8: bool,
+    is_closed: bool,
+}
+
+fn checked<T>(result: std::io::Result<T>) -> Outcome<T> {
+    result.map_err(|error| os_error(&error, None))
+}
+
+impl Channel {
+    fn flush(&mut self) -> std::io::Result<()> {
+        let written = self.file.as_mut().map_or(Ok(()), |file| file.write_all(&self.unwritten));
+        self.unwritten.clear();
+        written
+    }
+
+    /// Returns whether there is more in the buffer now.
+    fn fill(&mut self) -> std::io::Result<bool> {
+        self.flush()?;
+        let Some(file) = &mut self.file else { return Ok(false) };
+        if file.as_raw_fd() == 0 && file.is_terminal() {
+            flush_all();
+        }
+        self.buffer.drain(..std::mem::take(&mut self.position));
+        let mut chunk = [0; 4 * BUFFER_SIZE];
+        let count = file.read(&mut chunk)?;
+        self.buffer.extend_from_slice(&chunk[..count]);
+        Ok(count > 0)
+    }
+
+    fn unread(&self) -> &[u8] {
+        self.buffer.get(self.position..).unwrap_or_default()
+    }
+
+    /// Moves in the file, which first has to be where the program thinks that it is.
+    fn seek(&mut self, to: SeekFrom) -> std::io::Result<u64> {
+        let unread = self.unread().len() as i64;
+        self.flush()?;
+        let Some(file) = &mut self.file else { return Ok(0) };
+        let position = file.seek(SeekFrom::Current(-unread)).and_then(|_| file.seek(to))?;
+        self.buffer.clear();
+        self.position = 0;
+        Ok(position)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<()> {
+        if self.file.is_none() {
+            self.buffer.resize(self.buffer.len().max(self.position), 0);
+            let replaced = offset_of_character(self.unread(), count_characters(bytes));
+            self.buffer.splice(self.position..self.position + replaced, bytes.iter().copied());
+            self.position += bytes.len();
+            return Ok(());
+        } else if !self.unread().is_empty() {
+            self.seek(SeekFrom::Current(0))?;
+        }
+        self.unwritten.extend_from_slice(bytes);
+        let is_due = self.unwritten.len() >= BUFFER_SIZE || self.is_line_buffered && bytes.contains(&b'\n');
+        if is_due { self.flush() } else { Ok(()) }
+    }
+
+    fn close(&mut self) -> std::io::Result<()> {
+        let flushed = self.flush();
+        self.file.take().filter(|file| file.as_raw_fd() > 2).map(ManuallyDrop::into_inner);
+        OPEN.get().retain(|open| open.address() != &raw mut *self);
+        flushed
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        _ = self.close();
+    }
+}
+
+fn starts_character(byte: u8) -> bool {
+    byte & 0xC0 != 0x80
+}
+
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| starts_character(byte)).count()
+}
+
+fn offset_of_character(bytes: &[u8], index: usize) -> usize {
+    (0..bytes.len()).filter(|&at| starts_character(bytes[at])).nth(index).unwrap_or(bytes.len())
+}
+
+/// Returns whether all went well.
+pub fn flush_all() -> bool {
+    OPEN.get().iter_mut().filter_map(|channel| channel.flush().err()).count() == 0
+}
+
+pub fn write_to_stderr(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+fn new_stream(class: Ref<Class>, file: Option<File>, name: Value, mode: Value) -> Ref<Stream> {
+    let mut stream = class.instantiate::<Stream>();
+    let mut channel = Channel::default();
+    channel.is_line_buffered = file.as_ref().is_some_and(|it| it.as_raw_fd() == 2 || it.is_terminal());
+    channel.file = file.map(ManuallyDrop::new);
+    // Counted as large, so that files that the program forgets are closed before they run out.
+    let size = if channel.file.is_some() { 64 << 10 } else { 1 << 10 };
+    stream.channel = Ref::at(heap::own(stream.address(), channel, size));
+    OPEN.get().extend(stream.channel.file.is_some().then_some(stream.channel));
+    let has = |letters: &str| mode.str().contains(|letter| letters.contains(letter));
+    (stream.name, stream.mode, stream.is_utf8) = (name, mode, true);
+    (stream.can_read, stream.can_write, stream.is_binary) = (has("r+"), has("wax+"), has("b"));
+    stream
+}
+
+pub fn standard_stream(descriptor: i32, name: &str) -> Value {
+    // SAFETY: the standard descriptors are never closed.
+    let file = unsafe { File::from_raw_fd(descriptor) };
+    let mode = if descriptor == 0 { "r" } else { "w" };
+    new_stream(Type::File.class(), Some(file), format!("<{name}>").into(), mode.into()).value()
+}
+
+pub fn open(a: Args) -> Outcome {
+    let mode = a.get(1).unwrap_or(name!("r"));
+    let letters = mode.expect_str("open() argument 'mode'")?;
+    let has = |letter| letters.contains(letter);
+    if letters.chars().any(|it| !"rwxabt+".contains(it) || letters.matches(it).count() > 1) {
+        return fail!(ValueError, "invalid mode: '{letters}'");
+    } else if letters.matches(['r', 'w', 'x', 'a']).count() != 1 {
+        return fail!(ValueError, "must have exactly one of create/read/write/append mode");
+    }
+    // CPython would by now have closed, and so flushed, a file that the program has dropped.
+    flush_all();
+    let mut options = OpenOptions::new();
+    options.read(has('r') || has('+')).write(!has('r') || has('+')).append(has('a'));
+    options.create(has('w') || has('a')).truncate(has('w')).create_new(has('x'));
+    let path = match (a[0].as_str(), a[0].small()) {
+        (Some(path), _) => path,
+        (_, Some(descriptor @ 0..=2)) => return Ok(standard_stream(descriptor as i32, "file")),
+        _ => return fail!(TypeError, "expected str, bytes or os.PathLike object, not {}", a[0].type_name()),
+    };
+    let is_utf8 = Encoding::named(a.given(3))? == Encoding::Utf8;
+    let opened = options.open(path).and_then(|mut file| match file.metadata()?.is_dir() {
+        true => Err(std::io::Error::from_raw_os_error(libc::EISDIR)),
+        false if has('a') => Ok((file.seek(SeekFrom::End(0)), file).1),
+        false => Ok(file),
+    });
+    let file = opened.map_err(|error| os_error(&error, Some(a[0])))?;
+    let mut stream = new_stream(Type::File.class(), Some(file), a[0], mode);
+    a.given(5).map(|newline| newline.expect_str("open() argument 'newline'")).transpose()?;
+    (stream.encoding, stream.errors, stream.newline) = (a.given(3), a.given(4), a.given(5));
+    stream.is_utf8 = is_utf8;
+    ok(stream)
+}
+
+impl Ref<Stream> {
+    fn open_channel(self) -> Outcome<Ref<Channel>> {
+        match self.is_closed {
+            false => Ok(self.channel),
+            true if self.value().is(Type::File) => fail!(ValueError, "I/O operation on closed file."),
+            true => fail!(ValueError, "I/O operation on closed file"),
+        }
+    }
+
+    fn write(self, data: Value) -> Outcome<()> {
+        let (mut channel, found) = (self.open_channel()?, data.type_name());
+        let data = match data.as_str() {
+            _ if self.is_binary && data.is_bytes_like() => data,
+            _ if self.is_binary => return fail!(TypeError, "a bytes-like object is required, not '{found}'"),
+            None if channel.file.is_none() => return fail!(TypeError, "string argument expected, got '{found}'"),
+            None => return fail!(TypeError, "write() argument must be str, not {found}"),
+            Some(text) => {
+                let ending = self.newline.map(Value::str).filter(|it| it.starts_with('\r'));
+                let data = ending.map_or(data, |ending| text.replace('\n', ending).into());
+                if self.is_utf8 { data } else { bytes::encode(data, self.encoding, self.errors)? }
+            }
+        };
+        if !self.can_write {
+            return fail!(UnsupportedOperation, "not writable");
+        }
+        checked(channel.write(data.bytes()))
+    }
+
+    /// At most `limit` items, and with `is_line` no more than a line.
+    fn read(self, limit: Option<Value>, is_line: bool) -> Outcome {
+        let (mut channel, mut made) = (self.open_channel()?, Vec::new());
+        let mut left = limit.map_or(Ok(-1), Value::index)? as usize;
+        if !self.can_read {
+            return fail!(UnsupportedOperation, "not readable");
+        }
+        let knows_returns = !self.is_binary && self.newline.is_none_or(|it| it.str() != "\n");
+        let is_wide = self.is_utf8 && !self.is_binary;
+        while !channel.unread().is_empty() || checked(channel.fill())? {
+            let byte = channel.unread()[0];
+            let is_item = !is_wide || starts_character(byte);
+            if is_item && left == 0 {
+                break;
+            }
+            (left, channel.position) = (left - usize::from(is_item), channel.position + 1);
+            made.push(byte);
+            let is_return = byte == b'\r' && knows_returns;
+            if is_return {
+                let has_more = !channel.unread().is_empty() || checked(channel.fill())?;
+                let is_pair = has_more && channel.unread()[0] == b'\n';
+                channel.position += usize::from(is_pair);
+                made.truncate(made.len() - usize::from(self.newline.is_none()));
+                made.extend((is_pair || self.newline.is_none()).then_some(b'\n'));
+            }
+            if is_line && (is_return || byte == b'\n') {
+                break;
+            }
+        }
+        match str::from_utf8(&made) {
+            _ if self.is_binary => Ok(new_bytes(&made)),
+            Ok(text) if self.is_utf8 => ok(text),
+            _ => bytes::decode(new_bytes(&made), self.encoding, self.errors),
+        }
+    }
+}
+
+fn standard(name: Value) -> Outcome {
+    get_attribute(super::native_module(name!("sys")).value(), name)
+}
+
+fn write_to(file: Value, text: Value) -> Outcome<()> {
+    if file.is(Type::File) || file.is(Type::StringIo) {
+        return file.cast::<Stream>().write(text);
+    }
+    call(get_attribute(file, name!("write"))?, &[text]).map(drop)
+}
+
+pub fn print(a: Args) -> Outcome {
+    let text = |name: &str, usual: Value| match a.keyword(name).and_then(Value::unless_none) {
+        Some(other) if other.kind() != Type::Str => {
+            fail!(TypeError, "{name} must be None or a string, not {}", other.type_name())
+        }
+        given => Ok(given.unwrap_or(usual)),
+    };
+    let (separator, end) = (text("sep", name!(" "))?, text("end", name!("\n"))?);
+    let file = a.keyword("file").and_then(Value::unless_none).map_or_else(|| standard(name!("stdout")), Ok)?;
+    for (index, &value) in a.all.iter().enumerate() {
+        if index > 0 {
+            write_to(file, separator)?;
+        }
+        write_to(file, to_str(value)?)?;
+    }
+    write_to(file, end)?;
+    if a.keyword("flush").map_or(Ok(false), truth)? {
+        call_method(file, "flush", &[])?;
+    }
+    Ok(NONE)
+}
+
+pub fn input(a: Args) -> Outcome {
+    if let Some(prompt) = a.get(0) {
+        write_to(standard(name!("stdout"))?, to_str(prompt)?)?;
+        flush_all();
+    }
+    let line = call(get_attribute(standard(name!("stdin"))?, name!("readline"))?, &[])?;
+    match line.expect_str("the result of readline()")? {
+        "" => fail!(EOFError, "EOF when reading a line"),
+        line => ok(line.strip_suffix('\n').unwrap_or(line)),
+    }
+}
+
+fn this(a: Args) -> Ref<Stream> {
+    a.this()
+}
+
+fn close(a: Args) -> Outcome {
+    this(a).is_closed = true;
+    ok(checked(this(a).channel.close())?)
+}
+
+pub const SHARED: Methods = &[
+    ("write _", |a| this(a).write(a[1]).and_then(|()| ok(len(a[1])?))),
+    ("writelines _", |a| ok(for_each(a[1], |line| write_to(a[0], line))?)),
+    ("read _?", |a| this(a).read(a.given(1), false)),
+    ("readline _?", |a| this(a).read(a.given(1), true)),
+    ("readlines", |a| ok(collect(a[0])?)),
+    ("__iter__", |a| this(a).open_channel().map(|_| a[0])),
+    ("__next__", |a| match this(a).read(None, true)? {
+        line if line.bytes().is_empty() => Err(raise_with(Type::StopIteration, &[])),
+        line => Ok(line),
+    }),
+    ("flush", |a| ok(checked(this(a).open_channel()?.flush())?)),
+    ("close", close),
+    ("__enter__", |a| this(a).open_channel().map(|_| a[0])),
+    ("__exit__ *", close),
+    ("@closed", |a| ok(this(a).is_closed)),
+    ("readable", |a| ok(this(a).can_read)),
+    ("writable", |a| ok(this(a).can_write)),
+    ("seekable", |a| ok(this(a).open_channel()?.seek(SeekFrom::Current(0)).is_ok())),
+    ("isatty", |a| ok(this(a).open_channel()?.file.as_ref().is_some_and(|file| file.is_terminal()))),
+];
+
+fn seek(a: Args, to: SeekFrom) -> Outcome<i64> {
+    Ok(checked(this(a).open_channel()?.seek(to))? as i64)
+}
+
+pub const FILE: Methods = &[
+    ("@name", |a| Ok(this(a).name)),
+    ("@mode", |a| Ok(this(a).mode)),
+    ("@encoding", |a| Ok(this(a).encoding.unwrap_or(name!("utf-8")))),
+    ("fileno", |a| ok(this(a).open_channel()?.file.as_ref().map_or(-1, |file| file.as_raw_fd()))),
+    ("tell", |a| ok(seek(a, SeekFrom::Current(0))?)),
+    ("seek _ _?", |a| match (a[1].index()?, a.index_or(2, 0)?) {
+        (offset @ ..0, 0) => fail!(ValueError, "negative seek position {offset}"),
+        (offset, 0) => ok(seek(a, SeekFrom::Start(offset as u64))?),
+        (offset, whence @ (1 | 2)) if offset != 0 && !this(a).is_binary => {
+            fail!(UnsupportedOperation, "can't do nonzero {}-relative seeks", ["cur", "end"][whence as usize - 1])
+        }
+        (offset, 1) => ok(seek(a, SeekFrom::Current(offset))?),
+        (offset, 2) => ok(seek(a, SeekFrom::End(offset))?),
+        (_, whence) => fail!(ValueError, "invalid whence ({whence}, should be 0, 1 or 2)"),
+    }),
+    ("truncate _?", |a| {
+        let size = a.given(1).map_or(Ok(seek(a, SeekFrom::Current(0))?), Value::index)?;
+        checked(this(a).channel.file.as_ref().map_or(Ok(()), |file| file.set_len(size as u64)))?;
+        ok(size)
+    }),
+];
+
+fn tell(a: Args) -> Outcome<usize> {
+    let channel = this(a).open_channel()?;
+    let inside = channel.position.min(channel.buffer.len());
+    Ok(count_characters(&channel.buffer[..inside]) + channel.position - inside)
+}
+
+pub const STRING: Methods = &[
+    ("__new__ * **", |a| {
+        let mut stream = new_stream(a.class(), None, NONE, name!("r+"));
+        stream.newline = Some(name!("\n"));
+        ok(stream)
+    }),
+    ("__init__ initial_value? newline?", |a| {
+        this(a).newline = a.get(2).map_or(this(a).newline, |it| it.as_str().map(|_| it));
+        a.given(1).map(|text| this(a).write(text)).transpose()?;
+        ok(this(a).channel.position = 0)
+    }),
+    ("getvalue", |a| ok(str::from_utf8(&this(a).open_channel()?.buffer.clone()).unwrap_or_default())),
+    ("tell", |a| ok(tell(a)?)),
+    ("seek _ _?", |a| {
+        let mut channel = this(a).open_channel()?;
+        channel.position = match (a[1].index()?, a.index_or(2, 0)?) {
+            (index @ ..0, _) => return fail!(ValueError, "Negative seek position {index}"),
+            (index, 0) => {
+                let beyond = (index as usize).saturating_sub(count_characters(&channel.buffer));
+                offset_of_character(&channel.buffer, index as usize) + beyond
+            }
+            (0, 1) => channel.position,
+            (0, 2) => channel.buffer.len(),
+            _ => return fail!(OSError, "Can't do nonzero cur-relative seeks"),
+        };
+        ok(tell(a)?)
+    }),
+    ("truncate _?", |a| {
+        let size = a.given(1).map_or(Ok(tell(a)? as i64), Value::index)?;
+        let end = offset_of_character(&this(a).channel.buffer, size as usize);
+        this(a).channel.buffer.truncate(end);
+        ok(size)
+    }),
+];

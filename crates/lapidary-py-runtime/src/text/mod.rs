@@ -1,0 +1,244 @@
+//! Strings and bytes, which share a layout. A string is UTF-8, and knows how many characters it has.
+
+pub mod bytes;
+pub mod format;
+pub mod methods;
+mod percent;
+mod template;
+pub mod unicode;
+
+use crate::abi::{hash_bytes, offset};
+use crate::heap;
+use crate::prelude::*;
+use crate::types::slice::Slice;
+
+/// The bytes of a plain string follow.
+#[repr(C)]
+pub struct Text {
+    shape: Ref<Shape>,
+    pub len: usize,
+    pub data: *mut u8,
+    pub size: usize,
+    /// 0 until it is known. A `bytearray` keeps its capacity here.
+    hash: i64,
+}
+
+const _: () = assert!(size_of::<Text>() == offset::TEXT_BYTES);
+
+/// The strings of one ASCII character.
+#[unsafe(export_name = "py_characters")]
+static CHARACTERS: Global<[Option<Value>; 128]> = Global::new([None; 128]);
+
+pub fn initialize_characters() {
+    for byte in 0..128 {
+        CHARACTERS.get()[usize::from(byte)] = Some(from_parts(Type::Str, 1, 1, [&[byte][..]]));
+    }
+}
+
+impl Text {
+    /// Whether each item is one byte.
+    #[inline(always)]
+    pub fn is_narrow(&self) -> bool {
+        self.len == self.size
+    }
+}
+
+/// The parts, which have `len` items and `size` bytes in all, one after the other.
+#[inline]
+fn from_parts<'a>(ty: Type, len: usize, size: usize, parts: impl IntoIterator<Item = &'a [u8]>) -> Value {
+    let total = offset::TEXT_BYTES + size;
+    // A `bytearray` may come to refer to another object.
+    let start = if ty == Type::ByteArray { heap::allocate(total) } else { heap::allocate_plain(total) };
+    let (mut text, mut end) = (Ref::at(start.cast::<Text>()), start.wrapping_add(offset::TEXT_BYTES));
+    *text = Text { shape: ty.shape(), len, data: end, size, hash: 0 };
+    for part in parts {
+        // SAFETY: the caller has summed their sizes.
+        unsafe { end.copy_from_nonoverlapping(part.as_ptr(), part.len()) };
+        end = end.wrapping_add(part.len());
+    }
+    text.value()
+}
+
+#[inline]
+fn count_characters(bytes: &[u8]) -> usize {
+    if bytes.is_ascii() { bytes.len() } else { bytes.iter().filter(|&&it| it & 0xC0 != 0x80).count() }
+}
+
+#[inline]
+pub fn new_ascii(bytes: &[u8]) -> Value {
+    match *bytes {
+        [only] => CHARACTERS.get()[usize::from(only & 127)].into(),
+        _ => from_parts(Type::Str, bytes.len(), bytes.len(), [bytes]),
+    }
+}
+
+fn new_utf8(bytes: &[u8]) -> Value {
+    match count_characters(bytes) {
+        len if len == bytes.len() => new_ascii(bytes),
+        len => from_parts(Type::Str, len, bytes.len(), [bytes]),
+    }
+}
+
+pub fn new_str(text: &str) -> Value {
+    new_utf8(text.as_bytes())
+}
+
+pub fn new_bytes(bytes: &[u8]) -> Value {
+    from_parts(Type::Bytes, bytes.len(), bytes.len(), [bytes])
+}
+
+#[inline]
+pub fn character(letter: char) -> Value {
+    if letter.is_ascii() { new_ascii(&[letter as u8]) } else { new_str(letter.encode_utf8(&mut [0; 4])) }
+}
+
+/// A character as an escape sequence.
+pub fn escaped(letter: char) -> String {
+    match u32::from(letter) {
+        code @ ..0x100 => format!("\\x{code:02x}"),
+        code @ ..0x10000 => format!("\\u{code:04x}"),
+        code => format!("\\U{code:08x}"),
+    }
+}
+
+pub fn concatenate(left: Value, right: Value) -> Value {
+    let (ours, theirs) = (left.cast::<Text>(), right.cast::<Text>());
+    let (len, size) = (ours.len + theirs.len, ours.size + theirs.size);
+    if let Some(longer) = append_in_place(ours, theirs) {
+        return longer;
+    }
+    from_parts(left.kind(), len, size, [left.bytes(), right.bytes()])
+}
+
+/// Makes `s += t` in a loop take linear time: a long string is put in a buffer with room to spare,
+/// which the next, longer string shares. The length in the buffer's header is how much is used.
+fn append_in_place(ours: Ref<Text>, theirs: Ref<Text>) -> Option<Value> {
+    const LONG: usize = 256;
+    let size = ours.size + theirs.size;
+    (ours.size >= LONG && theirs.size < ours.size / 4 && ours.shape.kind != Type::ByteArray).then_some(())?;
+    // Bytes always follow a header, and only a buffer's has this shape.
+    let mut buffer = Ref::at(ours.data.wrapping_sub(offset::TEXT_BYTES).cast::<Text>());
+    if buffer.shape != Type::Object.shape() || buffer.len != ours.size || buffer.size < size {
+        buffer = from_parts(Type::Object, ours.size, size + size / 2, [ours.value().bytes()]).cast();
+    }
+    // SAFETY: the buffer has room, and no string includes the bytes past those that are used.
+    unsafe { buffer.data.add(ours.size).copy_from(theirs.data, theirs.size) };
+    buffer.len = size;
+    let (shape, len) = (ours.shape.kind.shape(), ours.len + theirs.len);
+    Some(Ref::new(Text { shape, len, data: buffer.data, size, hash: 0 }).value())
+}
+
+/// Joins strings, or bytes.
+fn join(ty: Type, parts: &[Value], separator: Option<Ref<Text>>) -> Value {
+    let gaps = parts.len().saturating_sub(1);
+    let start = separator.map_or((0, 0), |it| (gaps * it.len, gaps * it.size));
+    let texts = parts.iter().map(|part| part.cast::<Text>());
+    let (len, size) = texts.fold(start, |(len, size), it| (len + it.len, size + it.size));
+    match separator.map(|it| it.value().bytes()).filter(|it| !it.is_empty()) {
+        Some(gap) => from_parts(ty, len, size, parts.iter().flat_map(|it| [gap, it.bytes()]).skip(1)),
+        None => from_parts(ty, len, size, parts.iter().map(|part| part.bytes())),
+    }
+}
+
+pub fn join_parts(parts: &[Value]) -> Value {
+    join(Type::Str, parts, None)
+}
+
+pub fn get_slice(text: Value, slice: &Slice) -> Outcome {
+    let span = slice.span(text.cast::<Text>().len)?;
+    Ok(match span.range() {
+        Some(range) => text.part(&text.bytes()[text.offset_of(range.start)..text.offset_of(range.end)]),
+        None if text.cast::<Text>().is_narrow() => {
+            text.part(&span.positions().map(|at| text.bytes()[at]).collect::<Vec<_>>())
+        }
+        None => {
+            let letters: Vec<char> = text.str().chars().collect();
+            span.positions().map(|at| letters[at]).collect::<String>().into()
+        }
+    })
+}
+
+/// What strings, `bytes` and `bytearray`s have in common.
+impl Value {
+    #[inline(always)]
+    pub fn bytes(self) -> &'static [u8] {
+        let text = self.cast::<Text>();
+        // SAFETY: these are its bytes, which stay alive while they are referred to.
+        unsafe { std::slice::from_raw_parts(text.data, text.size) }
+    }
+
+    /// The text of what is known to be a string.
+    #[inline(always)]
+    pub fn str(self) -> &'static str {
+        // SAFETY: strings are UTF-8.
+        unsafe { str::from_utf8_unchecked(self.bytes()) }
+    }
+
+    #[inline]
+    pub fn as_str(self) -> Option<&'static str> {
+        (self.kind() == Type::Str).then(|| self.str())
+    }
+
+    pub fn expect_str(self, what: &str) -> Outcome<&'static str> {
+        self.as_str().map_or_else(|| fail!(TypeError, "{what} must be str, not {}", self.type_name()), Ok)
+    }
+
+    pub fn is_bytes_like(self) -> bool {
+        matches!(self.kind(), Type::Bytes | Type::ByteArray)
+    }
+
+    #[inline(always)]
+    pub fn text_hash(self) -> i64 {
+        let mut text = self.cast::<Text>();
+        if text.hash == 0 {
+            text.hash = hash_bytes(self.bytes());
+        }
+        text.hash
+    }
+
+    #[inline(always)]
+    pub fn has_same_text(self, other: Self) -> bool {
+        let (ours, theirs) = (self.bytes(), other.bytes());
+        self == other || ours.len() == theirs.len() && ours.first() == theirs.first() && ours == theirs
+    }
+
+    /// A new one of the same kind.
+    pub fn like(self, bytes: &[u8]) -> Self {
+        match self.kind() {
+            Type::Str => new_utf8(bytes),
+            kind => from_parts(kind, bytes.len(), bytes.len(), [bytes]),
+        }
+    }
+
+    /// The same, for bytes that are taken from this one.
+    #[inline]
+    fn part(self, bytes: &[u8]) -> Self {
+        let is_ascii = self.kind() == Type::Str && self.cast::<Text>().is_narrow();
+        if is_ascii { new_ascii(bytes) } else { self.like(bytes) }
+    }
+
+    /// Where the item at `index` starts. Going through a string in order takes linear time.
+    #[inline]
+    fn offset_of(self, index: usize) -> usize {
+        if self.cast::<Text>().is_narrow() { index } else { self.seek(index) }
+    }
+
+    fn seek(self, index: usize) -> usize {
+        let (text, (last, known_index, known_offset)) = (self.cast::<Text>(), STATE.get().cursor);
+        let known = (last == Some(self)).then_some((known_index, known_offset));
+        let starts = [(0, 0), (text.len, text.size)].into_iter().chain(known);
+        let (from, mut offset) = starts.min_by_key(|start| start.0.abs_diff(index)).unwrap_or_default();
+        for _ in 0..from.abs_diff(index) {
+            offset = match from < index {
+                true => self.str().ceil_char_boundary(offset + 1),
+                false => self.str().floor_char_boundary(offset - 1),
+            };
+        }
+        STATE.get().cursor = (Some(self), index, offset);
+        offset
+    }
+
+    fn index_at(self, offset: usize) -> usize {
+        if self.cast::<Text>().is_narrow() { offset } else { count_characters(&self.bytes()[..offset]) }
+    }
+}

@@ -1,0 +1,63 @@
+//! Tuples.
+
+use crate::abi::offset;
+use crate::prelude::*;
+use crate::protocols::{repr_items, repr_once};
+
+/// A list starts the same way. The items of a plain tuple follow.
+#[repr(C)]
+pub struct Tuple {
+    shape: Ref<Shape>,
+    pub len: usize,
+    pub items: *mut Value,
+}
+
+#[inline]
+pub fn tuple(items: &[Value]) -> Value {
+    tuple_of(items.iter().copied())
+}
+
+/// The iterator must not allocate.
+#[inline]
+pub fn tuple_of(items: impl ExactSizeIterator<Item = Value>) -> Value {
+    let header = Tuple { shape: Type::Tuple.shape(), len: items.len(), items: std::ptr::null_mut() };
+    let mut made = Ref::with_room(header, offset::TUPLE_ITEMS + 8 * items.len());
+    made.items = made.field::<Value>(offset::TUPLE_ITEMS).address();
+    items.enumerate().for_each(|(index, item)| *made.field(offset::TUPLE_ITEMS + 8 * index) = item);
+    made.value()
+}
+
+pub fn are_equal(left: &[Value], right: &[Value]) -> Outcome<bool> {
+    nested(" in comparison", || {
+        for (&x, &y) in left.iter().zip(right) {
+            if !equal(x, y)? {
+                return Ok(false);
+            }
+        }
+        Ok(left.len() == right.len())
+    })
+}
+
+/// The variant of xxHash that CPython has, so that sets of tuples come in its order.
+pub fn hash_items(items: &[Value]) -> Outcome<i64> {
+    const PRIMES: [u64; 3] = [11400714785074694791, 14029467366897019727, 2870177450012600261];
+    let mut state = PRIMES[2];
+    for &item in items {
+        state = state.wrapping_add((hash(item)? as u64).wrapping_mul(PRIMES[1]));
+        state = state.rotate_left(31).wrapping_mul(PRIMES[0]);
+    }
+    let state = state.wrapping_add(items.len() as u64 ^ PRIMES[2] ^ 3527539) as i64;
+    Ok(if state == -1 { 1546275796 } else { state })
+}
+
+pub const METHODS: Methods = &[
+    ("__new__ _?", |a| match a.get(1) {
+        Some(same) if same.is(Type::Tuple) => Ok(a.class().adopt(same)),
+        items => Ok(a.class().adopt(tuple(items.map_or(Ok(&[][..]), items_of)?))),
+    }),
+    ("__hash__", |a| ok(hash_items(a[0].sequence())?)),
+    ("__repr__", |a| {
+        let comma = if a[0].sequence().len() == 1 { "," } else { "" };
+        repr_once(a[0], "(...)", || Ok(format!("({}{comma})", repr_items(a[0].sequence())?)))
+    }),
+];
