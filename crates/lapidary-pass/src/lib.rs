@@ -10,6 +10,7 @@ mod builtin;
 mod context;
 mod contract;
 mod declare;
+mod file_name;
 mod fingerprint;
 mod function;
 mod gate;
@@ -34,6 +35,8 @@ pub use builtin::{EachFunction, EachOp, Fixpoint, Nest};
 pub use context::{PassContext, Settings};
 pub use contract::{Contract, Property};
 pub use declare::{Declared, OptionInfo, PassInfo, Statistic};
+#[doc(hidden)]
+pub use file_name::as_file_name;
 pub use function::FunctionScope;
 pub use gate::Gate;
 pub use guard::report_panics_as_errors;

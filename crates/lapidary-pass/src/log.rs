@@ -4,7 +4,7 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use lapidary_ir::{Block, Stamp};
+use lapidary_ir::{Block, Body, Op, Stamp};
 use rustc_hash::FxHashMap;
 
 use crate::{Ir, Settings, Statistic};
@@ -33,6 +33,8 @@ pub struct Remark {
 pub struct Details {
     /// The blocks that it is about, of the body that it is made with.
     pub blocks: Vec<Block>,
+    /// The offsets in the text of the IR of other ops that it is about.
+    pub origins: Vec<u32>,
     /// Texts of any number of lines, each after its title.
     pub texts: Vec<(String, String)>,
 }
@@ -41,6 +43,12 @@ impl Details {
     /// Adds blocks, for a report to mark in the function's control-flow graph.
     pub fn with_blocks(mut self, blocks: impl IntoIterator<Item = Block>) -> Self {
         self.blocks.extend(blocks);
+        self
+    }
+
+    /// Adds ops, such as the loops around the one that the remark points at.
+    pub fn with_ops(mut self, body: &Body, ops: impl IntoIterator<Item = Op>) -> Self {
+        self.origins.extend(ops.into_iter().filter_map(|op| body.origin(op)));
         self
     }
 

@@ -1,4 +1,7 @@
-//! What a pass from another crate can ask of a region, and do to it. No type of isl's appears here.
+//! Passes and analyses on static control parts: regions of loops with affine bounds and subscripts.
+//!
+//! A `Pass<ScopUnit>` stands inside `scop(...)` in pipeline text. It can list a region's loops and
+//! statements, ask whether a loop is parallel, and give the statements a new order.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -9,7 +12,7 @@ use lapidary_isl::Schedule;
 use lapidary_pass::Unit;
 
 use crate::dependences::{Dependences, Kind};
-use crate::{ScopContext, ScopUnit};
+pub use crate::unit::{ScopContext, ScopUnit};
 
 pub(crate) const DEPENDENCE_BUDGET: u64 = 1_000_000;
 

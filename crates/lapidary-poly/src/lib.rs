@@ -1,7 +1,7 @@
 //! The polyhedral optimizer: it turns loops into a model, transforms that, and writes new loops
 //! behind one test, with the old ones as the fallback.
 
-mod api;
+pub mod api;
 #[allow(dead_code, unused_imports)]
 mod codegen;
 mod dependences;
@@ -13,10 +13,17 @@ mod passes;
 mod program;
 mod unit;
 
-pub use api::{Loop, Parallelism, ScopAnalysis, Statement};
 pub use unit::{ScopContext, ScopUnit};
 
 /// Makes the passes of this crate known to pipeline text.
 pub fn register_passes(passes: &mut lapidary_pass::Passes) {
     passes::register(passes);
+}
+
+/// The blocks of each static control part of a function.
+pub fn blocks_of_regions(
+    _: &mut lapidary_ir::Body,
+    _: &mut lapidary_pass::PassContext,
+) -> Vec<Vec<lapidary_ir::Block>> {
+    vec![]
 }

@@ -30,6 +30,8 @@ pub use lapidary_ir as ir;
 pub use lapidary_llvm as llvm;
 pub use lapidary_mlir as mlir;
 pub use lapidary_pass as pass;
+#[cfg(feature = "polyhedral")]
+pub use lapidary_poly::api as poly;
 pub use lapidary_transforms as transforms;
 pub use pipelines::ExtensionPoint;
 pub use toolbox::{Plugin, Toolbox};

@@ -3,7 +3,11 @@
 //! Each row of the table gives the levels that have a step, and the step as pipeline text, in which
 //! `LEVEL` stands for `O0` to `Oz`. `lapidary opt -O2 --print-pipeline` shows what a level comes to.
 
+mod polyhedral;
+
 use lapidary_pass::Passes;
+
+pub(crate) use self::polyhedral::Polyhedral;
 
 type Rows = &'static [(&'static str, &'static str)];
 

@@ -240,6 +240,9 @@ impl<'a> Builder<'a> {
     ) -> Result<(), PipelineError> {
         let make = entry.make.downcast_ref::<Maker<U>>().expect("the entry was found by its unit");
         let (mut pass, info) = (make(), entry.info);
+        for (_, key, value) in self.passes.defaults.iter().filter(|it| it.0 == info.name) {
+            self.set_option(&mut *pass, Piece::named(key), Some(Piece::named(value)))?;
+        }
         for &(key, value) in &element.options {
             self.set_option(&mut *pass, key, value)?;
         }

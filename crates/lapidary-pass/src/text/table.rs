@@ -46,14 +46,18 @@ pub struct Passes {
     /// Each plugin, with its arguments.
     pub(super) plugins: Vec<(String, Vec<String>)>,
     pub(super) disabled: Vec<&'static str>,
+    /// Passes, each with an option and the value that it has unless the text gives another.
+    pub(super) defaults: Vec<(&'static str, NamedText, NamedText)>,
     prefixes: Vec<&'static str>,
 }
 
 impl Default for Passes {
     /// Only the pass manager's own passes, such as `function`, `fixpoint` and `print`.
     fn default() -> Self {
-        let (entries, analyses, named, points, plugins, disabled, prefixes) = Default::default();
-        let mut passes = Self { entries, analyses, named, points, plugins, disabled, prefixes };
+        let (entries, analyses, named, points, plugins, disabled, defaults, prefixes) =
+            Default::default();
+        let mut passes =
+            Self { entries, analyses, named, points, plugins, disabled, defaults, prefixes };
         builtin::register(&mut passes);
         passes
     }
@@ -131,6 +135,20 @@ impl Passes {
             return Err(PipelineError::new(message));
         }
         self.disabled.push(name);
+        Ok(())
+    }
+
+    /// Changes the default of a pass's option, in the pipelines that are read from now on.
+    pub fn set_default(
+        &mut self,
+        pass: &str,
+        option: &str,
+        value: &str,
+    ) -> Result<(), PipelineError> {
+        let pass = self.resolve(pass)?;
+        let named =
+            |text: &str| NamedText { name: format!("{pass}<{option}>"), text: text.to_owned() };
+        self.defaults.push((pass, named(option), named(value)));
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use lapidary_ir::Diagnostic;
-use lapidary_pass::{Pass, PassResult, Role, pass};
+use lapidary_pass::{Pass, PassResult, Role, as_file_name, pass};
 use serde_json::{Value, json};
 
 pub(crate) use self::read::read_schedule;
@@ -14,9 +14,6 @@ use crate::model::{Access, Array, Statement, type_text};
 use crate::{ScopContext, ScopUnit};
 
 const BUDGET: u64 = 10_000_000;
-
-/// What file systems allow in a name, less room for a postfix.
-const LONGEST_NAME: usize = 220;
 
 pass! {
     /// Writes each polyhedral model to a JScop file.
@@ -44,12 +41,7 @@ pass! {
 
 fn path_of(unit: &ScopUnit, cx: &ScopContext, directory: &str, postfix: &str) -> PathBuf {
     let function = cx.symbols().display_name(cx.function());
-    let mut name = format!("{function}___{}", unit.name()).replace(['/', '\\', '\0'], "_");
-    if name.len() > LONGEST_NAME {
-        let hash =
-            name.bytes().fold(0u64, |hash, it| hash.wrapping_mul(131).wrapping_add(it.into()));
-        name = format!("{}-{hash:016x}", &name[..name.floor_char_boundary(LONGEST_NAME - 17)]);
-    }
+    let name = as_file_name(&format!("{function}___{}", unit.name()));
     let dot = if postfix.is_empty() { "" } else { "." };
     Path::new(directory).join(format!("{name}.jscop{dot}{postfix}"))
 }

@@ -26,7 +26,7 @@ const LARGEST_TILE: u32 = 1 << 20;
 pass! {
     /// Reorders and tiles the loops of a polyhedral model with isl's scheduler.
     pub struct Reschedule("schedule", "polly-opt-isl") {
-        /// Whether to find a new order. If not, the present one is only marked.
+        /// Whether to find a new order. If not, or if one was imported, the present one is only marked.
         reorder: bool = true,
         /// Whether to tile.
         tile: bool = true,
@@ -53,8 +53,8 @@ pass! {
 
 impl Pass<ScopUnit> for Reschedule {
     fn run(&self, unit: &mut ScopUnit, cx: &mut ScopContext) -> PassResult {
-        if unit.scop().statements.is_empty() || !(self.reorder || self.strip_mine || self.parallel)
-        {
+        let reorders = self.reorder && unit.scop().schedule.is_none();
+        if unit.scop().statements.is_empty() || !(reorders || self.strip_mine || self.parallel) {
             return Ok(());
         }
         let dependences = match unit.dependences() {
@@ -72,7 +72,7 @@ impl Pass<ScopUnit> for Reschedule {
             let pinned =
                 with_effects.fold(nothing, |all, it| all.union(&UnionSet::from_set(&it.domain)));
             let all = dependences.relation(scop, |_| true);
-            let order = if self.reorder { reorder(scop, &dependences, &all) } else { scop.order() };
+            let order = if reorders { reorder(scop, &dependences, &all) } else { scop.order() };
             scop.isl.set(Setting::TileScaleTileLoops, 0);
             let mut shaper =
                 Shaper { options: self, strip, dependences: all, pinned, done: Vec::new() };
@@ -83,7 +83,7 @@ impl Pass<ScopUnit> for Reschedule {
         match outcome {
             Ok((schedule, done)) => {
                 unit.set_schedule(schedule);
-                let reordered = self.reorder.then(|| (REORDERED, "rescheduled by isl".to_owned()));
+                let reordered = reorders.then(|| (REORDERED, "rescheduled by isl".to_owned()));
                 for (statistic, message) in reordered.into_iter().chain(done) {
                     cx.count(statistic);
                     cx.remark(&unit.body, unit.anchor, || message);

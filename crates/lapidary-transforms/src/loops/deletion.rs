@@ -19,8 +19,10 @@ pass! {
 impl Pass<LoopUnit> for LoopDeletion {
     fn run(&self, unit: &mut LoopUnit, cx: &mut LoopContext) -> PassResult {
         let Some(shape) = unit.reshapable() else { return Ok(()) };
+        let branch = unit.body.edge_op(shape.back);
         if delete(unit, cx.symbols(), &shape).is_some() {
             cx.count(DELETED);
+            cx.remark(&unit.body, branch, || "a loop is deleted, as nothing needs it".to_owned());
         } else if open(unit, cx.symbols(), &shape).is_some() {
             cx.count(OPENED);
         }

@@ -54,7 +54,15 @@ impl Pass<LoopUnit> for LoopIdiom {
         for &op in &finder.accesses {
             let Some((to, source)) = finder.recognize(unit, op) else { continue };
             if finder.replace(unit, to, &source).is_some() {
-                cx.count(if matches!(source, Source::Byte(_)) { FILLS } else { COPIES });
+                let (statistic, call) = if matches!(source, Source::Byte(_)) {
+                    (FILLS, "fills")
+                } else {
+                    (COPIES, "copies")
+                };
+                cx.count(statistic);
+                unit.remark(cx, &shape, || {
+                    format!("a store is replaced by a call that {call} memory")
+                });
             }
         }
         Ok(())

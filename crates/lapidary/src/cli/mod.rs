@@ -2,6 +2,7 @@
 
 mod bisect;
 mod cc;
+mod explain;
 mod failure;
 mod format;
 mod input;
@@ -41,6 +42,8 @@ enum Command {
     Bisect(Box<bisect::Arguments>),
     /// Shrink a module and a pipeline while they still fail
     Reduce(Box<reduce::Arguments>),
+    /// Say what -O3 does to each loop nest, or why it does nothing
+    Explain(Box<explain::Arguments>),
     /// Compile C as clang does, with Lapidary as the middle end
     Cc(cc::Arguments),
     /// Compile C++ as clang++ does, with Lapidary as the middle end
@@ -74,6 +77,7 @@ pub fn main_with(plugins: &[Plugin]) -> ExitCode {
 /// All that this executable is made of.
 fn toolbox() -> Toolbox {
     let mut toolbox = Toolbox::standard();
+    opt::viewers::register(&mut toolbox.passes);
     PLUGINS.get().into_iter().flatten().for_each(|&plugin| toolbox.add_plugin(plugin));
     toolbox
 }
@@ -84,6 +88,7 @@ fn run() -> Result<ExitCode, Failure> {
         Command::Passes(arguments) => passes::run(&arguments),
         Command::Bisect(arguments) => bisect::run(*arguments),
         Command::Reduce(arguments) => reduce::run(*arguments),
+        Command::Explain(arguments) => explain::run(*arguments),
         Command::Cc(arguments) => cc::run("clang", arguments),
         Command::Cxx(arguments) => cc::run("clang++", arguments),
         Command::Run(arguments) => return run::run(arguments),
@@ -98,6 +103,10 @@ fn arguments() -> Vec<OsString> {
     }
     if arguments.get(1).is_some_and(|it| it == "opt" || it == "bisect" || it == "reduce") {
         let flags = opt::accept_llvm_habits(&arguments[2..]);
+        arguments.splice(2.., flags);
+    }
+    if arguments.get(1).is_some_and(|subcommand| subcommand == "explain") {
+        let flags = explain::set_clangs_flags_apart(opt::accept_llvm_habits(&arguments[2..]));
         arguments.splice(2.., flags);
     }
     arguments

@@ -79,8 +79,10 @@ impl Pass<LoopUnit> for LoopUnroll {
         }
         let [full, partial] =
             [self.threshold, self.partial_threshold].map(|it| it.saturating_mul(OP_COST));
+        let branch = unit.body.edge_op(shape.back);
         if full::unroll(unit, cx, &shape, wish, full).is_some() {
             cx.count(UNROLLED_FULLY);
+            cx.remark(&unit.body, branch, || "a loop is unrolled fully".to_owned());
         } else if wish == Wish::None && peel(unit, cx, &shape).is_some() {
             cx.count(PEELED);
         } else if partial > 0 && partial::unroll(unit, cx, &shape, wish, partial).is_some() {

@@ -14,7 +14,7 @@ const MAX_RESPONSE_FILE_DEPTH: usize = 64;
 /// What the user asked for.
 pub(super) struct Invocation {
     pub(super) for_clang: Vec<OsString>,
-    /// The word after each `-Xlapidary`.
+    /// The word after each `-Xlapidary`, Polly's controls, and `--parallel`.
     pub(super) for_optimizer: Vec<OsString>,
 }
 
@@ -27,16 +27,31 @@ impl Invocation {
             expand_response_files(arguments, 0, &mut expanded)?;
         }
         let mut invocation = Invocation { for_clang: Vec::new(), for_optimizer: Vec::new() };
-        let mut expanded = expanded.into_iter();
+        let mut expanded = expanded.into_iter().peekable();
         while let Some(argument) = expanded.next() {
             if argument == "-Xlapidary" {
                 let missing = || Failure::new(Blame::Usage, "-Xlapidary needs a flag after it");
                 invocation.for_optimizer.push(expanded.next().ok_or_else(missing)?);
+            } else if let Some(control) =
+                expanded.next_if(|next| argument == "-mllvm" && is_pollys(next))
+            {
+                invocation.for_optimizer.push(control);
+            } else if let Some(control) = joined_control(&argument) {
+                invocation.for_optimizer.push(control.into());
+            } else if argument == "--parallel" {
+                invocation.for_optimizer.push(argument);
             } else {
                 invocation.for_clang.push(argument);
             }
         }
         Ok(invocation)
+    }
+
+    /// Whether generated loops may start threads.
+    pub(super) fn is_parallel(&self) -> bool {
+        let flags = self.for_optimizer.iter().filter_map(|flag| flag.to_str());
+        let mut names = flags.filter_map(|flag| flag.trim_start_matches('-').split('=').next());
+        names.any(|name| name == "parallel" || name == "polly-parallel")
     }
 
     pub(super) fn is_verbose(&self) -> bool {
@@ -63,6 +78,15 @@ impl Invocation {
     fn mentions(&self, prefix: &str) -> bool {
         self.for_clang.iter().any(|word| word.as_encoded_bytes().starts_with(prefix.as_bytes()))
     }
+}
+
+fn is_pollys(flag: &OsStr) -> bool {
+    ["-polly", "--polly"].iter().any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
+}
+
+/// The control in `-mllvm=-polly`.
+fn joined_control(argument: &OsStr) -> Option<&str> {
+    argument.to_str()?.strip_prefix("-mllvm=").filter(|flag| is_pollys(flag.as_ref()))
 }
 
 fn expand_response_files(

@@ -9,6 +9,7 @@ mod delegation;
 mod job;
 mod plan;
 mod runner;
+mod threads;
 mod unit;
 mod words;
 
@@ -35,10 +36,17 @@ pub(crate) struct Arguments {
 /// Stands in for `driver`, which is `clang` or `clang++`.
 pub(crate) fn run(driver: &str, Arguments { arguments }: Arguments) -> Result<(), Failure> {
     let invocation = Invocation::parse(arguments)?;
-    let clang = Job { program: find_llvm_tool(driver)?.into(), args: invocation.for_clang.clone() };
+    let mut clang =
+        Job { program: find_llvm_tool(driver)?.into(), args: invocation.for_clang.clone() };
     let runner = Runner::new()?;
 
-    let plan = Plan::of(&clang, &runner)?;
+    let mut plan = Plan::of(&clang, &runner)?;
+    if let Some(Plan { jobs, .. }) = plan.as_ref().filter(|_| invocation.is_parallel())
+        && let Some(linking) = threads::with_runtime(&clang, jobs, &runner)?
+    {
+        plan = Plan::of(&linking, &runner)?;
+        clang = linking;
+    }
     let Some(plan) = plan.filter(|plan| plan.jobs.iter().any(Job::runs_middle_end)) else {
         runner.run(&clang)?;
         if clang.has("--version") {

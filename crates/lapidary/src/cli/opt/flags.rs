@@ -7,6 +7,8 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, Parser};
 use lapidary_pass::{Passes, PipelineError, Settings};
 
+use super::polly::PollyFlags;
+use super::processor::Processor;
 use super::report::{self, ReportFlags};
 use crate::cli::failure::{Blame, Failure};
 use crate::cli::plugins::{PluginFlags, SerialPasses};
@@ -32,6 +34,9 @@ pub(crate) struct Flags {
     /// Add passes to the standard pipeline, at start, after-inlining, before-vectorizer or end
     #[arg(long, value_name = "POINT:TEXT", value_parser = pair)]
     insert: Vec<(String, String)>,
+    /// The processor of the functions that name none, such as x86-64-v3 or native
+    #[arg(long, value_name = "CPU", alias = "mcpu", value_parser = Processor::parse)]
+    pub(super) target_cpu: Option<Processor>,
     #[command(flatten)]
     plugins: PluginFlags,
     /// Give an argument to the passes of a plugin
@@ -60,6 +65,8 @@ pub(crate) struct Flags {
     pub(super) reproducer: Option<PathBuf>,
     #[command(flatten)]
     pub(super) reports: ReportFlags,
+    #[command(flatten)]
+    pub(super) polly: PollyFlags,
 }
 
 pub(crate) fn pair(text: &str) -> Result<(String, String), &'static str> {
@@ -83,6 +90,11 @@ impl Flags {
         Ok(())
     }
 
+    /// These flags, with a level if they ask for no pipeline.
+    pub(crate) fn or_level(self, level: &str) -> Self {
+        Self { level: self.level.or(Some(level.to_owned())), ..self }
+    }
+
     /// The text of the pipeline that the flags ask for.
     pub(super) fn pipeline_text(&self) -> String {
         let standard = self.level.as_ref().map(|level| format!("default<O{level}>"));
@@ -96,6 +108,7 @@ impl Flags {
 
     /// Applies the flags that change how pipeline text is read. All plugins must be known by now.
     pub(super) fn configure(&self, passes: &mut Passes) -> Result<(), Failure> {
+        self.polly.configure(passes)?;
         for (plugin, argument) in &self.plugin_arguments {
             let given = passes.give_argument(plugin, argument);
             given.map_err(|error| misuse("-X", &format!("{plugin}:{argument}"), &error))?;
@@ -112,6 +125,9 @@ impl Flags {
     /// The settings that bear on what passes do, without instruments or reports.
     pub(super) fn settings(&self) -> Settings {
         let mut settings = Settings::default();
+        if let Some(processor) = &self.target_cpu {
+            settings.target = std::sync::Arc::new(processor.clone());
+        }
         settings.ignore_optnone = self.ignore_optnone;
         settings.verify_analyses = self.verify_analyses;
         settings

@@ -7,17 +7,20 @@ mod link;
 mod mlir;
 mod namer;
 mod optimizer;
+mod polly;
 mod print_ir;
+mod processor;
 mod report;
 mod rerun;
 mod trace;
+pub(super) mod viewers;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use lapidary_ir::Module;
 
-use self::flags::Flags;
+pub(super) use self::flags::Flags;
 pub(super) use self::flags::{accept_llvm_habits, pair};
 use self::mlir::MlirFlags;
 pub(super) use self::namer::Namer;
@@ -25,7 +28,7 @@ pub(super) use self::optimizer::Optimizer;
 use self::optimizer::write_module;
 pub(super) use self::print_ir::function_text;
 pub(super) use self::rerun::{Rerun, RerunFlags};
-use super::failure::{Blame, Failure};
+use super::failure::{Blame, Failure, write_to_stderr};
 use super::format::Format;
 use super::input::Source;
 use super::output::{Unwritten, print, write_to};
@@ -57,9 +60,19 @@ pub(crate) struct Arguments {
     mlir: MlirFlags,
 }
 
-pub(super) fn run(arguments: Arguments) -> Result<(), Failure> {
+pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
     arguments.flags.require_one_pipeline()?;
+    let file = arguments.input.first().filter(|&file| file != "-");
+    let stem = file.and_then(|file| file.file_stem()).unwrap_or_default();
+    arguments.flags.polly.stem = stem.display().to_string();
+    let has_controls = arguments.flags.polly.expects_optimizer();
     let optimizer = Optimizer::new(arguments.flags)?;
+    if has_controls && !optimizer.pipeline.to_string().contains("scop<") {
+        let advice = "use -O3, or -polly with -O1 or -O2";
+        write_to_stderr(format!(
+            "lapidary: warning: the polyhedral optimizer does not run; {advice}\n"
+        ));
+    }
     if arguments.print_pipeline {
         return print(&format!("{}\n", optimizer.pipeline));
     }

@@ -44,7 +44,7 @@ impl Optimizer {
         )
     }
 
-    pub(super) fn new(flags: Flags) -> Result<Self, Failure> {
+    pub(crate) fn new(flags: Flags) -> Result<Self, Failure> {
         let Toolbox { registry, mut passes, annexes } = crate::cli::toolbox();
         let serial = flags.load_plugins(&mut passes)?;
         flags.configure(&mut passes)?;
@@ -119,6 +119,29 @@ impl Optimizer {
         Ok(written)
     }
 
+    /// The name of the processor that `--target-cpu` gives.
+    pub(crate) fn processor(&self) -> Option<&str> {
+        self.flags.target_cpu.as_ref().map(|processor| processor.name.as_str())
+    }
+
+    /// Gives what `look` makes of a module as it is read, the module once it is optimized, and the
+    /// remarks of all passes.
+    pub(crate) fn observe<T: Send>(
+        mut self,
+        source: &Source,
+        look: fn(&Module, &Settings) -> T,
+    ) -> Result<(T, Module, Log), Failure> {
+        self.settings.remarks = true;
+        let (options, mut result) = (ReadOptions::default(), None);
+        let read = || self.linker.read(source, &self.registry, &options);
+        let seen = self.threads.install(|| read().map(|module| look(&module, &self.settings)))?;
+        let log = self.run_logged(source, &options, |module| {
+            result = Some(module);
+            Ok(())
+        })?;
+        Ok((seen, result.expect("the run succeeded"), log))
+    }
+
     /// Reads and optimizes a module, hands it to `finish`, and prints the reports that were asked for.
     pub(super) fn run(
         &self,
@@ -126,6 +149,15 @@ impl Optimizer {
         options: &ReadOptions<'_>,
         finish: impl FnOnce(Module) -> Result<(), Failure> + Send,
     ) -> Result<(), Failure> {
+        self.run_logged(source, options, finish).map(drop)
+    }
+
+    fn run_logged(
+        &self,
+        source: &Source,
+        options: &ReadOptions<'_>,
+        finish: impl FnOnce(Module) -> Result<(), Failure> + Send,
+    ) -> Result<Log, Failure> {
         self.threads.install(|| {
             let mut stages = Stages::start();
             let load = || self.linker.read(source, &self.registry, options);
@@ -155,9 +187,15 @@ impl Optimizer {
                 let case = Case { flags, pipeline, source, options, is_limited };
                 return Err(case.failure(error, load));
             }
-            finish(self.linker.finish(module, source, &self.registry)?)?;
+            let mut module = self.linker.finish(module, source, &self.registry)?;
+            if let Some(processor) =
+                self.flags.target_cpu.as_ref().filter(|_| module.outline().is_none())
+            {
+                processor.record_in(&mut module);
+            }
+            finish(module)?;
             stages.finish("write");
-            self.reports.finish(&log, &stages)
+            self.reports.finish(&log, &stages).map(|()| log)
         })
     }
 }
