@@ -28,6 +28,7 @@ const DEBIAN_PACKAGES: &[(&str, Probe)] = &[
     ("libomp-22-dev", Probe::Links("-fopenmp")),
     ("csmith", Probe::Program("csmith")),
     ("libcsmith-dev", Probe::CsmithHeaders),
+    ("chromium", Probe::Program("chromium")),
     ("cmake", Probe::Program("cmake")),
     ("gdb", Probe::Program("gdb")),
     ("make", Probe::Program("make")),

@@ -4,8 +4,8 @@ use lapidary::ir::{
     Body, Diagnostic, DomTree, Flags, Module, NewOp, Op, Opcode, Point, Type, Value,
 };
 use lapidary::pass::{
-    Analysis, AnalysisContext, Input, ModuleAnalysis, ModuleAnalysisContext, OpAnalysis, Operation,
-    Pass, PassContext, PassResult, Pipeline, Property, Same, Setup, pass,
+    Analysis, AnalysisContext, Details, Input, ModuleAnalysis, ModuleAnalysisContext, OpAnalysis,
+    Operation, Pass, PassContext, PassResult, Pipeline, Property, Same, Setup, pass,
 };
 use lapidary::{Plugin, Toolbox};
 
@@ -65,12 +65,25 @@ function_passes! {
         body.insert(Point::Before(op), NewOp::new(Opcode::MUL, body.result_type(op), &operands));
     };
     Measure("test-measure") |body, cx| cx.sample("ops", || body.op_count() as u64);
+    Mark("test-mark") |body, cx| mark_loops(body, cx);
     Misupdate("test-misupdate") |body, cx| cx.update_analysis(body, Size(0));
     Update("test-update") |body, cx| cx.update_analysis(body, Size(body.op_count()));
 }
 
 fn adds(body: &Body) -> Vec<Op> {
     body.all_ops().filter(|&op| body.opcode(op) == Opcode::ADD).collect()
+}
+
+/// Makes a remark with details on each block that branches to itself.
+fn mark_loops(body: &Body, cx: &mut PassContext) {
+    for op in body.all_ops() {
+        let block = body.block_of(op);
+        if body.edges(op).iter().any(|&edge| body.target(edge) == block) {
+            let details = Details::default().with_blocks([block]).with_text("before", "for (i)");
+            let details = details.with_text("after", r#"<img src=x onerror="pwned=1">"#);
+            cx.detailed_remark(body, op, || ("these blocks repeat".to_owned(), details));
+        }
+    }
 }
 
 fn break_adds(body: &mut Body) {

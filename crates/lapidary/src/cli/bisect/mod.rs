@@ -230,6 +230,9 @@ impl Bisection {
             "That is execution {number}: compare {flag}--bisect-limit={} with {flag}--bisect-limit={number}.\n\n",
             number - 1
         );
+        if last.before == last.after {
+            text += "It changes only attributes, metadata or debug information.\n";
+        }
         text + &diff::between(&last.before, &last.after, diff::suits_colour(&std::io::stdout()))
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::io::IsTerminal;
 
-use similar::{Algorithm, DiffTag};
+use similar::{Algorithm, DiffOp, DiffTag};
 
 /// How many unchanged lines are shown around a change.
 const CONTEXT: usize = 3;
@@ -54,6 +54,22 @@ fn parts(text: &str) -> Vec<Part<'_>> {
     parts
 }
 
+/// What stays and what changes, from the first line to the last.
+pub(super) fn changes(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let start = std::iter::zip(old, new).take_while(|(old, new)| old == new).count();
+    let ends = std::iter::zip(old[start..].iter().rev(), new[start..].iter().rev());
+    let end = ends.take_while(|(old, new)| old == new).count();
+    let [old_len, new_len] = [old, new].map(|lines| lines.len() - start - end);
+    if old_len.min(new_len) <= MAX_COMPARED_LINES {
+        return similar::capture_diff_slices(Algorithm::Patience, old, new);
+    }
+    vec![
+        DiffOp::Equal { old_index: 0, new_index: 0, len: start },
+        DiffOp::Replace { old_index: start, old_len, new_index: start, new_len },
+        DiffOp::Equal { old_index: start + old_len, new_index: start + new_len, len: end },
+    ]
+}
+
 struct Writer {
     text: String,
     is_coloured: bool,
@@ -67,17 +83,7 @@ impl Writer {
     }
 
     fn compare(&mut self, name: &str, old: &[&str], new: &[&str]) {
-        let same_start = std::iter::zip(old, new).take_while(|(old, new)| old == new).count();
-        let ends = std::iter::zip(old[same_start..].iter().rev(), new[same_start..].iter().rev());
-        let same_end = ends.take_while(|(old, new)| old == new).count();
-        let [gone, come] = [old, new].map(|lines| &lines[same_start..lines.len() - same_end]);
-        let heading = [name];
-        if gone.len().min(come.len()) > MAX_COMPARED_LINES {
-            self.lines(CYAN, "@@ ", &heading);
-            self.lines(RED, "-", gone);
-            return self.lines(GREEN, "+", come);
-        }
-        let changes = similar::capture_diff_slices(Algorithm::Patience, old, new);
+        let (heading, changes) = ([name], changes(old, new));
         for group in similar::group_diff_ops(changes, CONTEXT) {
             self.lines(CYAN, if name.is_empty() { "@@" } else { "@@ " }, &heading);
             for change in group {

@@ -7,6 +7,7 @@ mod link;
 mod mlir;
 mod namer;
 mod optimizer;
+mod page;
 mod polly;
 mod print_ir;
 mod processor;

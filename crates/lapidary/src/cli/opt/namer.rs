@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use lapidary_ir::{Block, Body, Context, Name, Symbol, Table, Type, Value};
+use lapidary_ir::{Block, Body, Context, Name, Spelling, Symbol, Symbols, Table, Type, Value};
 use lapidary_pass::Ir;
 
 use super::print_ir::{function_text, module_text};
@@ -84,7 +84,7 @@ impl Names {
     }
 
     /// A copy of the body in which everything has its name.
-    pub(super) fn apply(&mut self, body: &Body) -> Body {
+    fn apply(&mut self, body: &Body) -> Body {
         let (blocks, mut named) = (body.all_blocks(), body.clone());
         self.follow_rebuilding(body, &blocks);
         // LLVM numbers the parameters before the first block.
@@ -104,6 +104,42 @@ impl Names {
         }
         named
     }
+
+    /// The text of a function, with these names and without what only renumbering would change.
+    pub(super) fn text(&mut self, body: &Body, symbols: &Symbols, symbol: Symbol) -> String {
+        let text = function_text(&self.apply(body), symbols, symbol);
+        let text = String::from_utf8_lossy(&text);
+        if body.spelling() == Spelling::Mlir {
+            return text.into_owned();
+        }
+        let mut steady = String::with_capacity(text.len());
+        for line in text.lines().filter(|it| !it.is_empty() && !it.starts_with("    #dbg_")) {
+            push_without_references(&mut steady, line);
+        }
+        steady
+    }
+}
+
+/// Appends a line without its source location, and the numbers of its metadata and attributes.
+fn push_without_references(text: &mut String, line: &str) {
+    // Strings have no quotes in them, so every other part is one.
+    for (index, part) in line.split('"').enumerate() {
+        text.extend((index > 0).then_some('"'));
+        let mut rest = part;
+        while let Some(at) = rest.find(['!', '#']).filter(|_| index % 2 == 0) {
+            let after = rest[at + 1..].trim_start_matches(|it: char| it.is_ascii_digit());
+            if after.len() == rest[at + 1..].len() {
+                text.push_str(&rest[..=at]);
+            } else {
+                text.push_str(rest[..at].trim_end());
+                let location = [", !dbg", " !dbg"].iter().find(|&it| text.ends_with(it));
+                text.truncate(text.len() - location.map_or(0, |it| it.len()));
+            }
+            rest = after;
+        }
+        text.push_str(rest);
+    }
+    text.push('\n');
 }
 
 /// The names within all functions of a module.
@@ -112,18 +148,15 @@ pub(crate) struct Namer(Table<Symbol, Names>);
 
 impl Namer {
     pub(crate) fn text(&mut self, ir: Ir<'_>) -> String {
-        let text = match ir {
-            Ir::Function { symbol, body, symbols } => {
-                function_text(&self.0[symbol].apply(body), symbols, symbol)
-            }
+        match ir {
+            Ir::Function { symbol, body, symbols } => self.0[symbol].text(body, symbols, symbol),
             Ir::Module(module) => {
                 let mut named = module.clone();
                 for (symbol, body) in module.bodies() {
                     named.set_body(symbol, Some(self.0[symbol].apply(body)));
                 }
-                module_text(&named)
+                String::from_utf8_lossy(&module_text(&named)).into_owned()
             }
-        };
-        String::from_utf8_lossy(&text).into_owned()
+        }
     }
 }

@@ -13,6 +13,7 @@ use lapidary_pass::{Log, Pipeline, Settings, Unit, VerifyEach};
 use super::fault::{self, Case};
 use super::flags::{Flags, accept_llvm_habits};
 use super::link::Linker;
+use super::page::Run;
 use super::report::{Reports, Stages};
 use crate::Toolbox;
 use crate::cli::bisect::Limiter;
@@ -180,6 +181,13 @@ impl Optimizer {
             if outcome.is_ok() && module.stamp() != before {
                 outcome = fault::verify(&module);
                 stages.finish("verify");
+            }
+            if let Some(page) = &self.reports.page {
+                let part = options.range.as_ref().map(|range| range.start);
+                let (pipeline, error) = (&self.pipeline, outcome.as_ref().err().map(|it| &**it));
+                let (module, log) = (&module, &log);
+                page.write(&Run { source, part, module, pipeline, log, stages: &stages, error })?;
+                stages.finish("report");
             }
             if let Err(error) = outcome {
                 let (flags, pipeline, is_limited) =

@@ -10,6 +10,7 @@ use clap::ColorChoice;
 use lapidary_pass::{Activity, Log, Passes, Remark, Settings};
 
 use super::flags::misuse;
+use super::page::Page;
 use super::print_ir::{Changes, PrintIr};
 use super::{diff, trace};
 use crate::cli::failure::{Failure, write_to_stderr};
@@ -61,6 +62,9 @@ pub(super) struct ReportFlags {
     /// Write a trace of the run to a file, for Chrome's or Perfetto's viewer
     #[arg(long, value_name = "FILE", alias = "time-trace-file")]
     trace: Option<PathBuf>,
+    /// Write a web page that tells all of the run, as DIR/index.html
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
 }
 
 /// Some passes or functions, by name.
@@ -121,6 +125,7 @@ pub(super) struct Reports {
     flags: ReportFlags,
     remarks: Selection,
     functions: Selection,
+    pub(super) page: Option<Page>,
 }
 
 fn is_coloured(choice: ColorChoice) -> bool {
@@ -157,7 +162,8 @@ impl Reports {
         settings.statistics = flags.stats || flags.stats_json.is_some();
         settings.timing = flags.time_passes;
         settings.tracing = flags.trace.is_some();
-        Ok(Self { flags: flags.clone(), remarks, functions })
+        let page = flags.report.as_ref().map(|it| Page::new(it, functions.clone(), settings));
+        Ok(Self { flags: flags.clone(), remarks, functions, page })
     }
 
     /// Prints what passes and instruments wrote. A remark that has no place in a source program
