@@ -7,6 +7,7 @@ mod codegen;
 mod dependences;
 mod flow;
 mod jscop;
+mod machine;
 pub mod model;
 mod passes;
 #[allow(dead_code, unused_imports)]
@@ -18,6 +19,7 @@ pub use unit::{ScopContext, ScopUnit};
 /// Makes the passes of this crate known to pipeline text.
 pub fn register_passes(passes: &mut lapidary_pass::Passes) {
     passes::register(passes);
+    codegen::register(passes);
 }
 
 /// The blocks of each static control part of a function.

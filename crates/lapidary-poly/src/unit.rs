@@ -1,9 +1,11 @@
 //! Static control parts as units.
 
-use lapidary_ir::{Body, Op, Stamp};
+use lapidary_ir::{Block, Body, Op, Stamp, Value};
+use lapidary_isl::Expr;
 use lapidary_pass::{FunctionScope, Ir, PassContext, Unit};
 
-use crate::model::Scop;
+use crate::model::{ArrayId, Scop};
+use crate::program::Program;
 
 /// The context of a pass on a [`ScopUnit`].
 pub type ScopContext<'a> = PassContext<'a, ScopUnit>;
@@ -14,9 +16,23 @@ pub struct ScopUnit {
     /// The op that remarks about the whole region point at.
     pub(crate) anchor: Op,
     scop: Scop,
+    /// The new loops, once they are chosen.
+    pub(crate) program: Option<Program>,
     edits: u32,
     is_abandoned: bool,
     pub(crate) cache: crate::api::Cache,
+}
+
+/// The place for new loops, behind the entry test.
+pub(crate) struct Versioned {
+    /// The terminator that they go before. It leads to the exit of the region.
+    pub(crate) end: Op,
+    /// The value of each invariant.
+    pub(crate) invariants: Vec<Value>,
+    /// A block without arguments that leads to the old loops.
+    pub(crate) fallback: Block,
+    /// For each scalar that outlives the region, the stack slot that takes its last value.
+    pub(crate) results: Vec<(ArrayId, Value)>,
 }
 
 impl ScopUnit {
@@ -29,13 +45,28 @@ impl ScopUnit {
     #[doc(hidden)]
     pub fn edit(&mut self) -> &mut Scop {
         self.edits += 1;
+        self.program = None;
         &mut self.scop
     }
 
     /// Leaves the loops as they are, and says why. No further optimization runs on them.
     pub fn abandon(&mut self, cx: &mut ScopContext, reason: impl std::fmt::Display) {
         cx.remark(&self.body, self.anchor, || format!("left as it is: {reason}"));
+        self.finish();
+    }
+
+    /// Lets no further optimization run on it.
+    pub(crate) fn finish(&mut self) {
         self.is_abandoned = true;
+    }
+
+    /// Puts the entry test before the old loops, and makes room for new ones.
+    pub(crate) fn version(
+        &mut self,
+        _: &mut ScopContext,
+        _pays_if: Option<&Expr>,
+    ) -> Result<Versioned, String> {
+        Err("it has no entry test".to_owned())
     }
 }
 

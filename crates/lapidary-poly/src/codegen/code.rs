@@ -3,11 +3,12 @@
 
 use lapidary_analysis::LoopHints;
 use lapidary_ir::{
-    Attr, Block, Body, Context, Flags, Int, IntPredicate, Name, NamedAttr, NewOp, Op, Opcode,
-    Point, PropsData, Symbols, Type, Value,
+    Attr, Block, Body, CallProps, Context, Flags, Int, IntPredicate, Name, NamedAttr, NewOp, Op,
+    Opcode, Point, PropsData, Symbols, Type, Value,
 };
 use lapidary_isl::{Binary, Expr};
 use lapidary_transforms::edit::intrinsics::{self, Aligned, Site};
+use lapidary_transforms::edit::lanes;
 use lapidary_transforms::loops::Expander;
 use rustc_hash::FxHashMap;
 
@@ -56,6 +57,21 @@ impl<'a> Code<'a> {
 
     pub(crate) fn build(&mut self, new: NewOp<'_>) -> Value {
         self.here().build(&mut self.body, new)
+    }
+
+    /// Builds an op like one of the source, at its place if this function has places.
+    pub(crate) fn imitate(&mut self, like: NewOp<'_>) -> Value {
+        let location = like.location.filter(|_| self.body.location(self.end).is_some());
+        self.body.insert_or_fold(Point::Before(self.end), NewOp { location, ..like })
+    }
+
+    /// The vector with `value` in every lane.
+    pub(crate) fn splat(&mut self, value: Value, count: u32) -> Value {
+        let (key, here) = ((Opcode::SHUFFLEVECTOR, value, self.number(count.into())), self.here());
+        *self
+            .computed
+            .entry(key)
+            .or_insert_with(|| lanes::splat(&mut self.body, &here, value, count))
     }
 
     pub(crate) fn op(&mut self, opcode: Opcode, ty: Type, operands: &[Value]) -> Value {
@@ -174,6 +190,15 @@ impl<'a> Code<'a> {
         self.build(NewOp::new(Opcode::LOAD, ty, &[from.address]).flags(flags))
     }
 
+    /// Loads a pointer from a table that does not change.
+    pub(crate) fn load_fixed(&mut self, ty: Type, address: Value) -> Value {
+        let key = (Opcode::LOAD, address, address);
+        let known = self.computed.get(&key).copied();
+        let value = known.unwrap_or_else(|| self.load(ty, Aligned { address, align: 1 }));
+        self.computed.insert(key, value);
+        value
+    }
+
     pub(crate) fn store(&mut self, value: Value, to: Aligned) {
         let flags = Flags::NONE.with_align(to.align);
         self.build(NewOp::new(Opcode::STORE, Type::VOID, &[value, to.address]).flags(flags));
@@ -199,6 +224,15 @@ impl<'a> Code<'a> {
     pub(crate) fn call(&mut self, name: &str, result: Type, args: &[Value]) -> Value {
         let site = Site::before(self.end);
         intrinsics::call_external(&mut self.body, self.symbols, site, name, result, args)
+    }
+
+    /// Calls a function that returns nothing.
+    pub(crate) fn call_value(&mut self, function: Value, args: &[Value]) {
+        let params: Vec<Type> = args.iter().map(|&arg| self.body.ty(arg)).collect();
+        let props = CallProps::plain(self.cx.simple_function_type(&params, Type::VOID));
+        let (props, operands) =
+            (self.cx.props(PropsData::Call(props)), [&[function], args].concat());
+        self.build(NewOp::new(Opcode::CALL, Type::VOID, &operands).props(props));
     }
 
     pub(crate) fn new_block(&mut self) -> Block {

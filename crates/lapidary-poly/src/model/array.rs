@@ -74,6 +74,11 @@ impl Array {
         matches!(self.storage, Storage::Scalar { .. })
     }
 
+    /// Whether the generated code provides its memory.
+    pub(crate) fn is_own(&self) -> bool {
+        matches!(self.storage, Storage::Scalar { .. } | Storage::Temporary)
+    }
+
     /// Whether what it holds at the end of the region matters.
     pub fn is_live_out(&self) -> bool {
         !matches!(self.storage, Storage::Scalar { escapes: false } | Storage::Temporary)

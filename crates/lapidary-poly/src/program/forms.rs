@@ -2,7 +2,7 @@
 
 use lapidary_isl::{AstBuild, Dim, Expr, Id, PwAff, Result, Set};
 
-use super::{Leaf, Linear, Reference, Run};
+use super::{Leaf, Linear, Reference, Run, Temporary};
 use crate::model::{Access, ArrayId, Node, Scop, Storage};
 
 /// What stands for a counter until an iterator takes its place. No parameter can be called so.
@@ -16,11 +16,6 @@ fn over_names(set: &Set) -> Result<Set> {
     let named =
         (0..count).fold(set.clone(), |set, it| set.set_dim_name(Dim::SET, it, &counter_name(it)));
     Ok(named.move_dims(Dim::Param, parameters, Dim::SET, 0, count).params())
-}
-
-/// Whether a point of `within` lies in `set`.
-pub(crate) fn condition_of(set: &Set, within: &Set) -> Result<Expr> {
-    AstBuild::from_context(&over_names(within)?).expr_from_set(&over_names(set)?).to_expr()
 }
 
 /// The function as a sum, if it is one.
@@ -77,13 +72,15 @@ impl Run {
             _ => Ok(Leaf::None),
         });
         let leaves = leaves.collect::<Result<_>>()?;
-        Ok(Self { statement: position, leaves, write: reference(&statement.write)? })
+        let (guard, value, write) =
+            (statement.guard, statement.value, reference(&statement.write)?);
+        Ok(Self { statement: position, leaves, guard, value, write })
     }
 }
 
-/// For each temporary array in use, the least and the greatest subscript of each dimension.
-pub(crate) fn extents_of_temporaries(scop: &Scop) -> Result<Vec<(ArrayId, Vec<[Expr; 2]>)>> {
-    let mut extents = Vec::new();
+/// The temporary arrays that the statements of the model use.
+pub(crate) fn temporaries_of(scop: &Scop) -> Result<Vec<Temporary>> {
+    let mut found = Vec::new();
     for (position, array) in scop.arrays.iter().enumerate() {
         if !matches!(array.storage, Storage::Temporary) || array.rank() == 0 {
             continue;
@@ -96,14 +93,15 @@ pub(crate) fn extents_of_temporaries(scop: &Scop) -> Result<Vec<(ArrayId, Vec<[E
         let touched = touched.remove_divs().coalesce();
         // Where nothing is touched, any number will do.
         let used = touched.params().intersect(&scop.context);
+        let with = |extents| Temporary { array: ArrayId(position), extents, is_per_thread: false };
         if used.is_empty()? {
-            extents.push((ArrayId(position), vec![[Expr::Int(0), Expr::Int(0)]; array.rank()]));
+            found.push(with(vec![[Expr::Int(0), Expr::Int(0)]; array.rank()]));
             continue;
         }
         let bound = |it: PwAff| AstBuild::from_context(&used).expr_from_pw_aff(&it).to_expr();
         let each = (0..array.rank() as i32)
             .map(|it| Ok([bound(touched.dim_min(it))?, bound(touched.dim_max(it))?]));
-        extents.push((ArrayId(position), each.collect::<Result<_>>()?));
+        found.push(with(each.collect::<Result<_>>()?));
     }
-    Ok(extents)
+    Ok(found)
 }

@@ -2,9 +2,7 @@
 
 use lapidary_isl::{Ast, AstBuild, Error, Result, Schedule, Setting};
 
-use super::{
-    Jam, Linear, Loop, Manner, Program, Run, Sharing, Step, counter_name, extents_of_temporaries,
-};
+use super::{Jam, Linear, Loop, Program, Run, Sharing, Step, counter_name, temporaries_of};
 use crate::model::Scop;
 
 /// The marks that apply to the next loop.
@@ -25,7 +23,7 @@ impl Program {
         let runs = (0..scop.statements.len()).map(|it| Run::of(scop, it));
         let mut steps = Vec::new();
         convert(scop, &runs.collect::<Result<Vec<_>>>()?, ast, Marks::default(), &mut steps)?;
-        Ok(Self { steps, temporaries: extents_of_temporaries(scop)?, ..Self::default() })
+        Ok(Self { steps, temporaries: temporaries_of(scop)?, ..Self::default() })
     }
 }
 
@@ -64,14 +62,12 @@ fn convert(scop: &Scop, runs: &[Run], ast: Ast, marks: Marks, into: &mut Vec<Ste
     match ast {
         Ast::For { iterator, first, last, step, body } => {
             let is_marked = depth_of(&iterator) == Some(marks.depth);
-            let manner = match is_marked && marks.vector {
-                true => Manner::Jam(Jam { copies: 1, in_vectors: true, separate: Vec::new() }),
-                false => Manner::InOrder,
-            };
+            let jam = (is_marked && marks.vector).then_some(Jam { copies: 1, in_vectors: true });
             let sharing = (is_marked && marks.threads).then_some(Sharing::Stretches);
             let (step, body) = (step.into(), nested(*body, Marks::default())?);
-            let made = Loop { iterator, first, last, step, body, manner, sharing };
-            into.push(Step::Loop(Box::new(made)));
+            into.push(
+                Loop { step, jam, sharing, ..Loop::new(&iterator, [first, last], body) }.into(),
+            );
         }
         Ast::If(condition, arms) => {
             let [then, otherwise] = *arms;

@@ -22,6 +22,11 @@ impl Linear {
         &self.terms
     }
 
+    /// Whether all its atoms are names.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.terms.iter().all(|term| matches!(term.0, Expr::Name(_)))
+    }
+
     pub(crate) fn as_number(&self) -> Option<i128> {
         self.terms.is_empty().then_some(self.constant)
     }

@@ -1,30 +1,45 @@
 //! The loops to generate, as plain data that needs no isl.
 //!
-//! Running the steps in order is always right. A loop's [`Manner`] only gives leave to run it in
-//! another way, which the code generator takes where the loop has the shape for it.
+//! Running the steps in order is always right. A loop's [`Jam`] and [`Sharing`] only give leave to
+//! run it in another way, which the code generator takes where the loop has the shape for it.
 
 mod forms;
 mod from_schedule;
 mod linear;
+mod operations;
 mod print;
 mod range;
+mod shape;
 
 use lapidary_isl::Expr;
 
-pub(crate) use self::forms::{condition_of, counter_name, extents_of_temporaries};
+pub(crate) use self::forms::{counter_name, temporaries_of};
 pub(crate) use self::linear::{Linear, substitute};
+pub(crate) use self::operations::Operations;
+pub(crate) use self::shape::{Walk, Widening};
 use crate::model::{ArrayId, NodeId};
 
 /// The new code of a SCoP.
 #[derive(Clone, Default, Debug)]
 pub(crate) struct Program {
     pub(crate) steps: Vec<Step>,
-    /// For each temporary array in use, the least and the greatest subscript of each dimension.
-    pub(crate) temporaries: Vec<(ArrayId, Vec<[Expr; 2]>)>,
+    pub(crate) temporaries: Vec<Temporary>,
+    /// Whether it may use the widest vectors of the processor.
+    pub(crate) is_wide: bool,
     /// A condition on the parameters. Where it fails, the old loops are at least as fast.
     pub(crate) pays_if: Option<Expr>,
     /// What was done, for people.
     pub(crate) changes: Vec<String>,
+}
+
+/// An array that the program allocates.
+#[derive(Clone, Debug)]
+pub(crate) struct Temporary {
+    pub(crate) array: ArrayId,
+    /// The least and the greatest subscript of each dimension.
+    pub(crate) extents: Vec<[Expr; 2]>,
+    /// Whether each thread has its own.
+    pub(crate) is_per_thread: bool,
 }
 
 #[derive(Clone, PartialEq, Debug)]
@@ -42,37 +57,27 @@ pub(crate) struct Loop {
     pub(crate) last: Expr,
     pub(crate) step: i128,
     pub(crate) body: Vec<Step>,
-    pub(crate) manner: Manner,
+    pub(crate) jam: Option<Jam>,
     /// Whether threads may share its iterations.
     pub(crate) sharing: Option<Sharing>,
-}
-
-/// How the iterations of a loop may be run.
-#[derive(Clone, Default, PartialEq, Debug)]
-pub(crate) enum Manner {
-    /// One after another.
-    #[default]
-    InOrder,
-    /// Several at once.
-    Jam(Jam),
-    /// It is the outermost of three loops around one statement, in which the outer two are parallel
-    /// and each of their iterations touches one element that is written, and no other that is.
-    Product,
+    /// The arrays in which, during one run of the loop, what a statement writes is touched only
+    /// by that statement, and only through references that are spelled the same.
+    pub(crate) separate: Vec<ArrayId>,
+    /// Elements that each iteration writes before it reads them, and that nothing else touches.
+    /// They need no memory.
+    pub(crate) private: Vec<Reference>,
 }
 
 /// Leave to run consecutive iterations side by side, through all the loops inside.
 ///
 /// Statements that stand together still run for one copy after another. So the loop is either
-/// parallel, or may be interchanged with the one loop that is its body.
-#[derive(Clone, Default, PartialEq, Debug)]
+/// parallel, or may be interchanged with the one innermost loop that is its body.
+#[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) struct Jam {
     /// How many copies of the body there are.
     pub(crate) copies: u32,
     /// Whether each copy is a vector of iterations. Then the loop is parallel.
     pub(crate) in_vectors: bool,
-    /// The arrays in which, during one run of the loop, what one reference writes is touched only
-    /// through references that are written the same.
-    pub(crate) separate: Vec<ArrayId>,
 }
 
 /// How threads share a loop.
@@ -88,7 +93,7 @@ pub(crate) enum Sharing {
 }
 
 /// An element of an array.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) struct Reference {
     pub(crate) array: ArrayId,
     pub(crate) subscripts: Vec<Linear>,
@@ -97,18 +102,21 @@ pub(crate) struct Reference {
 /// What a node of a statement stands for in one place of the program.
 #[derive(Clone, PartialEq, Debug)]
 pub(crate) enum Leaf {
-    /// It does not depend on the place.
+    /// It is as in the model, or not needed.
     None,
+    Zero,
     Read(Reference),
     Index(Linear),
 }
 
-/// One statement, in terms of the iterators around it.
+/// A statement or a part of its computation, in terms of the iterators around it.
 #[derive(Clone, PartialEq, Debug)]
 pub(crate) struct Run {
     pub(crate) statement: usize,
     /// One for each node.
     pub(crate) leaves: Vec<Leaf>,
+    pub(crate) guard: Option<NodeId>,
+    pub(crate) value: NodeId,
     pub(crate) write: Reference,
 }
 
@@ -125,7 +133,7 @@ impl Reference {
 impl Leaf {
     pub(crate) fn mentions(&self, name: &str) -> bool {
         match self {
-            Self::None => false,
+            Self::None | Self::Zero => false,
             Self::Read(reference) => reference.mentions(name),
             Self::Index(index) => index.mentions(name),
         }
@@ -157,11 +165,38 @@ impl Run {
     pub(crate) fn substitute(&self, name: &str, meaning: &Linear) -> Self {
         let change = |it: &Linear| it.substitute(name, meaning);
         let leaves = self.leaves.iter().map(|leaf| match leaf {
-            Leaf::None => Leaf::None,
+            Leaf::None | Leaf::Zero => leaf.clone(),
             Leaf::Read(reference) => Leaf::Read(reference.map(change)),
             Leaf::Index(index) => Leaf::Index(change(index)),
         });
-        Self { statement: self.statement, leaves: leaves.collect(), write: self.write.map(change) }
+        Self { leaves: leaves.collect(), write: self.write.map(change), ..*self }
+    }
+
+    /// `to = from`, by way of a node of this statement that has their type.
+    pub(crate) fn copying(&self, node: NodeId, from: Leaf, to: Reference) -> Self {
+        let mut leaves = vec![Leaf::None; self.leaves.len()];
+        leaves[node] = from;
+        Self { statement: self.statement, leaves, guard: None, value: node, write: to }
+    }
+}
+
+impl Loop {
+    /// A loop that runs in order, by steps of one.
+    pub(crate) fn new(iterator: &str, [first, last]: [Expr; 2], body: Vec<Step>) -> Self {
+        let (iterator, separate, private) = (iterator.to_owned(), Vec::new(), Vec::new());
+        Self { iterator, first, last, step: 1, body, jam: None, sharing: None, separate, private }
+    }
+
+    /// How often it runs, if that is a number.
+    pub(crate) fn count(&self) -> Option<i128> {
+        let span = Linear::from(&self.last).distance(&Linear::from(&self.first))?;
+        Some(span.div_euclid(self.step).saturating_add(1).max(0))
+    }
+}
+
+impl From<Loop> for Step {
+    fn from(it: Loop) -> Self {
+        Self::Loop(Box::new(it))
     }
 }
 
@@ -201,4 +236,18 @@ pub(crate) fn all_runs(steps: &[Step]) -> impl Iterator<Item = &Run> {
 
 pub(crate) fn all_loops(steps: &[Step]) -> impl Iterator<Item = &Loop> {
     all_steps(steps).filter_map(|step| if let Step::Loop(it) = step { Some(&**it) } else { None })
+}
+
+/// Changes each statement in these steps.
+pub(crate) fn edit_runs(steps: &mut [Step], edit: &mut impl FnMut(&mut Run)) {
+    for step in steps {
+        match step {
+            Step::Loop(inner) => edit_runs(&mut inner.body, edit),
+            Step::If(_, then, otherwise) => {
+                edit_runs(then, edit);
+                edit_runs(otherwise, edit);
+            }
+            Step::Run(run) => edit(run),
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use lapidary_ir::{Body, Opcode, Symbols, Traits};
 
-use super::{Leaf, Loop, Manner, Program, Reference, Run, Sharing, Step};
+use super::{Leaf, Loop, Program, Reference, Run, Sharing, Step, Temporary};
 use crate::model::{Node, NodeId, Scop};
 
 /// How much of a statement's computation is written out. Shared nodes could make it exponential.
@@ -20,7 +20,7 @@ struct Printer<'a> {
 impl Program {
     pub(crate) fn print(&self, scop: &Scop, body: &Body, symbols: &Symbols) -> String {
         let mut printer = Printer { scop, body, symbols, text: String::new() };
-        for (array, extents) in &self.temporaries {
+        for Temporary { array, extents, .. } in &self.temporaries {
             let extents = extents.iter().map(|[least, most]| format!("[{least} .. {most}]"));
             let (name, extents) = (printer.name(*array), extents.collect::<String>());
             printer.line(0, &format!("temporary {name}{extents};"));
@@ -31,13 +31,11 @@ impl Program {
 }
 
 fn note(it: &Loop) -> String {
-    let manner = match &it.manner {
-        Manner::InOrder => None,
-        Manner::Jam(jam) if jam.in_vectors && jam.copies == 1 => Some("in vectors".to_owned()),
-        Manner::Jam(jam) if jam.in_vectors => Some(format!("{} vectors at once", jam.copies)),
-        Manner::Jam(jam) => (jam.copies > 1).then(|| format!("{} at once", jam.copies)),
-        Manner::Product => Some("packed, in register tiles".to_owned()),
-    };
+    let manner = it.jam.map(|jam| match (jam.in_vectors, jam.copies) {
+        (true, 1) => "in vectors".to_owned(),
+        (true, copies) => format!("{copies} vectors at once"),
+        (false, copies) => format!("{copies} at once"),
+    });
     let sharing = it.sharing.map(|sharing| match sharing {
         Sharing::Wavefront => "on threads, as a wavefront".to_owned(),
         _ => "on threads".to_owned(),
@@ -81,14 +79,13 @@ impl Printer<'_> {
                     }
                 }
                 Step::Run(run) => {
-                    let statement = &self.scop.statements[run.statement];
                     let value = |node| {
                         let mut text = String::new();
                         self.node(run, node, 0, &mut text);
                         text
                     };
-                    let guard = statement.guard.map(|guard| format!("if ({}) ", value(guard)));
-                    let (write, value) = (self.reference(&run.write), value(statement.value));
+                    let guard = run.guard.map(|guard| format!("if ({}) ", value(guard)));
+                    let (write, value) = (self.reference(&run.write), value(run.value));
                     self.line(depth, &format!("{}{write} = {value};", guard.unwrap_or_default()));
                 }
             }
@@ -113,6 +110,7 @@ impl Printer<'_> {
         let body = self.body;
         let (strength, pieces, operands): (u8, Vec<String>, &[NodeId]) =
             match (&self.scop.statements[run.statement].nodes[node], &run.leaves[node]) {
+                (_, Leaf::Zero) => (9, vec!["0".to_owned()], &[]),
                 (_, Leaf::Read(reference)) => (9, vec![self.reference(reference)], &[]),
                 (_, Leaf::Index(index))
                     if index.terms().len() + usize::from(index.constant != 0) > 1 =>

@@ -11,6 +11,11 @@ const LIMIT: i128 = 1 << 61;
 /// The largest magnitude of each iterator in scope.
 type Scope<'a> = Vec<(&'a str, i128)>;
 
+/// Whether `min` of these is `min(max(x, 0), limit)`.
+fn is_clamp(sides: &[Expr; 2]) -> bool {
+    matches!(sides, [Expr::Binary(Binary::Max, floored), Expr::Int(_)] if floored[1] == Expr::Int(0))
+}
+
 fn magnitude(expr: &Expr, scope: &Scope) -> Option<i128> {
     let parts = expr.parts().iter().map(|part| magnitude(part, scope));
     let parts = parts.collect::<Option<Vec<_>>>()?;
@@ -21,6 +26,7 @@ fn magnitude(expr: &Expr, scope: &Scope) -> Option<i128> {
         }
         Expr::Binary(Binary::Add | Binary::Sub, _) => parts[0] + parts[1],
         Expr::Binary(Binary::Mul, _) => parts[0] * parts[1],
+        Expr::Binary(Binary::Min, sides) if is_clamp(sides) => parts[1],
         Expr::Binary(Binary::Max | Binary::Min | Binary::Div | Binary::FloorDiv, _) => {
             parts[0].max(parts[1])
         }
@@ -67,7 +73,7 @@ fn check<'a>(steps: &'a [Step], scope: &mut Scope<'a>) -> Option<()> {
 impl Program {
     /// Whether nothing that must be exact can overflow.
     pub(crate) fn check_range(&self) -> bool {
-        let bounds = self.temporaries.iter().flat_map(|it| it.1.iter().flatten());
+        let bounds = self.temporaries.iter().flat_map(|it| it.extents.iter().flatten());
         bounds.chain(&self.pays_if).all(|bound| magnitude(bound, &Vec::new()).is_some())
             && check(&self.steps, &mut Vec::new()).is_some()
     }

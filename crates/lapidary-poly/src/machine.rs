@@ -1,0 +1,36 @@
+//! What the choice of loops needs to know of the processor and its libraries.
+
+use lapidary_ir::{Attr, NamedAttr, VectorShape};
+
+use crate::ScopContext;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Machine {
+    /// The vectors of ordinary code.
+    pub(crate) usual: Option<VectorShape>,
+    /// The vectors that long loops may use, if the function does not ask for others.
+    pub(crate) widest: Option<VectorShape>,
+    /// The bytes of the two nearest data caches.
+    pub(crate) caches: [u64; 2],
+    /// Whether code may call `malloc`.
+    pub(crate) is_hosted: bool,
+}
+
+impl Machine {
+    pub(crate) fn of(cx: &ScopContext) -> Self {
+        let (ir, attrs, target) = (cx.ir(), cx.function_attrs(), cx.target());
+        let key = ir.name("prefer-vector-width");
+        let wish = NamedAttr { key, quoted: true, value: Attr::String(ir.name("512")) };
+        let widest = if ir.has_attr(attrs, key) { attrs } else { ir.with_entry(attrs, wish) };
+        let [usual, widest] = [attrs, widest].map(|attrs| target.vector_shape(ir, attrs));
+        // Processors with 512-bit vectors have at least a mebibyte in the second level.
+        let second = if widest.is_some_and(|it| it.bits == 512) { 1024 } else { 512 };
+        let cache =
+            |level: usize, usual: u64| target.caches().get(level).map_or(usual << 10, |it| it.size);
+        let is_barred = |key| ir.has_attr(attrs, ir.name(key));
+        let is_hosted = ir.data_layout().pointer(0).bits == 64
+            && ir.data_layout().alloca_space == 0
+            && !["no-builtins", "no-builtin-malloc", "no-builtin-free"].into_iter().any(is_barred);
+        Self { usual, widest, caches: [cache(0, 32), cache(1, second)], is_hosted }
+    }
+}

@@ -1,0 +1,128 @@
+//! Which loops have the shape to be run several iterations at once.
+
+use lapidary_ir::{Type, VectorShape};
+
+use super::{Leaf, Loop, Operations, Reference, Run, Step, all_loops, all_runs, all_steps};
+use crate::model::{Storage, Stride};
+
+/// How a reference moves through memory as one iterator rises.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Walk {
+    Still,
+    Forward,
+    Backward,
+    Scattered,
+}
+
+/// The vectors that a loop can run in.
+#[derive(Clone, Copy)]
+pub(crate) struct Widening {
+    pub(crate) lanes: u32,
+    /// Whether its last vector can leave out some lanes.
+    pub(crate) has_masked_tail: bool,
+}
+
+impl Loop {
+    /// Whether all its iterations take the same way through its body.
+    pub(crate) fn is_uniform(&self) -> bool {
+        !all_steps(&self.body).any(|step| step.is_steered_by(&self.iterator))
+    }
+
+    /// Whether copies of its body can run side by side. If its body is one loop, they may differ in
+    /// the bounds of that.
+    pub(crate) fn can_jam(&self) -> bool {
+        let is_steered = |steps| all_steps(steps).any(|it| it.is_steered_by(&self.iterator));
+        self.step == 1
+            && all_loops(&self.body).all(|inner| inner.sharing.is_none())
+            && match &self.body[..] {
+                [Step::Loop(inner)] if inner.step == 1 && self.private.is_empty() => {
+                    !is_steered(&inner.body)
+                }
+                body => !is_steered(body),
+            }
+    }
+}
+
+impl Operations<'_> {
+    pub(crate) fn walk(&self, reference: &Reference, iterator: &str) -> Walk {
+        let Some((last, outer)) = reference.subscripts.split_last() else { return Walk::Still };
+        if outer.iter().any(|subscript| subscript.mentions(iterator)) {
+            return Walk::Scattered;
+        }
+        let array = &self.scop[reference.array];
+        // A vector of truth values is packed into bits, and an array of them is not.
+        let size = if array.element == Type::I1 { 0 } else { self.bytes(array.element).into() };
+        let stride = match &array.storage {
+            Storage::Rows { strides, .. } if strides.len() < 2 => None,
+            Storage::Strided { strides, .. } | Storage::Rows { strides, .. } => {
+                match strides.last() {
+                    Some(&Stride::Bytes(bytes)) => Some(bytes.into()),
+                    _ => None,
+                }
+            }
+            _ => Some(size.max(1)),
+        };
+        match (last.slope(iterator), stride) {
+            (Some(0), _) => Walk::Still,
+            (Some(slope), Some(stride)) if slope.saturating_mul(stride) == size => Walk::Forward,
+            (Some(slope), Some(stride)) if slope.saturating_mul(stride) == -size => Walk::Backward,
+            _ => Walk::Scattered,
+        }
+    }
+
+    /// The vectors that a parallel loop can run in, if any.
+    pub(crate) fn widening(&self, it: &Loop, shape: VectorShape) -> Option<Widening> {
+        if !it.can_jam() || !it.is_uniform() {
+            return None;
+        }
+        let (mut widest, mut has_masked_tail) = (1, shape.masks);
+        for run in all_runs(&it.body) {
+            let (bytes, can_mask) = self.widen(run, &it.iterator, shape)?;
+            (widest, has_masked_tail) = (widest.max(bytes), has_masked_tail && can_mask);
+        }
+        let most = it.count().map_or(u32::MAX, |it| (it.clamp(1, 1024) as u32).next_power_of_two());
+        let lanes = (shape.bits / 8 / widest as u32).min(most);
+        (lanes > 1).then_some(Widening { lanes, has_masked_tail })
+    }
+
+    /// The bytes of the widest lane that a run needs, and whether it can leave out lanes.
+    pub(crate) fn widen(
+        &self,
+        run: &Run,
+        iterator: &str,
+        shape: VectorShape,
+    ) -> Option<(u64, bool)> {
+        // Only the machines with 32 registers mask lanes of one or two bytes.
+        let can_mask = |reference: &Reference| {
+            let bytes = self.bytes(self.scop[reference.array].element);
+            matches!(self.walk(reference, iterator), Walk::Forward | Walk::Backward)
+                && shape.masks
+                && (bytes >= 4 || shape.registers > 16)
+        };
+        let mut leaves_out_lanes = can_mask(&run.write);
+        if !run.write.mentions(iterator) || run.guard.is_some() && !leaves_out_lanes {
+            return None;
+        }
+        let (harmless, sure) = (self.harmless_nodes(run), self.sure_references(run));
+        let mut widest = self.bytes(self.scop[run.write.array].element);
+        for node in self.nodes(run) {
+            let (ty, operation) = (self.ty(run, node), self.operation(run, node));
+            let is_masked_well = match &run.leaves[node] {
+                Leaf::Read(read) if !read.mentions(iterator) => {
+                    (harmless[node] || sure.contains(&read)).then_some(true)?
+                }
+                Leaf::Read(read) => can_mask(read),
+                Leaf::Index(index) => index.slope(iterator).map(|_| true)?,
+                _ => operation.is_none_or(|it| it.is_speculatable),
+            };
+            if !is_masked_well && !harmless[node] || !self.has_lanes(ty) {
+                return None;
+            }
+            leaves_out_lanes &= is_masked_well;
+            if operation.is_some() || matches!(run.leaves[node], Leaf::Read(_)) {
+                widest = widest.max(self.bytes(ty));
+            }
+        }
+        Some((widest, leaves_out_lanes))
+    }
+}
