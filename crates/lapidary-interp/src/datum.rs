@@ -96,7 +96,7 @@ impl Scalar {
 
     /// The address `bytes` further on.
     #[inline]
-    pub(crate) fn plus(self, bytes: u64) -> Self {
+    pub fn plus(self, bytes: u64) -> Self {
         self.with_int(self.int().with_bits(self.bits.wrapping_add(bytes.into())))
     }
 

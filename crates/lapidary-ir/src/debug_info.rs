@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Body, Context, DebugKind, DebugRecordData, Md, MdKind, MdOperand, Name, Op, Opcode,
-    SourceLocation, Value,
+    ProgramPlace, SourceLocation, Value,
 };
 
 /// How many links of a chain of types or scopes are followed.
@@ -34,6 +34,22 @@ impl Context {
             return None;
         };
         Some(format!("{}:{line}:{column}", self.text(file)))
+    }
+
+    /// The place that a location names, if it has a line.
+    pub fn program_place(&self, location: Md) -> Option<ProgramPlace> {
+        let described = self.describe_location(location)?;
+        let mut parts = described.rsplitn(3, ':');
+        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let directory = || {
+            let file = self.md_child(self.source_location(location)?.scope, "file")?;
+            match self.md_field(file, self.name("directory"))? {
+                MdOperand::String(directory) => Some(self.text(directory).into_owned()),
+                _ => None,
+            }
+        };
+        let (file, directory) = (parts.next()?.to_owned(), directory().unwrap_or_default());
+        (line > 0).then_some(ProgramPlace { file, directory, line, column })
     }
 
     /// The size in bits of a source variable.

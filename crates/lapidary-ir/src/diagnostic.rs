@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::{Body, Op};
+
 /// What is wrong, and where in the input.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Diagnostic {
@@ -11,12 +13,39 @@ pub struct Diagnostic {
     pub origin: Option<u32>,
     /// What the user can do about it.
     pub help: Option<String>,
+    /// Where that is in the program that a front end made the input of.
+    pub place: Option<Box<ProgramPlace>>,
+}
+
+/// A place in a source program, as debug information gives it.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct ProgramPlace {
+    /// The name of the file.
+    pub file: String,
+    /// What that is relative to.
+    pub directory: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, or 0 for none.
+    pub column: u32,
+}
+
+impl fmt::Display for ProgramPlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file.replace(char::is_control, " "), self.line, self.column)
+    }
 }
 
 impl Diagnostic {
     /// A message about the byte at `origin`.
     pub fn new(origin: Option<u32>, message: impl Into<String>) -> Self {
-        Self { message: message.into(), origin, help: None }
+        Self { message: message.into(), origin, help: None, place: None }
+    }
+
+    /// A message about an op, at its place in the source program if it has one.
+    pub fn at(body: &Body, op: Op, message: impl Into<String>) -> Self {
+        let place = body.location(op).and_then(|location| body.cx().program_place(location));
+        Self { place: place.map(Box::new), ..Self::new(body.origin(op), message) }
     }
 
     /// The fault of the character at `at`, if it is one that only strings and comments can hold.
@@ -40,13 +69,29 @@ impl Diagnostic {
 
     /// The message as `file:line:column: error: ...`, with the line of `source` and a caret.
     pub fn render(&self, file: &str, source: &[u8]) -> String {
-        let mut text = match self.origin {
-            Some(origin) => {
-                let Excerpt { line, column, shown, caret } = Excerpt::at(source, origin as usize);
-                format!("{file}:{line}:{column}: error: {}\n{shown}\n{:caret$}^", self.message, "")
-            }
-            None => format!("{file}: error: {}", self.message),
+        self.lay_out(file, self.origin.map(|origin| Excerpt::at(source, origin as usize)))
+    }
+
+    /// The message with the line of the file that its [place](Self::place) names, if that has it.
+    pub fn render_in_program(&self, program: &[u8]) -> Option<String> {
+        let place = self.place.as_ref()?;
+        let mut lines = program.split_inclusive(|&byte| byte == b'\n');
+        let before = lines.by_ref().take(place.line.checked_sub(1)? as usize);
+        let start: usize = before.map(<[u8]>::len).sum();
+        let column = (place.column.saturating_sub(1) as usize).min(lines.next()?.len() - 1);
+        Some(self.lay_out("", Some(Excerpt::at(program, start + column))))
+    }
+
+    fn lay_out(&self, file: &str, excerpt: Option<Excerpt>) -> String {
+        let place = match (&self.place, &excerpt) {
+            (Some(place), _) => place.to_string(),
+            (None, Some(Excerpt { line, column, .. })) => format!("{file}:{line}:{column}"),
+            (None, None) => file.to_owned(),
         };
+        let mut text = format!("{place}: error: {}", self.message);
+        text.extend(
+            excerpt.map(|Excerpt { shown, caret, .. }| format!("\n{shown}\n{:caret$}^", "")),
+        );
         text.extend(self.help.iter().map(|help| format!("\nhelp: {help}")));
         text
     }

@@ -57,7 +57,7 @@ pub use constant::{ConstExpr, Constant, InlineAsm};
 pub use context::Context;
 pub use copy::{Copier, Relabel};
 pub use data_layout::{DataLayout, Layout, PointerLayout};
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, ProgramPlace};
 pub use dominance::DomTree;
 pub use effects::{Effects, MemoryEffects, MemoryKind};
 pub use flags::{Flags, FloatPredicate, IntPredicate, Tail};

@@ -50,8 +50,8 @@ pub trait Target: Send + Sync {
         &[]
     }
 
-    /// Whether the machine can run an op as it stands.
-    fn is_legal(&self, _body: &Body, _op: Op) -> bool {
+    /// Whether the machine can run an op as it stands. The `check-legal` pass asks it of each.
+    fn is_legal(&self, _body: &Body, _symbols: &Symbols, _op: Op) -> bool {
         true
     }
 }

@@ -131,6 +131,8 @@ pub type PassResult = Result<(), Box<PassError>>;
 pub struct PassError {
     /// What went wrong.
     pub diagnostic: Diagnostic,
+    /// What else the same pass found wrong.
+    pub further: Vec<Diagnostic>,
     /// Whether the pass is to blame, and not its input.
     pub is_fault: bool,
     /// The pass that was running.
@@ -142,7 +144,26 @@ pub struct PassError {
 impl PassError {
     /// The error of a pass that has a bug.
     pub fn fault(diagnostic: Diagnostic) -> Box<Self> {
-        Box::new(Self { diagnostic, is_fault: true, pass: None, function: None })
+        Box::new(Self { is_fault: true, ..*Box::<Self>::from(diagnostic) })
+    }
+
+    /// Stops the pipeline if anything is wrong with the input, and reports all of it.
+    pub fn unless_empty(diagnostics: Vec<Diagnostic>) -> PassResult {
+        let mut diagnostics = diagnostics.into_iter();
+        let Some(first) = diagnostics.next() else { return Ok(()) };
+        Err(Box::new(Self { further: diagnostics.collect(), ..*Box::<Self>::from(first) }))
+    }
+
+    /// All that went wrong, each with the names of the pass and the function in its message.
+    pub fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
+        let all = std::iter::once(&self.diagnostic).chain(&self.further);
+        all.map(|it| Diagnostic { message: self.describe(it), ..it.clone() })
+    }
+
+    fn describe(&self, diagnostic: &Diagnostic) -> String {
+        let pass = self.pass.map(|pass| format!("pass '{pass}' "));
+        let function = self.function.as_ref().map(|function| format!("on function '{function}' "));
+        format!("{}{}failed: {diagnostic}", pass.unwrap_or_default(), function.unwrap_or_default())
     }
 
     pub(crate) fn in_function(mut self: Box<Self>, name: Option<String>) -> Box<Self> {
@@ -154,19 +175,19 @@ impl PassError {
 /// A diagnostic about the input stops the pipeline.
 impl From<Diagnostic> for Box<PassError> {
     fn from(diagnostic: Diagnostic) -> Self {
-        Box::new(PassError { diagnostic, is_fault: false, pass: None, function: None })
+        Box::new(PassError {
+            diagnostic,
+            further: Vec::new(),
+            is_fault: false,
+            pass: None,
+            function: None,
+        })
     }
 }
 
 impl fmt::Display for PassError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(pass) = self.pass {
-            write!(f, "pass '{pass}' ")?;
-        }
-        if let Some(function) = &self.function {
-            write!(f, "on function '{function}' ")?;
-        }
-        write!(f, "failed: {}", self.diagnostic)
+        f.write_str(&self.describe(&self.diagnostic))
     }
 }
 

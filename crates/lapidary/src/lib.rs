@@ -19,7 +19,9 @@
 mod annexes;
 mod check_each;
 pub mod cli;
+mod messages;
 mod pipelines;
+mod targets;
 mod toolbox;
 
 pub use annexes::Annexes;
@@ -33,7 +35,9 @@ pub use lapidary_pass as pass;
 #[cfg(feature = "polyhedral")]
 pub use lapidary_poly::api as poly;
 pub use lapidary_transforms as transforms;
+pub use messages::render_error;
 pub use pipelines::ExtensionPoint;
+pub use targets::TargetPipeline;
 pub use toolbox::{Plugin, Toolbox};
 
 #[cfg(doctest)]

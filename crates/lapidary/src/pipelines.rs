@@ -140,7 +140,7 @@ const FINISH: Rows = &[
     ("  23sz", "tailcallelim"),
 ];
 
-const LEVELS: &str = "0123sz";
+pub(crate) const LEVELS: &str = "0123sz";
 
 /// A place in the standard pipelines for the passes of a target or a plugin.
 ///

@@ -1,9 +1,11 @@
 //! The dialects and passes that a compiler is made of.
 
-use lapidary_ir::Registry;
+use std::sync::Arc;
+
+use lapidary_ir::{Registry, Target};
 use lapidary_pass::Passes;
 
-use crate::{Annexes, ExtensionPoint};
+use crate::{Annexes, ExtensionPoint, TargetPipeline};
 
 /// What a crate adds to Lapidary. [`cli::main_with`](crate::cli::main_with) takes a list of them.
 #[derive(Clone, Copy, Debug)]
@@ -28,13 +30,14 @@ pub struct Toolbox {
     pub passes: Passes,
     /// The library definitions that passes may call on.
     pub annexes: Annexes,
+    pub(crate) targets: Vec<(Arc<dyn Target>, TargetPipeline)>,
 }
 
 impl Toolbox {
     /// All that Lapidary ships, the pipelines `default<O0>` to `default<O3>` included.
     pub fn standard() -> Self {
-        let (registry, passes, annexes) = Default::default();
-        let mut toolbox = Self { registry, passes, annexes };
+        let (registry, passes, annexes, targets) = Default::default();
+        let mut toolbox = Self { registry, passes, annexes, targets };
         lapidary_transforms::register_patterns(&mut toolbox.registry);
         lapidary_transforms::register_passes(&mut toolbox.passes);
         #[cfg(feature = "polyhedral")]
@@ -45,7 +48,7 @@ impl Toolbox {
         toolbox
     }
 
-    /// Adds the dialects, analyses, passes and insertions of a plugin.
+    /// Adds the dialects, analyses, passes, insertions and targets of a plugin.
     pub fn add_plugin(&mut self, plugin: Plugin) {
         self.passes.add_plugin(plugin.name);
         (plugin.register)(self);

@@ -7,12 +7,15 @@
 //! - `PASSES: pipeline` optimizes the file, has LLVM or MLIR verify the result, and matches it with
 //!   `FileCheck`. If an LLVM file defines `@main`, that must print and return the same before and after.
 //!
-//! `lapidary-test` in a command is `lapidary` with [passes that misbehave](test_passes).
+//! `lapidary-test` in a command is `lapidary` with [passes that misbehave](test_passes), and
+//! [three targets](test_targets).
 //!
 //! Directories named `inputs` hold what other tests read, and `kernels.rs` runs `pitfalls`.
 
 #[path = "files/test_passes.rs"]
 mod test_passes;
+#[path = "files/test_targets.rs"]
+mod test_targets;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -27,7 +30,7 @@ const SELF: &str = "LAPIDARY_TEST";
 
 fn main() -> ExitCode {
     if env::var_os(SELF).is_some() {
-        return lapidary::cli::main_with(&[test_passes::PLUGIN]);
+        return lapidary::cli::main_with(&[test_passes::PLUGIN, test_targets::PLUGIN]);
     }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
     let entries = WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(|entry| {

@@ -22,6 +22,8 @@ pub struct Footprint {
     pub escaped: SmallVec<[(Name, Effects); 1]>,
     /// What it does to `errno`.
     pub errno: Effects,
+    /// What a call does to memory that no address leads to, such as the state of a machine.
+    pub hidden: Effects,
     /// What it does even to objects that have not escaped.
     pub everything: Effects,
 }
@@ -143,6 +145,9 @@ impl Footprint {
         let memory = call_memory(cx, call);
         let mut escaped = memory.access(MemoryKind::Other);
         self.errno = memory.access(MemoryKind::Errno);
+        for kind in [MemoryKind::Inaccessible, MemoryKind::Target0, MemoryKind::Target1] {
+            self.hidden |= memory.access(kind);
+        }
         for (index, &arg) in call.args.iter().enumerate() {
             let ty = body.ty(arg);
             if cx.address_space(ty).is_some() {
@@ -176,7 +181,7 @@ impl AliasAnalysis<'_> {
     /// The memory that an op touches, apart from running its regions.
     pub fn footprint(&self, body: &Body, op: Op) -> Footprint {
         let (places, escaped, none) = (SmallVec::new(), SmallVec::new(), Effects::empty());
-        let mut found = Footprint { places, escaped, errno: none, everything: none };
+        let mut found = Footprint { places, escaped, errno: none, hidden: none, everything: none };
         let (opcode, registry) = (body.opcode(op), body.cx().registry());
         let whole = |address| Location::new(body, address, Span::Anywhere);
         if let Some(location) = self.location(body, op) {

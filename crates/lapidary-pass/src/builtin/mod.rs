@@ -2,6 +2,7 @@
 
 mod analyses;
 mod fixpoint;
+mod legality;
 mod nests;
 mod plain;
 
@@ -16,6 +17,7 @@ pub(crate) fn register(passes: &mut Passes) {
     passes.add_nest(EachFunction::default);
     passes.add_nest::<Body, _>(EachOp::default);
     passes.add_nest::<Operation, _>(EachOp::default);
+    passes.add(legality::CheckLegal::default);
     plain::register(passes);
     analyses::register(passes);
     passes.add_printable::<DomTree>();

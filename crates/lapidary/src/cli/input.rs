@@ -178,8 +178,12 @@ impl Source {
     }
 
     pub(crate) fn failure(&self, blame: Blame, diagnostic: &Diagnostic) -> Failure {
+        Failure::rendered(blame, self.render(diagnostic))
+    }
+
+    pub(crate) fn render(&self, diagnostic: &Diagnostic) -> String {
         let (file, origin) = self.locate(diagnostic.origin);
         let diagnostic = Diagnostic { origin, ..diagnostic.clone() };
-        Failure::rendered(blame, diagnostic.render(&file.name, &file.text()))
+        crate::messages::render(&diagnostic, &file.name, &file.text())
     }
 }

@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
-use lapidary_pass::{Listed, OptionInfo, Passes, Property};
+use lapidary_pass::{Listed, OptionInfo, Property};
 use serde_json::{Value, json};
 
 use super::failure::{Blame, Failure};
 use super::output::print;
 use super::plugins::PluginFlags;
+use crate::Toolbox;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -32,12 +33,13 @@ struct Listing<'a> {
     /// Each with its unit.
     analyses: Vec<(&'a str, &'a str)>,
     pipelines: Vec<&'a str>,
+    targets: Vec<&'a str>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let mut passes = super::toolbox().passes;
-    arguments.plugins.load(&mut passes, &arguments.plugin_arguments)?;
-    let listing = Listing::of(&passes, &arguments.names)?;
+    let mut toolbox = super::toolbox();
+    arguments.plugins.load(&mut toolbox.passes, &arguments.plugin_arguments)?;
+    let listing = Listing::of(&toolbox, &arguments.names)?;
     print(&match arguments {
         Arguments { json: true, .. } => listing.json(),
         Arguments { markdown: true, .. } => listing.markdown(),
@@ -75,9 +77,10 @@ fn or_empty(default: &str) -> &str {
 }
 
 impl<'a> Listing<'a> {
-    fn of(passes: &'a Passes, names: &[String]) -> Result<Self, Failure> {
+    fn of(toolbox: &'a Toolbox, names: &[String]) -> Result<Self, Failure> {
+        let (passes, targets) = (&toolbox.passes, toolbox.targets().collect());
         let (analyses, pipelines) = (passes.list_analyses(), passes.list_pipelines().collect());
-        let mut listing = Self { passes: passes.list(), analyses, pipelines };
+        let mut listing = Self { passes: passes.list(), analyses, pipelines, targets };
         if !names.is_empty() {
             let resolve = |name: &String| {
                 let refuse = |text| Failure::rendered(Blame::Usage, text);
@@ -89,6 +92,7 @@ impl<'a> Listing<'a> {
                 names.iter().filter(is_no_analysis).map(resolve).collect::<Result<Vec<_>, _>>()?;
             listing.passes.retain(|pass| wanted.contains(&pass.info.name));
             listing.pipelines.clear();
+            listing.targets.clear();
         }
         Ok(listing)
     }
@@ -115,6 +119,10 @@ impl<'a> Listing<'a> {
         if !self.pipelines.is_empty() {
             text += "\nPipelines:\n";
             self.pipelines.iter().for_each(|name| _ = writeln!(text, "    {name}"));
+        }
+        if !self.targets.is_empty() {
+            text += "\nTargets:\n";
+            self.targets.iter().for_each(|name| _ = writeln!(text, "    {name}"));
         }
         text
     }

@@ -77,7 +77,7 @@ impl<'a> LoopMemory<'a> {
         let read = self.alias.footprint(body, op);
         let mut places = read.places.iter().map(|place| place.0);
         read.escaped.iter().all(|kind| kind.1.is_empty())
-            && (read.errno | read.everything).is_empty()
+            && (read.errno | read.hidden | read.everything).is_empty()
             && !places.any(|place| self.may_access(unit, shape, place, Effects::WRITE, |_| false))
     }
 

@@ -14,9 +14,17 @@ const MAX_WRITES: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct State(u32);
 
+/// What a write changes.
+#[derive(Clone, Copy)]
+enum Change {
+    Place(Location),
+    /// What the attributes of this call allow.
+    Call(Op),
+}
+
 pub(super) struct Memory {
     /// For each state, the one before it and the bytes in which the two differ, if that is known.
-    history: Vec<Option<(State, Location)>>,
+    history: Vec<Option<(State, Change)>>,
     current: State,
     at_end: Table<Block, Option<State>>,
     /// The read or write that shows what a place holds in a state.
@@ -68,7 +76,16 @@ impl Memory {
 
     /// Notes a write to `place`, or to anywhere.
     pub(super) fn write(&mut self, place: Option<Location>) {
-        self.history.push(place.map(|place| (self.current, place)));
+        self.change(place.map(Change::Place));
+    }
+
+    /// Notes a call whose attributes keep it from writing just anywhere.
+    pub(super) fn write_by_call(&mut self, call: Op) {
+        self.change(Some(Change::Call(call)));
+    }
+
+    fn change(&mut self, change: Option<Change>) {
+        self.history.push(change.map(|change| (self.current, change)));
         self.current = State(self.history.len() as u32 - 1);
     }
 
@@ -86,8 +103,12 @@ impl Memory {
         usable: impl Fn(Op) -> bool,
     ) -> Option<Op> {
         let earlier = |state: &State| {
-            let (before, written) = self.history[state.0 as usize]?;
-            (!aliases.may_alias(body, written, place, Iteration::Same)).then_some(before)
+            let (before, change) = self.history[state.0 as usize]?;
+            let is_changed = match change {
+                Change::Place(written) => aliases.may_alias(body, written, place, Iteration::Same),
+                Change::Call(call) => aliases.may_write(body, call, place, Iteration::Same),
+            };
+            (!is_changed).then_some(before)
         };
         let mut state = self.current;
         for _ in 0..MAX_WRITES {

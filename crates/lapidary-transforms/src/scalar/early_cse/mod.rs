@@ -9,10 +9,10 @@ mod expressions;
 mod memory;
 mod regions;
 
-use lapidary_analysis::{AliasAnalysis, Location, Span};
+use lapidary_analysis::{AliasAnalysis, Location, Span, call_memory};
 use lapidary_ir::{
-    Access, Accesses, Block, Body, DomTree, Effects, Interface, Intrinsic, Op, Opcode, Symbols,
-    Table, Traits, Type, Value,
+    Access, Accesses, Block, Body, DomTree, Effects, Interface, Intrinsic, MemoryKind, Op, Opcode,
+    Symbols, Table, Traits, Type, Value,
 };
 use lapidary_pass::{Pass, PassContext, PassResult, Statistic, pass};
 use rustc_hash::FxHashMap;
@@ -214,12 +214,20 @@ impl Walk<'_> {
                     body.operands(op).last().map(|&slot| Location::new(body, slot, Span::Anywhere)),
                 );
             }
+            _ if self.has_bounded_writes(body, op) => self.memory.write_by_call(op),
             _ => {
                 let access = self.accesses.get(body.opcode(op)).and_then(|it| it.0(body, op));
                 self.memory
                     .write(access.map(|access| Location::new(body, access.base, Span::Anywhere)));
             }
         }
+    }
+
+    fn has_bounded_writes(&self, body: &Body, op: Op) -> bool {
+        body.as_call(self.symbols, op).is_some_and(|call| {
+            !call_memory(body.cx(), &call).access(MemoryKind::Other).contains(Effects::WRITE)
+                && !body.effects(self.symbols, op).contains(Effects::PINNED)
+        })
     }
 
     /// The earlier read or write that shows what `place` holds at `op`, and that value.

@@ -16,6 +16,7 @@ use super::flags::Flags;
 use crate::cli::failure::{Blame, Failure};
 use crate::cli::format::Format;
 use crate::cli::input::Source;
+use crate::messages::render_each;
 
 /// Checks what a pipeline has left.
 pub(super) fn verify(module: &Module) -> PassResult {
@@ -63,12 +64,9 @@ impl Case<'_> {
         error: Box<PassError>,
         load: impl FnOnce() -> Result<Module, Failure>,
     ) -> Failure {
-        let describe = |error: &PassError| Diagnostic {
-            message: error.to_string(),
-            ..error.diagnostic.clone()
-        };
+        let describe = |error: &PassError| render_each(error, |it| self.source.render(it));
         if !error.is_fault {
-            return self.source.bad_input(&describe(&error));
+            return Failure::rendered(Blame::Input, describe(&error));
         }
         let error = self.first_fault(load).unwrap_or(error);
         let note = match self.leave_reproducer(&error) {
@@ -77,7 +75,7 @@ impl Case<'_> {
             }
             Err(cause) => format!("this is a bug, and no reproducer could be written: {cause}"),
         };
-        self.source.failure(Blame::Lapidary, &describe(&error)).with_note(&note)
+        Failure::rendered(Blame::Lapidary, describe(&error)).with_note(&note)
     }
 
     /// A pass that panics may only have tripped over what an earlier one broke.

@@ -2,16 +2,20 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, Parser};
-use lapidary_pass::{Passes, PipelineError, Settings};
+use lapidary_ir::{Diagnostic, Target};
+use lapidary_pass::{Passes, Pipeline, PipelineError, Settings};
 
 use super::polly::PollyFlags;
 use super::processor::Processor;
 use super::report::{self, ReportFlags};
+use crate::Toolbox;
 use crate::cli::failure::{Blame, Failure};
 use crate::cli::plugins::{PluginFlags, SerialPasses};
+use crate::targets::{CHECK, then_check};
 
 #[derive(Parser)]
 #[command(name = "-Xlapidary", no_binary_name = true, args_override_self = true)]
@@ -37,6 +41,14 @@ pub(crate) struct Flags {
     /// The processor of the functions that name none, such as x86-64-v3 or native
     #[arg(long, value_name = "CPU", alias = "mcpu", value_parser = Processor::parse)]
     pub(super) target_cpu: Option<Processor>,
+    /// Compile for a machine that a plugin adds: with its costs and its pipeline, to its legal ops
+    #[arg(long, value_name = "NAME", conflicts_with = "target_cpu")]
+    pub(super) target: Option<String>,
+    /// Do not hold the result to the legal ops of --target
+    #[arg(long, requires = "target")]
+    allow_illegal_ops: bool,
+    #[arg(skip)]
+    selected: Option<Arc<dyn Target>>,
     #[command(flatten)]
     plugins: PluginFlags,
     /// Give an argument to the passes of a plugin
@@ -82,8 +94,9 @@ pub(super) fn misuse(flag: &str, value: &str, error: &PipelineError) -> Failure 
 impl Flags {
     pub(super) fn require_one_pipeline(&self) -> Result<(), Failure> {
         if let (Some(level), Some(passes)) = (&self.level, &self.passes) {
+            let name = if self.target.is_some() { "target" } else { "default" };
             let message = format!(
-                "-O{level} and --passes exclude each other; write --passes='default<O{level}>,{passes}'"
+                "-O{level} and --passes exclude each other; write --passes='{name}<O{level}>,{passes}'"
             );
             return Err(Failure::new(Blame::Usage, message));
         }
@@ -97,8 +110,30 @@ impl Flags {
 
     /// The text of the pipeline that the flags ask for.
     pub(super) fn pipeline_text(&self) -> String {
-        let standard = self.level.as_ref().map(|level| format!("default<O{level}>"));
+        let standard = match (&self.target, self.level.as_deref()) {
+            (Some(_), level) => Some(format!("target<O{}>", level.unwrap_or("0"))),
+            (None, level) => level.map(|level| format!("default<O{level}>")),
+        };
         self.passes.clone().or(standard).unwrap_or_default()
+    }
+
+    /// Reads that pipeline. For a target, it checks the legality of ops somewhere.
+    pub(super) fn pipeline(&self, passes: &Passes) -> Result<Pipeline, Failure> {
+        let parse = |text| passes.parse(text).map_err(|error| misuse("--passes", text, &error));
+        let text = self.pipeline_text();
+        let (pipeline, checked): (Pipeline, _) = (parse(&text)?, then_check(&text));
+        let is_checked = pipeline.passes().any(|pass| pass.name == CHECK);
+        if self.target.is_none() || is_checked { Ok(pipeline) } else { parse(&checked) }
+    }
+
+    /// Makes the pipelines of `--target` known.
+    pub(super) fn select_target(&mut self, toolbox: &mut Toolbox) -> Result<(), Failure> {
+        let Some(name) = &self.target else { return Ok(()) };
+        let refuse =
+            |error: Diagnostic| Failure::rendered(Blame::Usage, error.render("lapidary", b""));
+        self.selected = Some(toolbox.select_target(name).map_err(refuse)?);
+        self.disable_pass.extend(self.allow_illegal_ops.then(|| CHECK.to_owned()));
+        Ok(())
     }
 
     /// Loads the plugins that the flags name.
@@ -126,7 +161,9 @@ impl Flags {
     pub(super) fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         if let Some(processor) = &self.target_cpu {
-            settings.target = std::sync::Arc::new(processor.clone());
+            settings.target = Arc::new(processor.clone());
+        } else if let Some(target) = &self.selected {
+            settings.target = target.clone();
         }
         settings.ignore_optnone = self.ignore_optnone;
         settings.verify_analyses = self.verify_analyses;

@@ -115,7 +115,7 @@ mod tests {
     fn optimize(name: &str, text: &str, pipeline: &str) -> String {
         let mut toolbox = Toolbox::standard();
         toolbox.add_plugin(RUNTIME);
-        let Toolbox { registry, passes, annexes } = toolbox;
+        let Toolbox { registry, passes, annexes, .. } = toolbox;
         let (linker, registry) = (Linker { annexes, entry_points: Vec::new() }, Arc::new(registry));
         let source = Source::new(name.into(), text.into());
         let mut module = linker.read(&source, &registry, &ReadOptions::default()).unwrap();

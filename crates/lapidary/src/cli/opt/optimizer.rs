@@ -45,13 +45,13 @@ impl Optimizer {
         )
     }
 
-    pub(crate) fn new(flags: Flags) -> Result<Self, Failure> {
-        let Toolbox { registry, mut passes, annexes } = crate::cli::toolbox();
+    pub(crate) fn new(mut flags: Flags) -> Result<Self, Failure> {
+        let mut toolbox = crate::cli::toolbox();
+        flags.select_target(&mut toolbox)?;
+        let Toolbox { registry, mut passes, annexes, .. } = toolbox;
         let serial = flags.load_plugins(&mut passes)?;
         flags.configure(&mut passes)?;
-        let text = flags.pipeline_text();
-        let pipeline: Pipeline = (passes.parse(&text))
-            .map_err(|error| Failure::rendered(Blame::Usage, error.render("--passes", &text)))?;
+        let pipeline = flags.pipeline(&passes)?;
         let mut settings = flags.settings();
         let reports = Reports::new(&flags.reports, &passes, &mut settings)?;
         if flags.verify_each {
@@ -94,13 +94,17 @@ impl Optimizer {
     }
 
     /// This optimizer, followed by the lowering of MLIR's dialects. A standard pipeline then runs
-    /// again, on what the lowering exposes.
+    /// again, on what the lowering exposes. A target's pipeline runs only then.
     fn then_lower(self) -> Result<Self, Failure> {
         let mut flags = self.flags;
-        let before = flags.pipeline_text();
-        let after = if flags.level.is_some() { before.as_str() } else { "" };
+        let text = flags.pipeline_text();
+        let (before, after) = match (&flags.passes, &flags.target) {
+            (Some(_), _) => (&*text, ""),
+            (None, Some(_)) => ("", &*text),
+            (None, None) => (&*text, &*text),
+        };
         let stages: Vec<_> =
-            [&before, LOWERING, after].into_iter().filter(|text| !text.is_empty()).collect();
+            [before, LOWERING, after].into_iter().filter(|text| !text.is_empty()).collect();
         flags.passes = Some(stages.join(","));
         Self::new(flags)
     }

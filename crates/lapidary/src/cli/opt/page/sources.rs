@@ -4,7 +4,6 @@
 //! are named like source code are read, and only the lines near a remark are kept.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,16 +13,11 @@ use lapidary_pass::Remark;
 use serde_json::{Value, json};
 
 use crate::cli::input::Source;
-
-const EXTENSIONS: [&str; 21] = [
-    "c", "c++", "cc", "cpp", "cxx", "def", "f", "f03", "f08", "f90", "f95", "h", "hh", "hpp",
-    "hxx", "inc", "ll", "mlir", "py", "rs", "tcc",
-];
+use crate::messages::read_source;
 
 /// How many lines are kept on each side of a remark's.
 const CONTEXT: usize = 4;
 
-const MAX_FILE_BYTES: u64 = 1 << 28;
 const MAX_LINE_BYTES: usize = 400;
 
 struct File {
@@ -40,14 +34,6 @@ pub(super) struct Sources<'a> {
     directories: Vec<PathBuf>,
     numbers: HashMap<String, usize>,
     files: Vec<File>,
-}
-
-fn read_source(path: &Path) -> Option<Vec<u8>> {
-    let path = path.canonicalize().ok()?;
-    let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-    let file = fs::metadata(&path).ok()?;
-    let is_source = EXTENSIONS.contains(&&*extension) && file.is_file();
-    (is_source && file.len() <= MAX_FILE_BYTES).then(|| fs::read(path).ok())?
 }
 
 impl<'a> Sources<'a> {
