@@ -1,6 +1,6 @@
 //! Taking objects apart into Rust's own collections and numbers.
 
-use std::ffi::{c_int, c_long, c_void};
+use std::ffi::{c_int, c_long, c_uint, c_void};
 
 use crate::binding::{Argument, Raw, Returned};
 use crate::*;
@@ -119,6 +119,32 @@ impl Id {
 }
 
 impl Mat {
+    /// The matrix with these elements, row by row.
+    pub fn from_elements(ctx: &Ctx, columns: usize, elements: &[i64]) -> Self {
+        unsafe extern "C" {
+            fn isl_mat_alloc(ctx: Raw, rows: c_uint, columns: c_uint) -> Raw;
+            fn isl_mat_set_element_si(mat: Raw, row: c_int, column: c_int, value: c_int) -> Raw;
+            fn isl_mat_set_element_val(mat: Raw, row: c_int, column: c_int, value: Raw) -> Raw;
+        }
+        let rows = elements.len().checked_div(columns).unwrap_or(0);
+        // SAFETY: the context is live, and each call takes the matrix that the last one gave.
+        // isl checks the positions.
+        unsafe {
+            let mut raw = isl_mat_alloc(<&Ctx>::keep(&ctx), rows as c_uint, columns as c_uint);
+            for (at, &element) in elements[..rows * columns].iter().enumerate() {
+                let (row, column) = ((at / columns) as c_int, (at % columns) as c_int);
+                raw = match c_int::try_from(element) {
+                    Ok(small) => isl_mat_set_element_si(raw, row, column, small),
+                    Err(_) => {
+                        let value = Val::int(ctx, element.into());
+                        isl_mat_set_element_val(raw, row, column, <&Val>::take(&&value))
+                    }
+                };
+            }
+            Self::from_raw(ctx, raw)
+        }
+    }
+
     /// The elements, row by row.
     pub fn to_rows(&self) -> Result<Vec<Vec<i64>>> {
         let (rows, columns) = (self.rows()? as i32, self.cols()? as i32);

@@ -57,11 +57,9 @@ functions! { LocalSpace "local_space":
 }
 
 functions! { Mat "mat":
-    alloc(ctx: keep &Ctx, n_row: copy usize, n_col: copy usize) -> Mat;
     rows(keep self) -> Result<usize>;
     cols(keep self) -> Result<usize>;
     get_element_val(keep self, row: copy i32, col: copy i32) -> Val;
-    set_element_val(take self, row: copy i32, col: copy i32, v: take &Val) -> Mat;
 }
 
 functions! { Point "point":

@@ -10,6 +10,7 @@ mod jscop;
 mod machine;
 pub mod model;
 mod passes;
+mod plan;
 #[allow(dead_code, unused_imports)]
 mod program;
 mod unit;
@@ -19,6 +20,7 @@ pub use unit::{ScopContext, ScopUnit};
 /// Makes the passes of this crate known to pipeline text.
 pub fn register_passes(passes: &mut lapidary_pass::Passes) {
     passes::register(passes);
+    passes.add(plan::PlanLoops::default);
     codegen::register(passes);
 }
 

@@ -11,6 +11,7 @@ mod threads;
 mod values;
 
 use lapidary_ir::Type;
+use lapidary_isl::{Binary, Expr};
 use lapidary_pass::{Details, Pass, PassResult, Passes, pass};
 use lapidary_transforms::edit::intrinsics::Aligned;
 
@@ -19,7 +20,7 @@ use self::emitter::{Cell, Emitter};
 pub(crate) use self::threads::LEAST_SHARED_WORK;
 use crate::machine::Machine;
 use crate::model::ArrayId;
-use crate::program::{Operations, Program, Reference, all_loops, all_runs};
+use crate::program::{Operations, Program, Reference, Step, all_loops, all_runs};
 use crate::{ScopContext, ScopUnit};
 
 /// How many choices of one statement may need a branch.
@@ -122,13 +123,12 @@ fn generate(unit: &mut ScopUnit, cx: &mut ScopContext, program: &Program) -> Res
     let mut code = Code::before(unit.body.take(), symbols, versioned.end);
     let parameters = operations.scop.parameters.iter();
     code.names = parameters.map(|it| (it.name.clone(), versioned.invariants[it.value.0])).collect();
-    let shape = if program.is_wide { machine.widest } else { machine.usual };
     let (buffers, cells, known, together) = Default::default();
     let mut emitter = Emitter {
         code,
         operations: &operations,
         function: cx.function(),
-        shape,
+        shape: machine.usual,
         invariants: versioned.invariants,
         buffers,
         threads: None,
@@ -136,25 +136,35 @@ fn generate(unit: &mut ScopUnit, cx: &mut ScopContext, program: &Program) -> Res
         known,
         together,
     };
+    let (arrays, slots): (Vec<_>, Vec<_>) = versioned.results.into_iter().unzip();
+    let small = program.otherwise.as_ref().map(|(is_large, steps)| {
+        let is_small = emitter.code.condition(&is_large.clone().with(Binary::Eq, Expr::Int(0)));
+        let open = emitter.code.open_if(is_small);
+        emitter.program(steps, &arrays, &slots);
+        emitter.known.clear();
+        emitter.code.open_else(open)
+    });
     emitter.threads = is_threaded.then(|| emitter.count_threads());
     let memory = emitter.allocate(&program.temporaries, versioned.fallback);
-    let (arrays, slots): (Vec<_>, Vec<_>) = versioned.results.into_iter().unzip();
     // A function has one width of vectors, and a pass cannot change that of the one that it is in.
     if program.is_wide {
-        let [function, frame] =
-            emitter.outline("loops", &slots, |it, slots| it.program(program, &arrays, slots));
+        emitter.shape = machine.widest;
+        emitter.cells.clear();
+        let [function, frame] = emitter
+            .outline("loops", &slots, |it, slots| it.program(&program.steps, &arrays, slots));
         emitter.code.call_value(function, &[frame]);
     } else {
-        emitter.program(program, &arrays, &slots);
+        emitter.program(&program.steps, &arrays, &slots);
     }
     memory.into_iter().for_each(|memory| _ = emitter.code.call("free", Type::VOID, &[memory]));
+    small.into_iter().for_each(|open| emitter.code.close_if(open));
     unit.body = emitter.code.body;
     Ok(())
 }
 
 impl Emitter<'_> {
     /// Writes all the loops, and then the last values of some scalars to their slots.
-    fn program(&mut self, program: &Program, scalars: &[ArrayId], slots: &[lapidary_ir::Value]) {
+    fn program(&mut self, steps: &[Step], scalars: &[ArrayId], slots: &[lapidary_ir::Value]) {
         let scop = &self.operations.scop;
         let whole = |array| Reference { array, subscripts: Vec::new() };
         for (position, array) in scop.arrays.iter().enumerate() {
@@ -163,7 +173,7 @@ impl Emitter<'_> {
                 self.cells.insert(whole(ArrayId(position)), Cell::Variable(slot, array.element));
             }
         }
-        self.steps(&program.steps);
+        self.steps(steps);
         for (&array, &address) in scalars.iter().zip(slots) {
             let value = self.read(&whole(array), None);
             let align = self.code.cx.layout(scop[array].element).map_or(1, |it| it.align);

@@ -141,8 +141,13 @@ impl Emitter<'_> {
         });
     }
 
-    /// Runs two loops diagonal by diagonal. Each thread takes some iterations of the outer one.
+    /// Runs two loops diagonal by diagonal, in batches of one row for each thread. So a thread
+    /// finds what it last touched still in its cache.
     fn wavefront(&mut self, it: &Loop, inner: &Loop, [first, last]: [Value; 2], team: Team) {
+        let [skipped, round] =
+            [team.own, team.size].map(|n| self.code.with_number(Opcode::MUL, n, it.step));
+        let batches = self.code.open_loop([first, last], round);
+        let first = batches.counter;
         // A diagonal is known by where it meets the first row.
         let row = |emitter: &mut Self, counter| {
             let code = &mut emitter.code;
@@ -152,9 +157,12 @@ impl Emitter<'_> {
             let lag = code.with_number(Opcode::MUL, number, inner.step);
             (lag, [&inner.first, &inner.last].map(|bound| code.expr(bound)))
         };
+        let past = self.code.binary(Opcode::ADD, first, round);
+        let end = self.code.with_number(Opcode::SUB, past, 1);
+        let last = self.code.binary(Opcode::SMIN, end, last);
         let ends = [1 << 62, -1 << 62].map(|it| self.code.variable(self.code.number(it)));
-        let open = self.code.open_loop([first, last], self.code.number(it.step));
-        let (lag, bounds) = row(self, open.counter);
+        let rows = self.code.open_loop([first, last], self.code.number(it.step));
+        let (lag, bounds) = row(self, rows.counter);
         for ((end, bound), opcode) in ends.into_iter().zip(bounds).zip([Opcode::SMIN, Opcode::SMAX])
         {
             let (old, new) =
@@ -162,29 +170,27 @@ impl Emitter<'_> {
             let extreme = self.code.binary(opcode, old, new);
             self.code.store(extreme, end);
         }
-        self.code.close_loop(open, true);
+        self.code.close_loop(rows, true);
         let ends = ends.map(|end| self.code.load(Type::I64, end));
         let diagonals = self.code.open_loop(ends, self.code.number(inner.step));
-        let [skipped, round] =
-            [team.own, team.size].map(|n| self.code.with_number(Opcode::MUL, n, it.step));
-        let start = self.code.binary(Opcode::ADD, first, skipped);
-        let has_rows = self.code.compare(IntPredicate::Sle, start, last);
-        self.when(has_rows, |emitter| {
-            let rows = emitter.code.open_loop([start, last], round);
-            let (lag, [low, high]) = row(emitter, rows.counter);
-            let code = &mut emitter.code;
-            let counter = code.binary(Opcode::SUB, diagonals.counter, lag);
-            let sides = [(low, counter), (counter, high)]
-                .map(|it| code.compare(IntPredicate::Sle, it.0, it.1));
-            let is_inside = code.op(Opcode::AND, Type::I1, &sides);
-            code.names.insert(inner.iterator.clone(), counter);
-            emitter.when(is_inside, |emitter| emitter.iteration(inner, |it| it.steps(&inner.body)));
-            emitter.code.close_loop(rows, true);
-        });
+        let own = self.code.binary(Opcode::ADD, first, skipped);
+        let (lag, [low, high]) = row(self, own);
+        let code = &mut self.code;
+        let counter = code.binary(Opcode::SUB, diagonals.counter, lag);
+        let is_inside = [(own, last), (low, counter), (counter, high)].into_iter().fold(
+            Value::TRUE,
+            |all, it| {
+                let holds = code.compare(IntPredicate::Sle, it.0, it.1);
+                code.op(Opcode::AND, Type::I1, &[all, holds])
+            },
+        );
+        code.names.insert(inner.iterator.clone(), counter);
+        self.when(is_inside, |emitter| emitter.iteration(inner, |it| it.steps(&inner.body)));
         let open = self.code.open_if(team.is_alone);
         let open = self.code.open_else(open);
         self.code.call("GOMP_barrier", Type::VOID, &[]);
         self.code.close_if(open);
         self.code.close_loop(diagonals, true);
+        self.code.close_loop(batches, true);
     }
 }

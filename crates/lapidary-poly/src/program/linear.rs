@@ -6,29 +6,59 @@ use std::ops::{Add, Mul, Neg, Sub};
 use lapidary_isl::{Binary, Expr};
 
 /// A number plus multiples of atoms. An atom is a name, or an expression that is not linear.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub(crate) struct Linear {
+pub(crate) type Linear = Sum<Expr>;
+
+/// A number plus multiples of atoms.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(crate) struct Sum<A> {
     /// Sorted, and without zeros.
-    terms: Vec<(Expr, i128)>,
+    terms: Vec<(A, i128)>,
     pub(crate) constant: i128,
+}
+
+impl<A: Ord> Sum<A> {
+    pub(crate) fn atom(atom: A) -> Self {
+        Self { terms: vec![(atom, 1)], constant: 0 }
+    }
+
+    pub(crate) fn terms(&self) -> &[(A, i128)] {
+        &self.terms
+    }
+
+    pub(crate) fn as_number(&self) -> Option<i128> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    /// `self - other`, if that is a number.
+    pub(crate) fn distance(&self, other: &Self) -> Option<i128> {
+        (self.terms == other.terms).then(|| self.constant.saturating_sub(other.constant))
+    }
+
+    /// The sum with the least factors that is negative for the same integers.
+    pub(crate) fn tightened(mut self) -> Self {
+        let common = self.terms.iter().fold(0, |mut common: i128, term| {
+            let mut other = term.1.saturating_abs();
+            while other != 0 {
+                (common, other) = (other, common % other);
+            }
+            common
+        });
+        if common > 1 {
+            self.terms.iter_mut().for_each(|term| term.1 /= common);
+            self.constant = self.constant.div_euclid(common);
+        }
+        self
+    }
 }
 
 impl Linear {
     pub(crate) fn name(name: &str) -> Self {
-        Self { terms: vec![(Expr::Name(name.to_owned()), 1)], constant: 0 }
-    }
-
-    pub(crate) fn terms(&self) -> &[(Expr, i128)] {
-        &self.terms
+        Self::atom(Expr::Name(name.to_owned()))
     }
 
     /// Whether all its atoms are names.
     pub(crate) fn is_plain(&self) -> bool {
         self.terms.iter().all(|term| matches!(term.0, Expr::Name(_)))
-    }
-
-    pub(crate) fn as_number(&self) -> Option<i128> {
-        self.terms.is_empty().then_some(self.constant)
     }
 
     /// The multiple of a name that it holds, outside any other atom.
@@ -45,11 +75,6 @@ impl Linear {
     pub(crate) fn slope(&self, name: &str) -> Option<i128> {
         let is_buried = |atom: &Expr| atom.parts().iter().any(|part| part.mentions(name));
         (!self.terms.iter().any(|term| is_buried(&term.0))).then(|| self.coefficient(name))
-    }
-
-    /// `self - other`, if that is a number.
-    pub(crate) fn distance(&self, other: &Self) -> Option<i128> {
-        (self.terms == other.terms).then(|| self.constant.saturating_sub(other.constant))
     }
 
     /// A copy in which `name` is `meaning`.
@@ -79,11 +104,11 @@ impl Linear {
 }
 
 /// A copy of an expression in which `name` is `meaning`.
-pub(crate) fn substitute(expr: &Expr, name: &str, meaning: &Linear) -> Expr {
+fn substitute(expr: &Expr, name: &str, meaning: &Linear) -> Expr {
     expr.substitute(&|own| (own == name).then(|| meaning.to_expr()))
 }
 
-impl From<i128> for Linear {
+impl<A> From<i128> for Sum<A> {
     fn from(constant: i128) -> Self {
         Self { terms: Vec::new(), constant }
     }
@@ -91,7 +116,7 @@ impl From<i128> for Linear {
 
 impl From<&Expr> for Linear {
     fn from(expr: &Expr) -> Self {
-        let atom = || Self { terms: vec![(expr.clone(), 1)], constant: 0 };
+        let atom = || Self::atom(expr.clone());
         match expr {
             Expr::Int(number) => (*number).into(),
             Expr::Binary(operator @ (Binary::Add | Binary::Sub | Binary::Mul), parts) => {
@@ -110,7 +135,7 @@ impl From<&Expr> for Linear {
 }
 
 // Sums saturate. `Program::check_range` then refuses them.
-impl Add for Linear {
+impl<A: Ord> Add for Sum<A> {
     type Output = Self;
 
     fn add(mut self, other: Self) -> Self {
@@ -125,7 +150,7 @@ impl Add for Linear {
     }
 }
 
-impl Add<i128> for Linear {
+impl<A> Add<i128> for Sum<A> {
     type Output = Self;
 
     fn add(self, number: i128) -> Self {
@@ -133,7 +158,7 @@ impl Add<i128> for Linear {
     }
 }
 
-impl Mul<i128> for Linear {
+impl<A> Mul<i128> for Sum<A> {
     type Output = Self;
 
     fn mul(mut self, factor: i128) -> Self {
@@ -143,7 +168,7 @@ impl Mul<i128> for Linear {
     }
 }
 
-impl Neg for Linear {
+impl<A> Neg for Sum<A> {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -151,7 +176,7 @@ impl Neg for Linear {
     }
 }
 
-impl Sub for Linear {
+impl<A: Ord> Sub for Sum<A> {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {

@@ -14,7 +14,7 @@ mod shape;
 use lapidary_isl::Expr;
 
 pub(crate) use self::forms::{counter_name, temporaries_of};
-pub(crate) use self::linear::{Linear, substitute};
+pub(crate) use self::linear::{Linear, Sum};
 pub(crate) use self::operations::Operations;
 pub(crate) use self::shape::{Walk, Widening};
 use crate::model::{ArrayId, NodeId};
@@ -28,6 +28,9 @@ pub(crate) struct Program {
     pub(crate) is_wide: bool,
     /// A condition on the parameters. Where it fails, the old loops are at least as fast.
     pub(crate) pays_if: Option<Expr>,
+    /// A condition on the parameters, and the steps to take in place of the others where it fails.
+    /// They need no threads, no wide vectors and no temporaries.
+    pub(crate) otherwise: Option<(Expr, Vec<Step>)>,
     /// What was done, for people.
     pub(crate) changes: Vec<String>,
 }
@@ -66,6 +69,16 @@ pub(crate) struct Loop {
     /// Elements that each iteration writes before it reads them, and that nothing else touches.
     /// They need no memory.
     pub(crate) private: Vec<Reference>,
+    /// The temporaries in which no value passes from one iteration to another.
+    pub(crate) slices: Vec<Slice>,
+}
+
+/// What one iteration of a loop touches of an array.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct Slice {
+    pub(crate) array: ArrayId,
+    /// A dimension, the first subscript in it and their number, if those are known.
+    pub(crate) window: Option<(usize, Linear, i128)>,
 }
 
 /// Leave to run consecutive iterations side by side, through all the loops inside.
@@ -161,6 +174,10 @@ impl Run {
         reads.chain([&mut self.write])
     }
 
+    pub(crate) fn mentions(&self, name: &str) -> bool {
+        self.write.mentions(name) || self.leaves.iter().any(|leaf| leaf.mentions(name))
+    }
+
     /// A copy in which `name` is `meaning`.
     pub(crate) fn substitute(&self, name: &str, meaning: &Linear) -> Self {
         let change = |it: &Linear| it.substitute(name, meaning);
@@ -183,8 +200,9 @@ impl Run {
 impl Loop {
     /// A loop that runs in order, by steps of one.
     pub(crate) fn new(iterator: &str, [first, last]: [Expr; 2], body: Vec<Step>) -> Self {
-        let (iterator, separate, private) = (iterator.to_owned(), Vec::new(), Vec::new());
-        Self { iterator, first, last, step: 1, body, jam: None, sharing: None, separate, private }
+        let (iterator, (jam, sharing, separate, private, slices)) =
+            (iterator.to_owned(), Default::default());
+        Self { iterator, first, last, step: 1, body, jam, sharing, separate, private, slices }
     }
 
     /// How often it runs, if that is a number.

@@ -15,9 +15,23 @@ pub(crate) struct Operation {
     pub(crate) is_speculatable: bool,
     /// Whether it does the same to each lane of vectors.
     pub(crate) is_lanewise: bool,
+    /// Whether it may set `errno`.
+    pub(crate) has_effects: bool,
+    /// The one value that it may give `errno`, if it has just one.
+    error: Option<&'static str>,
+}
+
+/// The value of `errno` after a function of the C library fails, if it can fail in only one way.
+fn only_error(function: &str) -> Option<&'static str> {
+    match function.trim_start_matches('@').trim_end_matches(['f', 'l']) {
+        "sqrt" | "sin" | "cos" | "acos" | "acosh" | "fmod" => Some("EDOM"),
+        "exp" | "exp2" | "expm1" | "sinh" | "cosh" | "tanh" | "hypot" | "erfc" => Some("ERANGE"),
+        _ => None,
+    }
 }
 
 /// A model with its ops.
+#[derive(Clone)]
 pub(crate) struct Operations<'a> {
     pub(crate) scop: Scop,
     pub(crate) cx: &'a Context,
@@ -35,8 +49,12 @@ impl<'a> Operations<'a> {
             let mut values = body.operands(op).iter().copied().chain([body.result(op)]);
             let is_lanewise =
                 body.has_traits(op, Traits::LANEWISE) && values.all(|it| has_vectors(body, it));
-            let is_speculatable = body.effects(symbols, op).is_speculatable();
-            ops.insert(op, Operation { like, is_speculatable, is_lanewise });
+            let effects = body.effects(symbols, op);
+            let (is_speculatable, has_effects) =
+                (effects.is_speculatable(), !effects.is_removable());
+            let callee = body.operands(op).first().and_then(|&it| cx.as_symbol(it));
+            let error = callee.and_then(|it| only_error(&symbols.display_name(it)));
+            ops.insert(op, Operation { like, is_speculatable, is_lanewise, has_effects, error });
         }
         Self { scop: scop.clone(), cx, ops }
     }
@@ -102,6 +120,24 @@ impl<'a> Operations<'a> {
         self.needs(run, &roots).into_iter().map(|need| need.0)
     }
 
+    /// The ops that a run may apply.
+    pub(crate) fn applied<'s>(&'s self, run: &'s Run) -> impl Iterator<Item = &'s Operation> {
+        self.nodes(run).filter_map(|node| self.operation(run, node))
+    }
+
+    /// Whether the order of two runs may decide what `errno` ends up as.
+    pub(crate) fn race_for_errno(&self, first: &Run, second: &Run) -> bool {
+        let errors = |run| self.applied(run).filter(|it| it.has_effects).map(|it| it.error);
+        errors(first).any(|own| errors(second).any(|other| own.is_none() || own != other))
+    }
+
+    /// The run without the leaves that it does not need.
+    pub(crate) fn trimmed(&self, run: Run) -> Run {
+        let mut leaves = vec![Leaf::None; run.leaves.len()];
+        self.nodes(&run).for_each(|node| leaves[node] = run.leaves[node].clone());
+        Run { leaves, ..run }
+    }
+
     /// The references that every instance of a run touches.
     pub(crate) fn sure_references<'r>(&self, run: &'r Run) -> Vec<&'r super::Reference> {
         let sure = self.needs(run, &[run.guard.unwrap_or(run.value)]).into_iter().filter(|it| it.1);
@@ -120,7 +156,7 @@ impl<'a> Operations<'a> {
         }
         for node in self.nodes(run) {
             let itself = match &run.leaves[node] {
-                Leaf::Read(read) => sure.contains(&read) || self.scop[read.array].is_scalar(),
+                Leaf::Read(read) => sure.contains(&read) || self.scop[read.array].is_own(),
                 _ => self.operation(run, node).is_none_or(|it| it.is_speculatable),
             };
             harmless[node] |= itself && self.operands(run, node).iter().all(|&it| harmless[it]);

@@ -25,7 +25,12 @@ impl Program {
             let (name, extents) = (printer.name(*array), extents.collect::<String>());
             printer.line(0, &format!("temporary {name}{extents};"));
         }
-        printer.steps(&self.steps, 0);
+        match &self.otherwise {
+            Some((is_large, small)) => {
+                printer.steps(&[Step::If(is_large.clone(), self.steps.clone(), small.clone())], 0)
+            }
+            None => printer.steps(&self.steps, 0),
+        }
         printer.text
     }
 }

@@ -11,11 +11,6 @@ const LIMIT: i128 = 1 << 61;
 /// The largest magnitude of each iterator in scope.
 type Scope<'a> = Vec<(&'a str, i128)>;
 
-/// Whether `min` of these is `min(max(x, 0), limit)`.
-fn is_clamp(sides: &[Expr; 2]) -> bool {
-    matches!(sides, [Expr::Binary(Binary::Max, floored), Expr::Int(_)] if floored[1] == Expr::Int(0))
-}
-
 fn magnitude(expr: &Expr, scope: &Scope) -> Option<i128> {
     let parts = expr.parts().iter().map(|part| magnitude(part, scope));
     let parts = parts.collect::<Option<Vec<_>>>()?;
@@ -26,7 +21,6 @@ fn magnitude(expr: &Expr, scope: &Scope) -> Option<i128> {
         }
         Expr::Binary(Binary::Add | Binary::Sub, _) => parts[0] + parts[1],
         Expr::Binary(Binary::Mul, _) => parts[0] * parts[1],
-        Expr::Binary(Binary::Min, sides) if is_clamp(sides) => parts[1],
         Expr::Binary(Binary::Max | Binary::Min | Binary::Div | Binary::FloorDiv, _) => {
             parts[0].max(parts[1])
         }
@@ -74,7 +68,9 @@ impl Program {
     /// Whether nothing that must be exact can overflow.
     pub(crate) fn check_range(&self) -> bool {
         let bounds = self.temporaries.iter().flat_map(|it| it.extents.iter().flatten());
-        bounds.chain(&self.pays_if).all(|bound| magnitude(bound, &Vec::new()).is_some())
-            && check(&self.steps, &mut Vec::new()).is_some()
+        let mut tests = bounds.chain(&self.pays_if).chain(self.otherwise.iter().map(|it| &it.0));
+        let mut versions = self.otherwise.iter().map(|it| &it.1).chain([&self.steps]);
+        tests.all(|test| magnitude(test, &Vec::new()).is_some())
+            && versions.all(|steps| check(steps, &mut Vec::new()).is_some())
     }
 }

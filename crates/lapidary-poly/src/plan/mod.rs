@@ -1,0 +1,219 @@
+//! Chooses the loops for a model, by strides, reuse, trip counts and the processor.
+//!
+//! From the outside in, it distributes the statements as far as their dependences allow, fuses
+//! again those that share data, and picks a loop for each group. Products are cut out and packed,
+//! and stencils tiled in time. On the way back out it picks the loops to widen and to jam.
+//!
+//! No floating-point operation changes its operands, so results stay the same to the bit.
+
+mod axis;
+mod bounds;
+mod contract;
+mod edges;
+mod expand;
+mod fusion;
+mod marks;
+mod nest;
+mod order;
+mod packing;
+mod part;
+mod product;
+mod size;
+mod snapshots;
+mod solver;
+mod strips;
+mod time;
+
+use lapidary_ir::{Body, Opcode, Symbols, VectorShape};
+use lapidary_isl::Result;
+use lapidary_pass::{Pass, PassResult, pass};
+
+use self::contract::{Remains, contract};
+use self::expand::Expansion;
+use self::part::Part;
+use self::size::Size;
+use self::solver::Solver;
+use crate::machine::Machine;
+use crate::model::{ArrayId, Scop};
+use crate::program::{Linear, Operations, Program, Temporary, temporaries_of};
+use crate::{ScopContext, ScopUnit};
+
+/// Constraints on the parameters with larger numbers say too little to be worth their cost.
+const LARGEST_USEFUL_BOUND: i128 = 1 << 20;
+
+pass! {
+    /// Chooses order, tiles, vectors and copies for the loops of a polyhedral model, by a cost model.
+    pub struct PlanLoops("plan") {
+        /// Whether to share loops among threads.
+        parallel: bool = false,
+        /// How many operations isl may take for one region.
+        budget: u64 = 3_000_000,
+    }
+    const PLANNED = "Regions planned";
+    const LEFT = "Regions in which nothing would gain";
+}
+
+impl Pass<ScopUnit> for PlanLoops {
+    fn run(&self, unit: &mut ScopUnit, cx: &mut ScopContext) -> PassResult {
+        if unit.scop().schedule.is_some() {
+            return Ok(());
+        }
+        let (machine, scop) = (Machine::of(cx), unit.scop());
+        match scop.isl.within(self.budget, || self.plan(scop, &unit.body, cx.symbols(), machine)) {
+            Ok((_, program)) if program.changes.is_empty() => {
+                cx.count(LEFT);
+                unit.abandon(cx, "its loops are in their best order already");
+            }
+            Ok((scop, program)) => {
+                cx.count(PLANNED);
+                *unit.edit() = scop;
+                unit.program = Some(program);
+            }
+            Err(error) => unit.abandon(cx, error),
+        }
+        Ok(())
+    }
+}
+
+impl PlanLoops {
+    /// The model with the arrays that its new loops need, and those loops.
+    fn plan(
+        &self,
+        scop: &Scop,
+        body: &Body,
+        symbols: &Symbols,
+        machine: Machine,
+    ) -> Result<(Scop, Program)> {
+        let context =
+            part::constraints_of(&scop.context.simple_hull().remove_divs())?.unwrap_or_default();
+        let known: Vec<_> =
+            context.into_iter().filter(|it| it.constant.abs() < LARGEST_USEFUL_BOUND).collect();
+        let (solver, gatherings) =
+            (Solver::new(&scop.isl, self.budget / 20), edges::gatherings(scop, body)?);
+        let mut large = Planner {
+            operations: Operations::of(scop, body, symbols),
+            gatherings: &gatherings,
+            solver: &solver,
+            machine,
+            shape: machine.widest,
+            is_light: !machine.is_hosted,
+            may_share: self.parallel && machine.is_hosted,
+            is_shared: false,
+            known,
+            iterators: Vec::new(),
+            expansions: Vec::new(),
+            buffers: Vec::new(),
+            packed: Vec::new(),
+            changes: Vec::new(),
+        };
+        let (parts, light) = (large.parts()?, large.clone());
+        let mut program = large.program(&parts)?;
+        let size = if program.changes.is_empty() { Size::Large } else { large.size(&parts)? };
+        let operations = large.operations;
+        let mut small =
+            Planner { operations, shape: machine.usual, is_light: true, may_share: false, ..light };
+        let of_model = temporaries_of(scop)?;
+        match size {
+            Size::Large => {}
+            Size::LargeIf(is_large) if !of_model.is_empty() => program.pays_if = Some(is_large),
+            Size::Small => program = small.program(&parts)?,
+            Size::LargeIf(is_large) => match small.program(&parts)? {
+                Program { changes, .. } if changes.is_empty() => program.pays_if = Some(is_large),
+                Program { steps, .. } if steps == program.steps && !program.is_wide => {}
+                Program { steps, .. } => program.otherwise = Some((is_large, steps)),
+            },
+        }
+        program.temporaries.extend(of_model);
+        Ok((small.operations.scop, program))
+    }
+}
+
+/// What is known at the place in the new loops that is being planned.
+#[derive(Clone)]
+struct Planner<'a> {
+    operations: Operations<'a>,
+    /// For each statement, the operation with which its instances gather in any order.
+    gatherings: &'a [Option<Opcode>],
+    solver: &'a Solver,
+    machine: Machine,
+    shape: Option<VectorShape>,
+    /// Whether the loops must do without tiles and memory of their own.
+    is_light: bool,
+    may_share: bool,
+    /// Whether threads share a loop around this place.
+    is_shared: bool,
+    /// Sums of parameters and iterators that are not negative here.
+    known: Vec<Linear>,
+    iterators: Vec<String>,
+    expansions: Vec<Expansion>,
+    /// The arrays that hold copies, each with its purpose.
+    buffers: Vec<(String, Temporary)>,
+    /// The statements that are packed, with the counters of their products.
+    packed: Vec<(usize, String)>,
+    changes: Vec<String>,
+}
+
+impl Planner<'_> {
+    fn note(&mut self, change: &str) {
+        if !self.changes.iter().any(|it| it == change) {
+            self.changes.push(change.to_owned());
+        }
+    }
+
+    /// The instances of the model.
+    fn parts(&self) -> Result<Vec<Part>> {
+        let mut alive = Vec::new();
+        for part in Part::all_of(&self.operations.scop)? {
+            if !self.solver.is_empty(&self.system(&part.constraints)?)? {
+                alive.push(Part { constraints: self.essential(part.constraints.clone())?, ..part });
+            }
+        }
+        Ok(alive)
+    }
+
+    fn program(&mut self, parts: &[Part]) -> Result<Program> {
+        let mut scratch: Vec<ArrayId> = parts.iter().map(|part| part.run.write.array).collect();
+        scratch.sort();
+        scratch.dedup();
+        let unplanned = self.clone();
+        loop {
+            match self.attempt(parts.to_vec(), &scratch)? {
+                Ok(program) => return Ok(program),
+                Err(too_large) => scratch.retain(|it| !too_large.contains(it)),
+            }
+            self.clone_from(&unplanned);
+        }
+    }
+
+    /// The new loops, or the arrays among `scratch` that they would expand too far.
+    fn attempt(
+        &mut self,
+        mut parts: Vec<Part>,
+        scratch: &[ArrayId],
+    ) -> Result<std::result::Result<Program, Vec<ArrayId>>> {
+        scratch.iter().try_for_each(|&array| self.expand(&mut parts, array))?;
+        let nest = self.connect(parts)?;
+        let mut steps = self.arrange(nest)?;
+        let (mut temporaries, mut too_large) = (Vec::new(), Vec::new());
+        for expansion in &self.expansions {
+            match contract(&mut steps, expansion) {
+                Remains::Registers => {}
+                Remains::Memory(temporary) if !self.is_light => temporaries.push(temporary),
+                _ => too_large.push(expansion.original),
+            }
+        }
+        if !too_large.is_empty() {
+            return Ok(Err(too_large));
+        }
+        if !temporaries.is_empty() {
+            self.note("temporaries expanded");
+        }
+        if crate::program::all_loops(&steps).any(|it| it.sharing.is_some()) {
+            self.note("shared among threads");
+        }
+        temporaries.extend(self.buffers.drain(..).map(|it| it.1));
+        let (is_wide, changes) =
+            (self.shape != self.machine.usual, std::mem::take(&mut self.changes));
+        Ok(Ok(Program { steps, temporaries, is_wide, changes, ..Program::default() }))
+    }
+}
