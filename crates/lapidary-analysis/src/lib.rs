@@ -1,5 +1,6 @@
 //! Facts about the IR that passes share. Nothing here edits it.
 
+pub mod affine;
 mod alias;
 mod constants;
 pub mod dataflow;

@@ -2,10 +2,13 @@
 //! behind one test, with the old ones as the fallback.
 
 pub mod api;
+mod build;
 #[allow(dead_code, unused_imports)]
 mod codegen;
 mod dependences;
+mod detect;
 mod flow;
+mod guard;
 mod jscop;
 mod machine;
 pub mod model;
@@ -13,21 +16,16 @@ mod passes;
 mod plan;
 #[allow(dead_code, unused_imports)]
 mod program;
+mod survey;
 mod unit;
 
+pub use detect::blocks_of_regions;
 pub use unit::{ScopContext, ScopUnit};
 
 /// Makes the passes of this crate known to pipeline text.
 pub fn register_passes(passes: &mut lapidary_pass::Passes) {
+    passes.add_nest(detect::EachScop::default);
     passes::register(passes);
     passes.add(plan::PlanLoops::default);
     codegen::register(passes);
-}
-
-/// The blocks of each static control part of a function.
-pub fn blocks_of_regions(
-    _: &mut lapidary_ir::Body,
-    _: &mut lapidary_pass::PassContext,
-) -> Vec<Vec<lapidary_ir::Block>> {
-    vec![]
 }

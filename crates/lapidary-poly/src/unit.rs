@@ -1,9 +1,11 @@
 //! Static control parts as units.
 
 use lapidary_ir::{Block, Body, Op, Stamp, Value};
-use lapidary_isl::Expr;
-use lapidary_pass::{FunctionScope, Ir, PassContext, Unit};
+use lapidary_pass::{Details, FunctionScope, Ir, PassContext, Unit};
 
+use crate::build::Model;
+use crate::detect::Region;
+use crate::guard::Entry;
 use crate::model::{ArrayId, Scop};
 use crate::program::Program;
 
@@ -15,6 +17,10 @@ pub struct ScopUnit {
     pub(crate) body: Body,
     /// The op that remarks about the whole region point at.
     pub(crate) anchor: Op,
+    pub(crate) region: Region,
+    pub(crate) entry: Entry,
+    /// An op of each of its outermost loops.
+    nests: Vec<Op>,
     scop: Scop,
     /// The new loops, once they are chosen.
     pub(crate) program: Option<Program>,
@@ -36,6 +42,27 @@ pub(crate) struct Versioned {
 }
 
 impl ScopUnit {
+    pub(crate) fn new(body: Body, region: Region, Model { scop, entry, nests }: Model) -> Self {
+        let (program, edits, is_abandoned, cache) = Default::default();
+        Self {
+            body,
+            anchor: nests[0],
+            region,
+            entry,
+            nests,
+            scop,
+            program,
+            edits,
+            is_abandoned,
+            cache,
+        }
+    }
+
+    /// What ties a remark to all the loops of the region.
+    pub(crate) fn details(&self) -> Details {
+        Details::default().with_ops(&self.body, self.nests.iter().copied())
+    }
+
     #[doc(hidden)]
     pub fn scop(&self) -> &Scop {
         &self.scop
@@ -51,22 +78,15 @@ impl ScopUnit {
 
     /// Leaves the loops as they are, and says why. No further optimization runs on them.
     pub fn abandon(&mut self, cx: &mut ScopContext, reason: impl std::fmt::Display) {
-        cx.remark(&self.body, self.anchor, || format!("left as it is: {reason}"));
+        cx.detailed_remark(&self.body, self.anchor, || {
+            (format!("left as it is: {reason}"), self.details())
+        });
         self.finish();
     }
 
     /// Lets no further optimization run on it.
     pub(crate) fn finish(&mut self) {
         self.is_abandoned = true;
-    }
-
-    /// Puts the entry test before the old loops, and makes room for new ones.
-    pub(crate) fn version(
-        &mut self,
-        _: &mut ScopContext,
-        _pays_if: Option<&Expr>,
-    ) -> Result<Versioned, String> {
-        Err("it has no entry test".to_owned())
     }
 }
 

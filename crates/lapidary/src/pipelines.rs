@@ -27,6 +27,7 @@ const DEFAULT: Rows = &[
     ("0123sz", "extension<start>"),
     // libstdc++ and the intrinsics' headers do not link without it.
     ("0123sz", "always-inline"),
+    (" 123sz", "polyhedral-early<LEVEL>"),
     // Each function is simplified before its callers price it.
     (" 1    ", "inliner<threshold=15;last-call-bonus=0;max-inlining-iterations=1>(prepare<O1>)"),
     ("  23sz", "inferattrs"),
@@ -47,6 +48,8 @@ const DEFAULT: Rows = &[
     ("  23sz", "function-attrs"),
     ("  23sz", "scalarize-arguments"),
     (" 123sz", "extension<after-inlining>"),
+    // While loops still load and store much as the source does.
+    (" 123sz", "polyhedral<LEVEL>"),
     // Not before inlining, which may make a selector constant.
     ("  23sz", "switch-to-table"),
     ("  23sz", "refine<LEVEL>"),
@@ -92,7 +95,8 @@ const SIMPLIFY: Rows = &[
     // Unrolling makes the indices of small arrays constant.
     ("  23sz", "sroa"),
     ("  23sz", "simplifycfg"),
-    ("  23sz", "gvn"),
+    ("  2 sz", "gvn"),
+    ("   3  ", "gvn<no-loop-joins>"),
     ("  23sz", "sccp"),
     ("  23sz", "instcombine"),
     ("  23sz", "jump-threading"),
@@ -108,9 +112,11 @@ const SIMPLIFY: Rows = &[
 /// One loop of such a function.
 const TIDY_LOOP: Rows = &[
     ("  23s ", "loop-rotate"),
-    ("  23sz", "licm"),
+    ("  2 sz", "licm"),
+    // What hides the accesses of the source waits until the polyhedral optimizer has seen them.
+    ("   3  ", "licm<no-promote>"),
     ("  23s ", "loop-unswitch<no-nontrivial>"),
-    ("  23sz", "loop-idiom"),
+    ("  2 sz", "loop-idiom"),
     ("  23sz", "indvars<no-equality-exits>"),
     ("  23sz", "loop-deletion"),
     ("  23sz", "loop-unroll-full"),
@@ -174,6 +180,7 @@ impl ExtensionPoint {
 
 pub(crate) fn register(passes: &mut Passes) {
     ExtensionPoint::ALL.iter().for_each(|point| passes.add_extension_point(point.name()));
+    Polyhedral::default().register(passes);
     for (name, rows) in TABLE {
         for level in LEVELS.chars() {
             let steps = rows.iter().filter(|row| row.0.contains(level));

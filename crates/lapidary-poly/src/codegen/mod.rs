@@ -12,7 +12,7 @@ mod values;
 
 use lapidary_ir::Type;
 use lapidary_isl::{Binary, Expr};
-use lapidary_pass::{Details, Pass, PassResult, Passes, pass};
+use lapidary_pass::{Pass, PassResult, Passes, pass};
 use lapidary_transforms::edit::intrinsics::Aligned;
 
 use self::code::Code;
@@ -99,7 +99,7 @@ impl Pass<ScopUnit> for GenerateCode {
                 changes => changes.join("; "),
             };
             let text = program.print(unit.scop(), &unit.body, symbols);
-            (format!("new loops: {changes}"), Details::default().with_text("new loops", text))
+            (format!("new loops: {changes}"), unit.details().with_text("new loops", text))
         });
         unit.finish();
         Ok(())

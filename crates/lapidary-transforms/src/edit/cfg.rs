@@ -10,13 +10,7 @@ use smallvec::SmallVec;
 pub(crate) type Args = SmallVec<[Value; 8]>;
 
 /// Ends `block` with a jump that stands in the source where `like` does.
-pub(crate) fn append_jump(
-    body: &mut Body,
-    block: Block,
-    like: Op,
-    target: Block,
-    args: &[Value],
-) -> Op {
+pub fn append_jump(body: &mut Body, block: Block, like: Op, target: Block, args: &[Value]) -> Op {
     let jump = body.insert(
         Point::End(block),
         NewOp::new(Opcode::JUMP, Type::VOID, &[]).located_like(body, like),
@@ -140,7 +134,7 @@ pub fn erase_call(body: &mut Body, op: Op) {
 }
 
 /// Puts a new block on an edge of a branch, and returns it.
-pub(crate) fn split_edge(body: &mut Body, edge: Edge) -> Block {
+pub fn split_edge(body: &mut Body, edge: Edge) -> Block {
     let (target, args) = (body.target(edge), Args::from(body.edge_args(edge)));
     let block = body.insert_block_after(body.source(edge));
     append_jump(body, block, body.edge_op(edge), target, &args);

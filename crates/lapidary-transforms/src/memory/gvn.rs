@@ -21,6 +21,8 @@ pass! {
     pub struct Gvn("gvn") {
         /// Move a load to the one edge on which its value is not known.
         load_pre: bool = true,
+        /// Replace loads by values that meet where branches join in a loop, or come from its last iteration.
+        loop_joins: bool = true,
     }
     const SIMPLIFIED = "Ops folded or unused";
     const OPS_REUSED = "Ops replaced by earlier ones";
@@ -31,6 +33,7 @@ pass! {
 impl Pass for Gvn {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         let mut loads = Loads::new(body, cx);
+        loads.joins_in_loops = self.loop_joins;
         let mut expressions = Expressions::with_capacity(body.op_count() / 2);
         for &block in loads.memory().dominators.clone().preorder() {
             if body.is_graph_region(body.region_of(block)) {

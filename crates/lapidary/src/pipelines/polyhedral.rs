@@ -22,7 +22,8 @@ const MODEL: &[(&str, bool)] = &[
 ];
 
 /// What makes a front end's loops fit for detection, when that comes before inlining.
-const EARLY: &str = "prepare<O3>,reassociate,loop(loop-rotate,licm,indvars),instcombine";
+const EARLY: &str =
+    "prepare<O3>,reassociate,loop(loop-rotate,licm<no-promote>,indvars),instcombine";
 
 /// When the optimizer runs, and with which passes.
 pub(crate) struct Polyhedral {
@@ -61,7 +62,8 @@ impl Polyhedral {
                 && passes.resolve(name).is_ok()
         };
         let model: Vec<_> = MODEL.iter().filter(runs).map(|pass| pass.0).collect();
-        let nest = [format!("scop({})", model.join(","))];
+        // The functions that `codegen` outlines join the module once a pass on all of it comes.
+        let nest = [format!("scop({}),no-op-module", model.join(","))];
         let text = [&self.before[..], &nest, &self.after].concat().join(",");
         let (early, late) = if self.is_early {
             (format!("{EARLY},{text}"), String::new())

@@ -20,7 +20,10 @@ use memory::LoopMemory;
 
 pass! {
     /// Moves work out of loops, and keeps memory that a loop updates in registers.
-    pub struct Licm("licm", "loop-invariant-code-motion") {}
+    pub struct Licm("licm", "loop-invariant-code-motion") {
+        /// Whether memory that a loop updates is kept in a register, and ops are sunk to its exits.
+        promote: bool = true,
+    }
     const HOISTED = "Ops hoisted";
     const SUNK = "Ops sunk to exits";
     const PROMOTED = "Places kept in registers";
@@ -33,7 +36,7 @@ impl Pass<LoopUnit> for Licm {
         let mut memory = LoopMemory::new(unit, &shape, unit.aliases(symbols, &shape));
         let sure = hoist::sure_ops(unit, symbols, &shape);
         cx.add(HOISTED, hoist::hoist(unit, &shape, &mut memory, &sure));
-        if unit.reshapable().is_some() {
+        if self.promote && unit.reshapable().is_some() {
             let promoted = promote::promote(unit, &shape, &mut memory, &sure);
             cx.add(PROMOTED, promoted);
             cx.add(SUNK, sink::sink(unit, symbols, &shape));

@@ -44,7 +44,10 @@ impl Loads<'_> {
         let mut joins =
             vec![Join { block, location, sources: SmallVec::new(), is_incomplete: false }];
         let may_move = may_move && body.opcode(read) == Opcode::LOAD;
+        let is_barred = |this: &Self, join: &Join| !this.joins_in_loops && this.reach.may_repeat(join.block);
+        (!is_barred(self, &joins[0])).then_some(())?;
         self.explore(body, read, &mut joins, may_move, budget)?;
+        (!joins.iter().any(|it| is_barred(self, it))).then_some(())?;
         let lacks = |source: Source| match source {
             Source::Join(index) => joins[index].is_incomplete,
             _ => source == Source::Missing,

@@ -51,6 +51,8 @@ pub(super) struct Loads<'a> {
     on_edges: Vec<(Edge, SmallVec<[Op; 2]>)>,
     /// The number of the first op that was added.
     first_new_op: usize,
+    /// Whether blocks in loops may be given arguments.
+    pub(super) joins_in_loops: bool,
 }
 
 impl<'a> Loads<'a> {
@@ -60,7 +62,7 @@ impl<'a> Loads<'a> {
         let (joined, on_edges, first_new_op) =
             (FxHashMap::default(), Vec::new(), body.op_capacity());
         let mut loads =
-            Self { memory, reach: reach.clone(), reads, joined, on_edges, first_new_op };
+            Self { memory, reach: reach.clone(), reads, joined, on_edges, first_new_op, joins_in_loops: true };
         // A read at the bottom of a loop can serve one at its top.
         for &block in loads.memory.dominators.clone().preorder() {
             for op in body.ops(block).take_while(|_| reach.may_repeat(block)) {

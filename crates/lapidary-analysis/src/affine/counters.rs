@@ -1,0 +1,142 @@
+//! The variables that a loop steps, in terms of its one counter.
+
+use lapidary_ir::{Flags, Op, Opcode, Value};
+
+use super::values::{Form, merge};
+use super::{Affine, Atom, Counter, Obstacle, Polynomial};
+
+/// How many ops may lie between a variable and its next value.
+const MAX_STEPS: u32 = 12;
+
+impl Affine<'_> {
+    /// Chooses the counter of a loop, and describes the arguments of its first part.
+    pub(super) fn find_counter(&mut self, of: usize) {
+        let (outline, body) = (self.outline, self.body);
+        let (op, args) = (outline.loops[of].op, &outline.parts[outline.loops[of].parts.start].args);
+        self.find_induction(of);
+        let args: Vec<Value> =
+            args.iter().copied().filter(|&it| outline.resolve(body, it) == it).collect();
+        for &arg in &args {
+            let reason = "it comes from a variable that does not change by the same amount in each iteration";
+            self.forms.insert(arg, Err(Obstacle::new(op, reason)));
+        }
+        let stepped = args.iter().filter_map(|&arg| Some((arg, self.start_and_step(arg, of)?)));
+        let stepped: Vec<(Value, [Form; 2])> = stepped.collect();
+
+        // A variable that only counts down the iterations that are left is no subscript.
+        let is_subscript = |arg| {
+            body.users(arg)
+                .chain(outline.incoming(arg).last().into_iter().flat_map(|it| body.users(it.1)))
+                .filter(|&it| !matches!(body.opcode(it), Opcode::ICMP | Opcode::BR | Opcode::JUMP))
+                .count()
+                > 1
+        };
+        let steps_by = |by: i128| {
+            stepped.iter().find(|(arg, [start, step])| {
+                let is_plain = start.root.is_none()
+                    && start.sum.is_affine()
+                    && start.sum.constant().abs() < 1 << 31;
+                is_plain && step.sum == by.into() && (by > 0 || is_subscript(*arg))
+            })
+        };
+        let chosen = steps_by(1).or_else(|| steps_by(-1));
+        if let Some((arg, [start, step])) = chosen.filter(|_| self.counters[of].variable.is_none())
+        {
+            let first = start.sum.clone() * step.sum.clone();
+            self.counters[of] =
+                Counter { first, variable: Some(*arg), is_negated: step.sum.constant() < 0 };
+        }
+        let iteration = Polynomial::from(Atom::Counter(of)) - self.counters[of].first.clone();
+        for (arg, [mut start, step]) in stepped {
+            merge(&mut start.fits, step.fits);
+            let sum = start.sum + step.sum * iteration.clone();
+            if sum.is_modest()
+                && sum.terms().all(|it| it.0.iter().filter(|it| !it.is_invariant()).count() < 2)
+            {
+                self.forms.insert(
+                    arg,
+                    Ok(Form { sum, is_exact: start.is_exact && step.is_exact, ..start }),
+                );
+            }
+        }
+    }
+
+    fn start_and_step(&mut self, arg: Value, of: usize) -> Option<[Form; 2]> {
+        let (outline, mut sides) = (self.outline, [None, None]);
+        let op = outline.loops[of].op;
+        for (way, value) in outline.incoming(arg) {
+            let repeats = outline.loops[of].repeats.contains(&way);
+            let mut form = if repeats {
+                self.step(arg, value, of, &mut { MAX_STEPS })?
+            } else {
+                self.form(value, op).ok()?
+            };
+            let side: &mut Option<Form> = &mut sides[usize::from(repeats)];
+            if let Some(other) = side.take() {
+                ((other.root, &other.sum) == (form.root, &form.sum)).then_some(())?;
+                form.is_exact &= other.is_exact;
+                merge(&mut form.fits, other.fits);
+            }
+            *side = Some(form);
+        }
+        let [start, step] = sides;
+        Some([start?, step?])
+    }
+
+    /// What is added to `arg` to give `next`, if that is the same in each iteration.
+    fn step(&mut self, arg: Value, next: Value, of: usize, fuel: &mut u32) -> Option<Form> {
+        let (body, next) = (self.body, self.outline.resolve(self.body, next));
+        if next == arg {
+            return Some(Form { root: None, sum: 0.into(), is_exact: true, fits: Vec::new() });
+        }
+        *fuel = fuel.checked_sub(1)?;
+        let home = self
+            .outline
+            .home(body, next)
+            .filter(|&it| self.outline.parts[it].within == Some(of))?;
+        let Some(op) = body.defining_op(next).filter(|&op| body.regions(op).is_empty()) else {
+            self.outline.loop_headed_by(home).is_none().then_some(())?;
+            let steps =
+                self.outline.incoming(next).into_iter().map(|it| self.step(arg, it.1, of, fuel));
+            let mut steps = steps.collect::<Option<Vec<Form>>>()?.into_iter();
+            let first = steps.next()?;
+            return steps.try_fold(first, |mut all, next| {
+                all.is_exact &= next.is_exact;
+                merge(&mut all.fits, next.fits);
+                (all.sum == next.sum).then_some(all)
+            });
+        };
+        let (opcode, operands) = (body.opcode(op), body.operands(op));
+        let (rest, added) = match (opcode, operands) {
+            (Opcode::GEP, [base, indices @ ..])
+                if indices.iter().all(|&it| self.is_steady(it, of)) =>
+            {
+                (*base, self.offset(body.props(op), indices, op).ok()?)
+            }
+            (Opcode::ADD | Opcode::SUB | Opcode::OR, &[left, right]) if self.is_ring_op(op) => {
+                let is_swapped = opcode == Opcode::ADD && !self.is_steady(right, of);
+                let (rest, added) = if is_swapped { (right, left) } else { (left, right) };
+                (rest, self.steady_form(added, of, op)?)
+            }
+            _ => return None,
+        };
+        let mut total = self.step(arg, rest, of, fuel)?;
+        merge(&mut total.fits, added.fits);
+        let keeps =
+            body.flags(op).contains(Flags::NSW) || matches!(opcode, Opcode::OR | Opcode::GEP);
+        total.is_exact &= added.is_exact && keeps;
+        total.sum =
+            if opcode == Opcode::SUB { total.sum - added.sum } else { total.sum + added.sum };
+        Some(total)
+    }
+
+    fn steady_form(&mut self, value: Value, of: usize, at: Op) -> Option<Form> {
+        self.is_steady(value, of).then(|| self.form(value, at).ok())?
+    }
+
+    fn is_steady(&mut self, value: Value, of: usize) -> bool {
+        let home = self.outline.home(self.body, self.outline.resolve(self.body, value));
+        home.is_none_or(|it| !self.outline.loops[of].parts.contains(&it))
+            || self.invariant_of(value).is_some()
+    }
+}
