@@ -87,7 +87,9 @@ const SIMPLIFY: Rows = &[
     ("  23sz", "simplifycfg"),
     ("  23sz", "jump-threading"),
     ("  23sz", "conditionals-implications"),
-    ("  23sz", "simplifycfg<join-branches>"),
+    ("  2 sz", "simplifycfg<join-branches>"),
+    // Joining would lift the first load of a loop into its test, and rotation would then carry it.
+    ("   3  ", "simplifycfg"),
     ("  23sz", "instcombine"),
     ("  23sz", "tailcallelim"),
     ("  23sz", "reassociate"),

@@ -14,8 +14,9 @@ impl Affine<'_> {
         let (outline, body) = (self.outline, self.body);
         let (op, args) = (outline.loops[of].op, &outline.parts[outline.loops[of].parts.start].args);
         self.find_induction(of);
-        let args: Vec<Value> =
-            args.iter().copied().filter(|&it| outline.resolve(body, it) == it).collect();
+        let varies =
+            |&it: &Value| outline.resolve(body, it) == it && self.invariant_of(it).is_none();
+        let args: Vec<Value> = args.iter().copied().filter(varies).collect();
         for &arg in &args {
             let reason = "it comes from a variable that does not change by the same amount in each iteration";
             self.forms.insert(arg, Err(Obstacle::new(op, reason)));

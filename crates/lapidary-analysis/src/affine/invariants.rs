@@ -13,9 +13,11 @@ const MAX_HEIGHT: u32 = 48;
 pub enum Invariant {
     /// A constant, or a value from before the outline.
     Given(Value),
-    /// What ops of the outline compute from earlier invariants. They may load, or trap.
+    /// What ops compute from earlier invariants. They may load, or trap.
     Computed {
-        /// Those ops, in order.
+        /// The result of such an op in the [prelude](Outline::prelude).
+        before: Option<Value>,
+        /// Those in the outline, in order.
         ops: Vec<Op>,
         /// The operands that they all have.
         operands: Vec<usize>,
@@ -26,39 +28,74 @@ pub enum Invariant {
 pub(super) struct Invariants {
     list: Vec<(Invariant, u32)>,
     numbers: FxHashMap<Value, usize>,
+    computations: FxHashMap<(Opcode, Type, Flags, Props, Vec<usize>), usize>,
 }
 
 impl Invariants {
     pub(super) fn new(body: &Body, symbols: &Symbols, outline: &Outline, varying: &[Op]) -> Self {
-        let mut this = Self::default();
-        let mut known: FxHashMap<(Opcode, Type, Flags, Props, Vec<usize>), usize> =
-            Default::default();
-        for op in outline.ops() {
-            let is_load = body.opcode(op) == Opcode::LOAD
-                && !body.effects(symbols, op).contains(Effects::WRITE);
-            let is_candidate = is_load || Affine::is_function(body, symbols, op);
-            if !is_candidate || body.results(op).count() != 1 || varying.contains(&op) {
-                continue;
+        let mut changing = Vec::new();
+        loop {
+            let (mut this, mut hoped) = (Self::default(), Vec::new());
+            outline.prelude.iter().for_each(|&op| this.add(body, symbols, outline, op));
+            for part in &outline.parts {
+                for &arg in part.args.iter().filter(|it| !changing.contains(*it)) {
+                    hoped.extend(this.add_argument(body, outline, arg).map(|id| (arg, id)));
+                }
+                let ops = part.ops.iter().filter(|it| !varying.contains(it));
+                ops.for_each(|&op| this.add(body, symbols, outline, op));
             }
-            let operands = body.operands(op).iter().map(|&it| this.number(body, outline, it));
-            let Some(operands) = operands.collect::<Option<Vec<usize>>>() else { continue };
-            let height = operands.iter().map(|&it| this.list[it].1).max().unwrap_or(0) + 1;
-            if height > MAX_HEIGHT {
-                continue;
-            }
-            let flags = if body.opcode(op) == Opcode::GEP { Flags::NONE } else { body.flags(op) };
-            let key =
-                (body.opcode(op), body.result_type(op), flags, body.props(op), operands.clone());
-            let id = *known.entry(key).or_insert_with(|| {
-                this.list.push((Invariant::Computed { ops: Vec::new(), operands }, height));
-                this.list.len() - 1
+            hoped.retain(|&(arg, id)| {
+                outline.incoming(arg).iter().any(|it| this.number(body, outline, it.1) != Some(id))
             });
-            if let Invariant::Computed { ops, .. } = &mut this.list[id].0 {
-                ops.push(op);
+            if hoped.is_empty() {
+                return this;
             }
-            this.numbers.insert(body.result(op), id);
+            changing.extend(hoped.into_iter().map(|it| it.0));
         }
-        this
+    }
+
+    /// Numbers an argument that seems to get one invariant on all ways, as rotation leaves a bound
+    /// that is loaded in each iteration.
+    fn add_argument(&mut self, body: &Body, outline: &Outline, arg: Value) -> Option<usize> {
+        let incoming = outline.incoming(arg);
+        let first = outline.resolve(body, incoming.first()?.1);
+        let opcode = body.opcode_of(first).filter(|_| outline.resolve(body, arg) == arg)?;
+        let is_alike =
+            |it: &(usize, Value)| body.opcode_of(outline.resolve(body, it.1)) == Some(opcode);
+        let id = self.number(body, outline, first).filter(|_| incoming.iter().all(is_alike))?;
+        self.numbers.insert(arg, id);
+        Some(id)
+    }
+
+    fn add(&mut self, body: &Body, symbols: &Symbols, outline: &Outline, op: Op) {
+        let is_load =
+            body.opcode(op) == Opcode::LOAD && !body.effects(symbols, op).contains(Effects::WRITE);
+        if !(is_load || Affine::is_function(body, symbols, op)) || body.results(op).count() != 1 {
+            return;
+        }
+        let operands = body.operands(op).iter().map(|&it| self.number(body, outline, it));
+        let Some(operands) = operands.collect::<Option<Vec<usize>>>() else { return };
+        let height = operands.iter().map(|&it| self.list[it].1).max().unwrap_or(0) + 1;
+        if height > MAX_HEIGHT {
+            return;
+        }
+        let is_inside = outline.place_of(op).is_some();
+        let key = (
+            body.opcode(op),
+            body.result_type(op),
+            body.flags(op),
+            body.props(op),
+            operands.clone(),
+        );
+        let id = *self.computations.entry(key).or_insert_with(|| {
+            let before = (!is_inside).then(|| body.result(op));
+            self.list.push((Invariant::Computed { before, ops: Vec::new(), operands }, height));
+            self.list.len() - 1
+        });
+        if let Invariant::Computed { ops, .. } = &mut self.list[id].0 {
+            ops.extend(is_inside.then_some(op));
+        }
+        self.numbers.insert(body.result(op), id);
     }
 
     fn number(&mut self, body: &Body, outline: &Outline, value: Value) -> Option<usize> {
@@ -106,7 +143,7 @@ impl Affine<'_> {
     /// A value that is that invariant.
     pub fn invariant_value(&self, id: usize) -> Value {
         match self.invariant(id) {
-            Invariant::Given(value) => *value,
+            Invariant::Given(value) | Invariant::Computed { before: Some(value), .. } => *value,
             Invariant::Computed { ops, .. } => self.body.result(ops[0]),
         }
     }

@@ -1,10 +1,13 @@
 //! Code as a list of straight parts, with the ways between them and the loops around them.
 
-use lapidary_ir::{Block, Body, Def, Edge, Op, Opcode, Symbols, Value};
+use lapidary_ir::{Block, Body, Def, Edge, Effects, Op, Opcode, Symbols, Value};
 use rustc_hash::FxHashMap;
 
 use super::Obstacle;
 use crate::{BulkOp, Loops};
+
+/// The most ops of a prelude.
+const MAX_PRELUDE: usize = 128;
 
 /// When control takes a way.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -88,6 +91,8 @@ pub struct Outline {
     pub ways: Vec<Way>,
     /// Each loop before those inside it.
     pub loops: Vec<OutlineLoop>,
+    /// The ops that run just before it, as far back as none of them writes.
+    pub prelude: Vec<Op>,
     /// For each op, its part and its position there.
     places: FxHashMap<Op, (usize, usize)>,
     /// The part of each argument, and of each induction variable.
@@ -109,6 +114,8 @@ impl Outline {
     ) -> Result<Self, Obstacle> {
         let mut this = Self::default();
         this.add_part(None, &[]);
+        this.prelude =
+            entries.first().map_or(Vec::new(), |&it| prelude(body, symbols, body.edge_op(it)));
         let (mut firsts, mut numbers) = (FxHashMap::default(), FxHashMap::default());
         let mut branches = vec![(0, entries)];
         for &block in blocks {
@@ -361,4 +368,17 @@ impl Outline {
     pub fn ops(&self) -> impl Iterator<Item = Op> {
         self.parts.iter().flat_map(|part| part.ops.iter().copied())
     }
+}
+
+/// The ops up to `last` that run in a row and write nothing.
+fn prelude(body: &Body, symbols: &Symbols, last: Op) -> Vec<Op> {
+    let earlier = |&op: &Op| match body.edges_in(body.block_of(op)) {
+        &[only] => body.prev_op(op).or(Some(body.edge_op(only))),
+        _ => body.prev_op(op),
+    };
+    let ops = std::iter::successors(Some(last), earlier).take(MAX_PRELUDE);
+    let mut ops: Vec<Op> =
+        ops.take_while(|&op| !body.effects(symbols, op).contains(Effects::WRITE)).collect();
+    ops.reverse();
+    ops
 }

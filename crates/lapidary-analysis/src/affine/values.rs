@@ -214,7 +214,10 @@ impl Affine<'_> {
             return Ok(Form { sum: base.sum + offset.sum, ..base });
         }
         let Some(op) = body.defining_op(value).filter(|&op| body.regions(op).is_empty()) else {
-            return self.joined(value, at);
+            return match self.invariant_of(value).map(|id| self.invariant_value(id)) {
+                Some(same) if same != value => self.form(same, at),
+                _ => self.joined(value, at),
+            };
         };
         let (opcode, flags, operands) = (body.opcode(op), body.flags(op), body.operands(op));
         let mut fits = Vec::new();

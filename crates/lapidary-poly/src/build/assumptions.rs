@@ -3,7 +3,7 @@
 //! Tests come in stages. One of stage `n` needs the hoisted ops of the invariants below `n`, and is
 //! made before any other is hoisted.
 
-use lapidary_analysis::affine::{Condition, Fits, Polynomial};
+use lapidary_analysis::affine::{Atom, Condition, Fits, Polynomial};
 use lapidary_ir::Op;
 use lapidary_isl::{AstBuild, Binary, Dim, Expr, Set};
 
@@ -66,7 +66,7 @@ impl Builder<'_> {
             )?;
             // The source most likely has a test before the loop, outside the region.
             if let Some(forced) = self.forced[id].clone()
-                && self.with_parameters_at(&forced, TYPICAL_SIZE)?.is_empty()?
+                && self.repeats_without(id, &forced)?
             {
                 self.add_hazard(
                     &mut hazards,
@@ -118,8 +118,13 @@ impl Builder<'_> {
                 .all(|it| it.is_affine() && it.terms().all(|it| it.0.len() < 2))
             {
                 true => {
+                    let is_fixed = condition.numbers().iter().all(|it| it.is_invariant());
                     let fails = self.set(&condition.being(false), &outline.loops_around(part))?;
-                    Ok(self.domains[part].intersect(&fails).params())
+                    // What is unusual whether the part runs or not is ruled out in any case.
+                    let is_unusual =
+                        is_fixed && self.with_parameters_at(&fails, TYPICAL_SIZE)?.is_empty()?;
+                    Ok(if is_unusual { fails } else { self.domains[part].intersect(&fails) }
+                        .params())
                 }
                 false => Err(condition),
             };
@@ -142,18 +147,21 @@ impl Builder<'_> {
             }));
         }
         let finite = self.endless.iter().fold(self.context(), |set, endless| set.subtract(endless));
-        for part in 0..outline.parts.len() {
-            self.domains[part] = match self.survey.control.twins[part] {
-                Some(twin) => self.domains[twin].clone(),
-                None => self.domains[part].coalesce(),
-            };
-        }
         let finite = self.simplified(&finite)?;
         let stage = self
             .stage(self.invariants_of_set(&finite)?)
             .max(self.contexts[self.contexts.len() - 1].0);
         self.contexts.push((stage, finite));
         Ok(())
+    }
+
+    /// Whether a loop can run for long if the parameters lie outside a set.
+    fn repeats_without(&mut self, of: usize, excluded: &Set) -> Built<bool> {
+        let header = self.outline.loops[of].parts.start;
+        let passed =
+            Polynomial::from(Atom::Counter(of)) - self.survey.affine.counter(of).first.clone();
+        let late = self.function(&(passed - 100), &self.outline.loops_around(header))?.nonneg_set();
+        Ok(!self.domains[header].intersect(&late).params().is_subset(excluded)?)
     }
 
     fn add_hazard(

@@ -7,6 +7,7 @@ use lapidary_analysis::affine::Goal;
 
 use super::Builder;
 use super::statements::{Seat, rename};
+use crate::guard::Last;
 use crate::model::{ArrayId, Node, Statement, Storage};
 
 type Scalars = BTreeSet<ArrayId>;
@@ -33,7 +34,11 @@ impl Builder<'_> {
                 clashes[kept.0].extend(more);
             }
         }
-        for array in self.entry.escaping.iter_mut().chain(&mut self.entry.results) {
+        let escaping = self.entry.escaping.iter_mut().filter_map(|last| match last {
+            Last::Scalar(array) => Some(array),
+            Last::Invariant(_) => None,
+        });
+        for array in escaping.chain(&mut self.entry.results) {
             *array = merged[array.0];
             self.arrays[array.0].storage = Storage::Scalar { escapes: true };
         }
@@ -78,7 +83,12 @@ impl Builder<'_> {
             for (position, part) in outline.parts.iter().enumerate().rev() {
                 let mut live = Scalars::new();
                 if position + 1 == outline.parts.len() {
-                    live.extend(self.entry.escaping.iter().chain(&self.entry.results));
+                    live.extend(&self.entry.results);
+                    for last in &self.entry.escaping {
+                        if let Last::Scalar(array) = last {
+                            live.insert(*array);
+                        }
+                    }
                 }
                 for &way in &part.ways_out {
                     let mut after = match outline.ways[way].to {

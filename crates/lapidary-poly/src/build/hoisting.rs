@@ -4,9 +4,10 @@
 //! far as the model is already tested: whatever can run before the op must have had its tests.
 
 use lapidary_analysis::affine::Invariant;
-use lapidary_ir::Op;
+use lapidary_ir::{Op, Opcode};
 use lapidary_isl::{Dim, Map, Set};
 
+use super::assumptions::TYPICAL_SIZE;
 use super::{Builder, Built, Stop, refuse};
 
 /// A test that a hoisted op may depend on.
@@ -77,6 +78,12 @@ impl Builder<'_> {
             return unsafe_for(
                 "a bound or an address is loaded under a condition that is not known before the loops",
             );
+        }
+        // A call may as well stay where it is, so the test must not usually fail for its sake.
+        if self.survey.body.opcode(op) == Opcode::CALL
+            && !self.with_parameters_at(&idle, TYPICAL_SIZE)?.is_empty()?
+        {
+            return unsafe_for("a bound comes from a call that does not always run");
         }
         for guard in &self.safeguards {
             if guard.stage > id

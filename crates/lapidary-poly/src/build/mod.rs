@@ -228,19 +228,22 @@ impl<'a> Builder<'a> {
         };
         let parameters = used.into_iter().map(parameter).collect();
         let (body, outline) = (self.survey.body, self.outline);
-        let loops = outline.loops.iter().enumerate().map(|(id, each)| SourceLoop {
-            counter: self.names.of_counter(
+        let mut loops: Vec<SourceLoop> = Vec::new();
+        for (id, each) in outline.loops.iter().enumerate() {
+            let around = std::iter::successors(each.parent, |&it| outline.loops[it].parent);
+            let around: Vec<&str> = around.map(|it| loops[it].counter.as_str()).collect();
+            let counter = self.names.of_counter(
                 body,
                 self.survey.symbols,
                 self.survey.affine.counter(id),
-                each.depth,
-            ),
-            op: each.op,
-        });
+                &around,
+            );
+            loops.push(SourceLoop { counter, op: each.op });
+        }
         let scop = Scop {
             isl: self.isl.clone(),
             name: source.name.clone(),
-            loops: loops.collect(),
+            loops,
             invariants: std::mem::take(&mut self.invariants),
             parameters,
             context: context.remove_divs().coalesce(),

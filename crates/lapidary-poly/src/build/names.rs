@@ -1,7 +1,7 @@
 //! Names that people can read, and that isl and C take for identifiers.
 
 use lapidary_analysis::affine::Counter;
-use lapidary_ir::{Body, Int, MdOperand, Symbols, Value};
+use lapidary_ir::{Body, Int, MdOperand, Opcode, Symbols, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What isl's reader does not take for a name, in any case.
@@ -17,8 +17,14 @@ pub(super) struct Names {
     invariants: FxHashMap<Value, String>,
 }
 
-/// What the source calls a value.
+/// What the source calls a value, or the field or variable that it is loaded from.
 pub(super) fn source_name(body: &Body, symbols: &Symbols, value: Value) -> Option<String> {
+    let address = || body.operands_of::<1>(value, Opcode::LOAD);
+    own_name(body, symbols, value)
+        .or_else(|| own_name(body, symbols, address()?[0]).filter(|it| !it.starts_with("arrayidx")))
+}
+
+fn own_name(body: &Body, symbols: &Symbols, value: Value) -> Option<String> {
     let cx = body.cx();
     let of_variable = body.debug_users(value).find_map(|record| {
         match cx.md_field(body.debug_record(record).subject, cx.name("name"))? {
@@ -70,27 +76,23 @@ impl Names {
         name
     }
 
-    /// The name of a counter, which that of another loop may have too.
+    /// The name of a counter. Loops other than those `around` it may have that too.
     pub(super) fn of_counter(
         &self,
         body: &Body,
         symbols: &Symbols,
         counter: &Counter,
-        depth: usize,
+        around: &[&str],
     ) -> String {
-        let usual = || {
-            ["i", "j", "k", "l"]
-                .get(depth - 1)
-                .map_or(format!("i{}", depth - 1), |&it| it.to_owned())
-        };
+        let usual = ["i", "j", "k", "l", "h", "g"].get(around.len()).unwrap_or(&"x").to_string();
         let name = counter.variable.and_then(|it| source_name(body, symbols, it));
-        let mut name = name.filter(|it| it != "indvars").unwrap_or_else(usual);
-        if counter.is_negated {
-            name.insert_str(0, "minus_");
-        }
-        while self.taken.contains(&name) {
-            name.push('_');
-        }
-        name
+        let name = name.filter(|it| it != "indvars").unwrap_or(usual);
+        let name = if counter.is_negated { format!("minus_{name}") } else { name };
+        // Front ends number the variables that share a name.
+        let stem = name.trim_end_matches(|it: char| it.is_ascii_digit()).to_owned();
+        let names = [stem].into_iter().chain((0..).map(|it| name.clone() + &"_".repeat(it)));
+        { names }
+            .find(|it| !self.taken.contains(it) && !around.contains(&it.as_str()))
+            .unwrap_or_default()
     }
 }

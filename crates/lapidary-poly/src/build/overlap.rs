@@ -79,10 +79,11 @@ impl Builder<'_> {
 
     /// Tests that nothing writes what a hoisted load reads.
     pub(super) fn test_invariant(&mut self, id: usize) -> Built<()> {
-        let Invariant::Computed { ops, operands } = self.survey.affine.invariant(id).clone() else {
+        let Invariant::Computed { ops, operands, .. } = self.survey.affine.invariant(id).clone()
+        else {
             return Ok(());
         };
-        if self.survey.body.opcode(ops[0]) != Opcode::LOAD {
+        if ops.first().is_none_or(|&op| self.survey.body.opcode(op) != Opcode::LOAD) {
             return Ok(());
         }
         let size = self.survey.size_of(self.survey.body.result_type(ops[0]));

@@ -8,6 +8,7 @@ use lapidary_ir::{Op, Type};
 use lapidary_isl::{Dim, Set};
 
 use super::assumptions::TYPICAL_SIZE;
+use super::names::source_name;
 use super::numbers::Point;
 use super::{Builder, Built, refuse};
 use crate::guard::Recipe;
@@ -250,14 +251,10 @@ impl Builder<'_> {
                 usize::MAX,
             )?;
             let too_wide = self.wider_than(&values, &length.into())?;
-            let is_likely = |this: &Self| -> Built<bool> {
-                let (small, wide) = (
-                    this.with_parameters_at(&values, length / 2)?,
-                    this.with_parameters_at(&too_wide, length / 2)?,
-                );
-                Ok(length >= LEAST_LIKELY_ROW && !small.is_empty()? && wide.is_empty()?)
-            };
-            if too_wide.is_empty()? || is_likely(self)? {
+            if too_wide.is_empty()?
+                || length >= LEAST_LIKELY_ROW
+                    && !self.wider_than(&values, &(length / 2).into())?.is_subset(&too_wide)?
+            {
                 found.insert(0, inner);
                 (rest, tried) = (outer, 1);
             }
@@ -316,7 +313,15 @@ impl Builder<'_> {
     fn array(&mut self, group: &Group) -> Built<Array> {
         let (Base::Direct(id) | Base::Rows(id)) = group.base;
         let pointer = self.invariant(Recipe::Value(id));
-        let name = self.names.fresh(&format!("MemRef_{}", self.invariants[pointer.0].name));
+        let stem = source_name(
+            self.survey.body,
+            self.survey.symbols,
+            self.survey.affine.invariant_value(id),
+        );
+        let name = self.names.fresh(&format!(
+            "MemRef_{}",
+            stem.as_ref().unwrap_or(&self.invariants[pointer.0].name)
+        ));
         let start = match group.origin.as_number() {
             Some(0) => pointer,
             _ => {

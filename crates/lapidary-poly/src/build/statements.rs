@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::source_name;
 use super::{Builder, Built, Source, refuse};
-use crate::guard::Recipe;
+use crate::guard::{Last, Recipe};
 use crate::model::{Access, Array, ArrayId, Node, NodeId, Statement, Storage, widened};
 use crate::survey::{Kind, Variable};
 
@@ -104,11 +104,19 @@ impl Builder<'_> {
         }
         for &value in &source.escaping {
             let resolved = outline.resolve(body, value);
-            let array = self.scalar(&mut listing, Variable::Value(resolved), body.ty(value));
-            if outline.home(body, resolved).is_none() {
+            let kind = self.survey.uses.kinds[&resolved].clone();
+            if let Kind::Index(_) = kind {
                 self.define(&mut listing, outline.parts.len() - 1, resolved, self.anchor())?;
             }
-            self.entry.escaping.push(array);
+            let last = match kind {
+                Kind::Invariant(id) => Last::Invariant(self.invariant(Recipe::Value(id))),
+                _ => Last::Scalar(self.scalar(
+                    &mut listing,
+                    Variable::Value(resolved),
+                    body.ty(value),
+                )),
+            };
+            self.entry.escaping.push(last);
         }
         for (position, &ty) in source.results.iter().enumerate() {
             let array = self.scalar(&mut listing, Variable::Result(position), ty);

@@ -1,7 +1,7 @@
 //! Writes the entry test, and computes the invariants of a model.
 
 use lapidary_analysis::affine::Invariant;
-use lapidary_ir::{Block, Dict, Flags, IntPredicate, NewOp, Opcode, Type, Value};
+use lapidary_ir::{Block, Dict, IntPredicate, NewOp, Opcode, Type, Value};
 use lapidary_isl::Expr;
 use lapidary_transforms::edit::intrinsics::Aligned;
 use rustc_hash::FxHashMap;
@@ -104,17 +104,14 @@ impl<'t> Tester<'t, '_> {
 
     fn source(&mut self, id: usize) -> Value {
         let (op, operands) = match (&self.entry.sources[id], self.sources.get(&id)) {
-            (&Invariant::Given(value), _) | (_, Some(&value)) => return value,
-            (Invariant::Computed { ops, operands }, _) => (ops[0], operands),
+            (&(Invariant::Given(value) | Invariant::Computed { before: Some(value), .. }), _)
+            | (_, Some(&value)) => return value,
+            (Invariant::Computed { ops, operands, .. }, _) => (ops[0], operands),
         };
         let operands: Vec<Value> = operands.iter().map(|&it| self.source(it)).collect();
-        // Notes speak of the place where the op stood, and addresses that differ in flags are one invariant.
+        // Notes speak of the place where the op stood.
         let like = NewOp { operands: &operands, notes: Dict::EMPTY, ..self.code.body.describe(op) };
-        let value = self.code.imitate(if like.opcode == Opcode::GEP {
-            like.flags(Flags::NONE)
-        } else {
-            like
-        });
+        let value = self.code.imitate(like);
         self.sources.insert(id, value);
         value
     }

@@ -7,7 +7,7 @@ mod version;
 use lapidary_analysis::affine::Invariant;
 use lapidary_isl::Expr;
 
-use crate::model::ArrayId;
+use crate::model::{ArrayId, InvariantId};
 
 /// The hint on loops that have new ones beside them.
 pub(crate) const FALLBACK_HINT: &str = "polyhedral.fallback";
@@ -53,6 +53,13 @@ pub(crate) enum Test {
     Distinct(Extent),
 }
 
+/// Where a value is once the new loops have run.
+#[derive(Clone, Copy)]
+pub(crate) enum Last {
+    Scalar(ArrayId),
+    Invariant(InvariantId),
+}
+
 /// All that ties a model to the code around its region.
 #[derive(Default)]
 pub(crate) struct Entry {
@@ -66,9 +73,9 @@ pub(crate) struct Entry {
     pub(crate) hoisted: Vec<usize>,
     /// One for each invariant of the model.
     pub(crate) invariants: Vec<Recipe>,
-    /// The scalar of each value that is used after the region.
-    pub(crate) escaping: Vec<ArrayId>,
-    /// That of each argument of its exit.
+    /// One for each value that is used after the region.
+    pub(crate) escaping: Vec<Last>,
+    /// The scalar of each argument of its exit.
     pub(crate) results: Vec<ArrayId>,
 }
 

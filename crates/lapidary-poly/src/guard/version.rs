@@ -9,8 +9,8 @@ use lapidary_isl::Expr;
 use lapidary_transforms::edit::cfg::{append_jump, split_edge};
 use lapidary_transforms::edit::intrinsics::Aligned;
 
-use super::FALLBACK_HINT;
 use super::emit::write_test;
+use super::{FALLBACK_HINT, Last};
 use crate::codegen::code::Code;
 use crate::detect::Region;
 use crate::unit::Versioned;
@@ -46,10 +46,14 @@ impl ScopUnit {
         let invariants = write_test(&mut code, &self.entry, pays_if, fallback);
 
         let (mut results, mut passed) = (Vec::new(), Vec::new());
-        for ((value, users), &scalar) in std::iter::zip(escaping, &self.entry.escaping) {
+        for ((value, users), &last) in std::iter::zip(escaping, &self.entry.escaping) {
             let slot = code.slots(code.body.ty(value), 1);
             demote(&mut code, value, &users, slot);
-            results.push((scalar, slot.address));
+            code.end = end;
+            match last {
+                Last::Scalar(scalar) => results.push((scalar, slot.address)),
+                Last::Invariant(id) => code.store(invariants[id.0], slot),
+            }
         }
         code.end = code.body.insert(
             Point::End(rejoin),

@@ -136,7 +136,8 @@ fn join_with_later(draft: &mut Draft, at: usize) -> Result<()> {
         }
         let between = &statements[at + 1..later];
         for (kept, moved) in [(at, later), (later, at)] {
-            if let Some(domain) = joint_domain(&statements[kept], &statements[moved])?
+            if let Some(domain) =
+                joint_domain(&statements[kept], &statements[moved], &draft.scop.context)?
                 && can_pass(draft, &statements[moved], between)?
             {
                 let statement = &draft.scop.statements[kept];
@@ -156,7 +157,7 @@ fn join_with_later(draft: &mut Draft, at: usize) -> Result<()> {
 }
 
 /// Where either runs, if that is a simple set and `kept` does what `moved` does where that runs.
-fn joint_domain(kept: &Statement, moved: &Statement) -> Result<Option<Set>> {
+fn joint_domain(kept: &Statement, moved: &Statement, context: &Set) -> Result<Option<Set>> {
     let other = kept.adopt_set(&moved.domain, kept.depth());
     let mut functions = kept.accesses().flat_map(|access| &access.subscripts);
     if !functions.try_fold(true, |all, it| it.n_piece().map(|pieces| all && pieces == 1))?
@@ -166,7 +167,8 @@ fn joint_domain(kept: &Statement, moved: &Statement) -> Result<Option<Set>> {
         return Ok(None);
     }
     let Some(write) = moved.adopt_access(kept, &kept.write)? else { return Ok(None) };
-    let domain = kept.domain.union(&other).coalesce();
+    let domain =
+        kept.domain.union(&other).intersect_params(context).coalesce().gist_params(context);
     Ok((moved.is_same_element(&write, &moved.write)? && domain.n_basic_set()? == 1)
         .then_some(domain))
 }

@@ -85,6 +85,7 @@ impl<'a> Survey<'a> {
         this.control = Control::of(outline, &mut this.affine)?;
         this.find_uses(source)?;
         this.check_copies()?;
+        this.check_errno()?;
         Ok(this)
     }
 
@@ -189,6 +190,26 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
+    /// Calls that set `errno` may change places, so nothing else may touch it.
+    fn check_errno(&self) -> Result<(), Obstacle> {
+        let (body, symbols) = (self.body, self.symbols);
+        let is_errno = |touch: &&Touch| {
+            let (Base::Direct(id) | Base::Rows(id)) = touch.base;
+            let call = body.defining_op(self.affine.invariant_value(id));
+            call.is_some_and(|op| {
+                body.opcode(op) == Opcode::CALL && body.effects(symbols, op).is_pure()
+            })
+        };
+        let sets_it =
+            |op| Affine::is_function(body, symbols, op) && !body.effects(symbols, op).is_pure();
+        match self.touches.iter().find(is_errno).filter(|_| self.outline.ops().any(sets_it)) {
+            Some(touch) => {
+                Err(Obstacle::new(touch.op, "it uses `errno`, which calls in the loops set"))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// The invariants that one is computed from, itself included, in the order of their numbers.
     pub(crate) fn ingredients(&self, of: impl IntoIterator<Item = usize>) -> Vec<usize> {
         let (mut pending, mut found): (Vec<usize>, _) = (of.into_iter().collect(), Vec::new());
@@ -207,8 +228,8 @@ impl<'a> Survey<'a> {
     /// The first op that computes an invariant, unless it comes from outside.
     pub(crate) fn op_of(&self, invariant: usize) -> Option<Op> {
         match self.affine.invariant(invariant) {
-            Invariant::Given(_) => None,
-            Invariant::Computed { ops, .. } => Some(ops[0]),
+            Invariant::Computed { before: None, ops, .. } => Some(ops[0]),
+            _ => None,
         }
     }
 

@@ -68,7 +68,7 @@ impl Survey<'_> {
         loop {
             let carried = self.uses.carried.clone();
             carried.iter().for_each(|&arg| self.assign(arg));
-            source.escaping.iter().for_each(|&value| self.keep(value));
+            source.escaping.iter().for_each(|&value| self.keep_unless_known(value));
             for &way in outline.parts.last().map_or(&[][..], |it| &it.ways_in) {
                 outline.ways[way].values.iter().for_each(|&value| self.pass_on(way, value));
             }
@@ -196,11 +196,16 @@ impl Survey<'_> {
             Some(left) => Site { at: (left.parts.end - 1, usize::MAX), within: left.parent },
             None => Site { at: (from, usize::MAX), within: outline.parts[from].within },
         };
-        let value = outline.resolve(self.body, value);
+        self.keep_unless_known(value);
+        self.need_way(way, &[site]);
+    }
+
+    /// Gives a value a scalar, unless it can be computed anywhere.
+    fn keep_unless_known(&mut self, value: Value) {
+        let value = self.outline.resolve(self.body, value);
         if !matches!(self.kind(value), Kind::Invariant(_) | Kind::Index(_)) {
             self.keep(value);
         }
-        self.need_way(way, &[site]);
     }
 
     fn keep(&mut self, value: Value) {
@@ -257,7 +262,11 @@ impl Survey<'_> {
         // A load that is only data stays in the loops, where it needs no test.
         let is_free = |this: &Self, id| {
             let mut ops = this.ingredients([id]).into_iter().filter_map(|it| this.op_of(it));
-            ops.all(|op| body.effects(this.symbols, op).is_speculatable())
+            ops.all(|op| {
+                let runs_surely = this.control.guards[this.part_of(op)].is_none();
+                body.effects(this.symbols, op).is_speculatable()
+                    || runs_surely && body.opcode(op) == Opcode::CALL
+            })
         };
         if let Some(id) = self.affine.invariant_of(value).filter(|&id| is_free(self, id)) {
             return Kind::Invariant(id);

@@ -44,10 +44,15 @@ impl Loads<'_> {
         let mut joins =
             vec![Join { block, location, sources: SmallVec::new(), is_incomplete: false }];
         let may_move = may_move && body.opcode(read) == Opcode::LOAD;
-        let is_barred = |this: &Self, join: &Join| !this.joins_in_loops && this.reach.may_repeat(join.block);
-        (!is_barred(self, &joins[0])).then_some(())?;
         self.explore(body, read, &mut joins, may_move, budget)?;
-        (!joins.iter().any(|it| is_barred(self, it))).then_some(())?;
+        if !self.joins_in_loops && joins.iter().any(|it| self.reach.may_repeat(it.block)) {
+            // One value from all sides needs no argument.
+            let sources = joins.iter().flat_map(|it| &it.sources);
+            let mut found =
+                sources.filter(|it| !matches!(it, Source::Join(_) | Source::Unreachable));
+            let first = found.next().filter(|_| !joins.iter().any(|it| it.is_incomplete))?;
+            found.all(|it| it == first).then_some(())?;
+        }
         let lacks = |source: Source| match source {
             Source::Join(index) => joins[index].is_incomplete,
             _ => source == Source::Missing,

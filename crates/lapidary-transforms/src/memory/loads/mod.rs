@@ -61,8 +61,15 @@ impl<'a> Loads<'a> {
         let reads = FxHashMap::with_capacity_and_hasher(body.op_count() / 4, Default::default());
         let (joined, on_edges, first_new_op) =
             (FxHashMap::default(), Vec::new(), body.op_capacity());
-        let mut loads =
-            Self { memory, reach: reach.clone(), reads, joined, on_edges, first_new_op, joins_in_loops: true };
+        let mut loads = Self {
+            memory,
+            reach: reach.clone(),
+            reads,
+            joined,
+            on_edges,
+            first_new_op,
+            joins_in_loops: true,
+        };
         // A read at the bottom of a loop can serve one at its top.
         for &block in loads.memory.dominators.clone().preorder() {
             for op in body.ops(block).take_while(|_| reach.may_repeat(block)) {
