@@ -25,6 +25,8 @@ struct Search<'a> {
     planner: &'a Planner<'a>,
     nest: &'a Nest,
     freedom: Freedom<'a>,
+    /// The counter of the first part.
+    seed: &'a Linear,
     /// The parts, each after one that it has an edge with if possible.
     order: Vec<usize>,
     forms: Vec<Option<Linear>>,
@@ -38,7 +40,14 @@ impl Search<'_> {
         self.freedom.skew.map_or(form.clone(), |skew| form + skew[part].clone())
     }
 
-    /// The forms that a part may take, first those that keep most pairs a fixed distance apart.
+    /// Whether a part writes the same element all along a form.
+    fn gathers(&self, part: usize, form: &Linear) -> bool {
+        let part = &self.nest.parts[part];
+        part.lead(form).is_some_and(|lead| !part.run.write.mentions(lead))
+    }
+
+    /// The forms that a part may take: first those that play the role of the seed, and of them
+    /// those that keep most pairs a fixed distance apart.
     fn options(&self, part: usize) -> Result<Vec<Linear>> {
         let is_skew = |it: &String| self.freedom.skew.is_some_and(|skew| skew[part].mentions(it));
         let counters = self.nest.parts[part]
@@ -63,7 +72,10 @@ impl Search<'_> {
                         usize::from(edge.ends[0] != edge.ends[1] && rise.as_number().is_none());
                 }
             }
-            options.push((spread, form));
+            options.push((
+                (self.gathers(part, &form) != self.gathers(self.order[0], self.seed), spread),
+                form,
+            ));
         }
         options.sort_by_key(|it| it.0);
         Ok(options.into_iter().map(|it| it.1).collect())
@@ -150,10 +162,18 @@ impl Planner<'_> {
                 left.min_by_key(|it| (!is_tied(it), usize::MAX - nest.parts[*it].counters.len())),
             );
         }
-        let (forms, floors) = (vec![None; count], Vec::new());
-        let mut search =
-            Search { planner: self, nest, freedom, order, forms, floors, tries: TRIES * count };
-        match search.assign(part, search.skewed(part, Linear::name(counter)))? {
+        let (forms, floors, seed) = (vec![None; count], Vec::new(), &Linear::name(counter));
+        let mut search = Search {
+            planner: self,
+            nest,
+            freedom,
+            seed,
+            order,
+            forms,
+            floors,
+            tries: TRIES * count,
+        };
+        match search.assign(part, search.skewed(part, seed.clone()))? {
             true => search.complete(1),
             false => Ok(None),
         }

@@ -55,7 +55,7 @@ fn limit(constraints: &[Linear], name: &str, is_last: bool) -> Result<Expr> {
     });
     let tightest = if is_last { Binary::Min } else { Binary::Max };
     let all = each.reduce(|all, it| all.with(tightest, it));
-    all.ok_or_else(|| Error::Failed("a loop has no bound".to_owned()))
+    all.ok_or_else(|| Error::Failed(format!("nothing bounds {name}")))
 }
 
 /// That all these sums are at least zero, unless there are none.
@@ -117,7 +117,11 @@ impl Planner<'_> {
     pub(super) fn range(&self, sets: &[Vec<Linear>], name: &str) -> Result<Range> {
         let mut own: Vec<Vec<Linear>> = Vec::new();
         for set in sets {
-            own.push(self.essential(set.iter().filter(|it| it.mentions(name)).cloned().collect())?);
+            let all: Vec<_> = set.iter().filter(|it| it.mentions(name)).cloned().collect();
+            let few = self.essential(all.clone())?;
+            // Where nothing can run, every bound follows from what is known.
+            let has_side = |is_last| few.iter().any(|it| (it.coefficient(name) < 0) == is_last);
+            own.push(if has_side(false) && has_side(true) { few } else { all });
         }
         let mut facts: Vec<Linear> = Vec::new();
         'facts: for candidate in own.iter().flatten() {

@@ -58,17 +58,18 @@ impl Planner<'_> {
     ) -> Result<Option<(Nest, Wish)>> {
         let (Wish::Along(first_axis) | Wish::Strips(first_axis)) = wish else { return Ok(None) };
         let sides: [Side; 2] = [(&first.parts, first_axis), (&second.parts, second_axis)];
-        let Some(common) = self.common(sides).filter(|_| members.len() <= MOST_FUSED) else {
-            return Ok(None);
-        };
-        let (both, axis) = (nest.select(members), [&first_axis[..], second_axis].concat());
+        let (common, axis) = (self.common(sides), [&first_axis[..], second_axis].concat());
+        let is_of_source = share_source_loop(first.parts.iter().chain(&second.parts), &axis);
+        let common = common.or(is_of_source.then_some(Common::Element));
+        let Some(common) = common.filter(|_| members.len() <= MOST_FUSED) else { return Ok(None) };
+        let both = nest.select(members);
         if !both.allows(self.solver, &axis)? {
             return Ok(None);
         }
         if matches!(wish, Wish::Along(_))
             && self.are_alike([first, second], &both, &axis, common)?
         {
-            if !both.share_source_loop(&axis) {
+            if !is_of_source {
                 self.note("fused");
             }
             return Ok(Some((both, Wish::Along(axis))));
@@ -83,22 +84,29 @@ impl Planner<'_> {
     }
 
     fn common(&self, sides: [Side; 2]) -> Option<Common> {
-        // Each reference with a subscript that follows the axis, and whether it covers a row.
+        // Each reference, the subscript that follows the axis and its way, and whether it covers a row.
         let [first, second] = sides.map(|(parts, axis)| {
-            let mut found: Vec<(&Reference, usize, bool)> = Vec::new();
+            let mut found: Vec<(&Reference, (usize, i128), bool)> = Vec::new();
             for (part, form) in
                 parts.iter().zip(axis).filter(|(part, form)| part.lead(form).is_some())
             {
                 for reference in part.references() {
-                    let follows =
-                        |it: &Linear| it.distance(form).or(it.distance(&-form.clone())).is_some();
+                    let follows = |(at, it): (usize, &Linear)| {
+                        Some((
+                            at,
+                            [1, -1]
+                                .into_iter()
+                                .find(|&sign| it.distance(&(form.clone() * sign)).is_some())?,
+                        ))
+                    };
                     let is_row =
                         part.counters.iter().filter(|it| reference.mentions(it)).count() > 1;
                     found.extend(
                         reference
                             .subscripts
                             .iter()
-                            .position(follows)
+                            .enumerate()
+                            .find_map(follows)
                             .map(|at| (reference, at, is_row)),
                     );
                 }
@@ -154,7 +162,7 @@ impl Planner<'_> {
         Ok(match sides.map(Nest::depth) {
             [1, 1] => is_same_range && (!is_parallel || widens[0] == widens[1]),
             _ if common == Common::Temporary => is_first_wide || is_second_wide,
-            [1, _] | [_, 1] => is_same_range,
+            [1, _] | [_, 1] => is_same_range && is_parallel,
             _ => {
                 is_same_range && loops(first) == loops(second) && written(first) == written(second)
             }
@@ -168,17 +176,11 @@ impl Planner<'_> {
     }
 }
 
-impl Nest {
-    /// Whether an axis is one loop of the source.
-    fn share_source_loop(&self, axis: &Axis) -> bool {
-        let position = |(part, form): (&Part, &Linear)| {
-            part.time
-                .iter()
-                .position(|it| it == form)
-                .map(|level| (level, part.time[level.saturating_sub(1)].clone()))
-        };
-        let mut positions = self.parts.iter().zip(axis).map(position);
-        let first = positions.next();
-        positions.all(|it| Some(it) == first)
-    }
+/// Whether an axis is one loop of the source.
+fn share_source_loop<'a>(parts: impl Iterator<Item = &'a Part>, axis: &Axis) -> bool {
+    let mut around = parts
+        .zip(axis)
+        .map(|(part, form)| Some(&part.time[..part.time.iter().position(|it| it == form)?]));
+    let first = around.next().flatten();
+    first.is_some() && around.all(|it| it == first)
 }

@@ -91,7 +91,7 @@ impl Planner<'_> {
                 _ => 1,
             }
         });
-        memory.chain(ops).sum()
+        memory.chain(ops).sum::<u32>().max(1)
     }
 
     /// Whether runs would be faster in vectors along an iterator.
@@ -168,7 +168,7 @@ impl Planner<'_> {
         let (inside, held) = (copies_in(&it.body), accumulators(&it.body));
         let nodes: usize = all_runs(&it.body).map(|run| self.operations.nodes(run).count()).sum();
         let registers = self.shape.map_or(16, |shape| shape.registers) * 3 / 4;
-        let room = (MOST_NODES / nodes as u32).min(registers / held.max(1)) / inside;
+        let room = (MOST_NODES / nodes.max(1) as u32).min(registers / held.max(1)) / inside;
         let count = it.count().map_or(u32::MAX, |count| count.min(1024) as u32);
         let copies = |wanted: u32| 1 << wanted.min(room).min(count).max(1).ilog2();
         let jam = |wanted| {

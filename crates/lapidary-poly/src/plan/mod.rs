@@ -163,7 +163,8 @@ impl Planner<'_> {
     /// The instances of the model.
     fn parts(&self) -> Result<Vec<Part>> {
         let mut alive = Vec::new();
-        for part in Part::all_of(&self.operations.scop)? {
+        for mut part in Part::all_of(&self.operations.scop)? {
+            part.settle();
             if !self.solver.is_empty(&self.system(&part.constraints)?)? {
                 alive.push(Part { constraints: self.essential(part.constraints.clone())?, ..part });
             }

@@ -174,11 +174,7 @@ impl Nest {
 
     /// Removes the counters that take just one value.
     pub(super) fn settled(mut self) -> Self {
-        for part in &mut self.parts {
-            while let Some(zero) = part.equality() {
-                part.equate(&zero);
-            }
-        }
+        self.parts.iter_mut().for_each(Part::settle);
         self
     }
 

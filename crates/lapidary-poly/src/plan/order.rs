@@ -64,6 +64,12 @@ impl Planner<'_> {
                 None => self.by_stride(nest)?,
             },
         };
+        if nest.depth() == 1
+            && nest.parts.len() > 1
+            && let Some(steps) = self.separate(nest, &axis)?
+        {
+            return Ok(steps);
+        }
         let is_parallel = nest.is_parallel(self.solver, &axis)?;
         if !is_parallel && let Some(steps) = self.loosen(nest, &axis)? {
             return Ok(steps);

@@ -99,11 +99,14 @@ impl Part {
         }
     }
 
-    /// A sum with a counter that two of its constraints make zero.
-    pub(super) fn equality(&self) -> Option<Linear> {
-        let is_zero =
-            |it: &&Linear| self.lead(it).is_some() && self.constraints.contains(&-(*it).clone());
-        self.constraints.iter().find(is_zero).cloned()
+    /// Removes the counters that take just one value.
+    pub(super) fn settle(&mut self) {
+        let is_zero = |part: &Self, sum: &Linear| {
+            part.lead(sum).is_some() && part.constraints.contains(&-sum.clone())
+        };
+        while let Some(zero) = self.constraints.iter().find(|it| is_zero(self, it)).cloned() {
+            self.equate(&zero);
+        }
     }
 
     pub(super) fn is_free_of_counters(&self, sum: &Linear) -> bool {

@@ -190,6 +190,10 @@ impl Planner<'_> {
         if let Some(steps) = self.block((nest, &axis, length), split, Self::is_clean_product)? {
             return Ok(Some(steps));
         }
+        // Copies for several parts would multiply the code.
+        if nest.parts.len() > 1 {
+            return Ok(None);
+        }
         // What is left beside the products takes one step at a time, so it should stay in cache.
         let (length, buffers) = (length.min(BORDER), self.buffers.len());
         let (split, iterator) = self.split_strip(nest, &axis, length)?;

@@ -149,22 +149,27 @@ impl Solver {
         self.is_empty(&against)
     }
 
-    /// A number that a row is never below, if there is one from `-most` up. It is the greatest
-    /// such, up to zero.
+    /// The greatest number from `-most` to `most` that a row is never below.
     pub(super) fn floor(&self, system: &System, row: Row, most: i128) -> Result<Option<i128>> {
         let row = system.reduced(row)?;
         if let Some(number) = row.as_number() {
-            return Ok((number >= -most).then_some(number));
+            return Ok((number >= -most).then_some(number.min(most)));
         }
-        if !self.holds(system, row.clone() + most)? {
+        let is_floor = |number: i128| self.holds(system, row.clone() + -number);
+        let mut floor = 0;
+        if is_floor(0)? {
+            while floor < most && is_floor(floor + 1)? {
+                floor += 1;
+            }
+        } else if most > 0 && is_floor(-most)? {
+            floor = -1;
+            while !is_floor(floor)? {
+                floor -= 1;
+            }
+        } else {
             return Ok(None);
         }
-        for slack in 0..most {
-            if self.holds(system, row.clone() + slack)? {
-                return Ok(Some(-slack));
-            }
-        }
-        Ok(Some(-most))
+        Ok(Some(floor))
     }
 
     pub(super) fn is_empty(&self, system: &System) -> Result<bool> {

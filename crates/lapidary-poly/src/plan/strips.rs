@@ -12,6 +12,9 @@ use crate::program::{Linear, Step};
 /// How many rows of a triangle are solved together.
 const ROWS: i128 = 16;
 
+/// How many stretches an innermost loop may be cut into, less one. Each repeats its code.
+const MOST_BORDERS: usize = 3;
+
 /// How far apart two counters may be held by their bounds, and still count as tied.
 const NEAR: i128 = 2;
 
@@ -39,7 +42,11 @@ impl Planner<'_> {
         for counter in part.counters.iter().filter(|it| !form.mentions(it)) {
             for value in [Linear::name(counter), -Linear::name(counter)] {
                 let apart = value.clone() - form.clone();
-                if crosses(&value) || is_near(apart.clone())? || is_near(-apart)? {
+                let is_aside = |apart: Linear| self.implies(&part.constraints, &apart);
+                if is_near(apart.clone())?
+                    || is_near(-apart.clone())?
+                    || crosses(&value) && !is_aside(apart.clone())? && !is_aside(-apart)?
+                {
                     tied.push(value);
                     break;
                 }
@@ -172,6 +179,37 @@ impl Planner<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Runs an innermost loop in two stretches, if some of its parts start or end between those.
+    pub(super) fn separate(&mut self, nest: &Nest, axis: &Axis) -> Result<Option<Vec<Step>>> {
+        let iterator = self.fresh("place");
+        let (mut parts, mut borders) = (nest.parts.clone(), Vec::new());
+        parts
+            .iter_mut()
+            .zip(axis)
+            .for_each(|(part, form)| part.equate(&(form.clone() - Linear::name(&iterator))));
+        for border in
+            parts.iter().flat_map(|part| &part.constraints).filter(|it| it.mentions(&iterator))
+        {
+            for part in &parts {
+                if !borders.contains(border) && !self.implies(&part.constraints, border)? {
+                    borders.push(border.clone());
+                }
+            }
+        }
+        let Some(border) = borders.first().filter(|_| borders.len() <= MOST_BORDERS) else {
+            return Ok(None);
+        };
+        let mut sides = [border.clone(), -border.clone() + -1];
+        sides.sort_by_key(|it| it.coefficient(&iterator));
+        let mut steps = Vec::new();
+        for side in &sides {
+            let stretch = nest
+                .split(self.solver, |part| vec![vec![side.substitute(&iterator, &axis[part])]])?;
+            steps.extend(self.arrange(stretch.settled())?);
+        }
+        Ok(Some(steps))
     }
 
     /// The axis of a counter of the dominant part, with shifts if need be.

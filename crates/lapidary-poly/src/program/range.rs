@@ -21,9 +21,11 @@ fn magnitude(expr: &Expr, scope: &Scope) -> Option<i128> {
         }
         Expr::Binary(Binary::Add | Binary::Sub, _) => parts[0] + parts[1],
         Expr::Binary(Binary::Mul, _) => parts[0] * parts[1],
-        Expr::Binary(Binary::Max | Binary::Min | Binary::Div | Binary::FloorDiv, _) => {
-            parts[0].max(parts[1])
-        }
+        Expr::Binary(Binary::Div | Binary::FloorDiv, sides) => match sides[1] {
+            Expr::Int(divisor @ 1..) => parts[0] / divisor + 1,
+            _ => parts[0],
+        },
+        Expr::Binary(Binary::Max | Binary::Min, _) => parts[0].max(parts[1]),
         Expr::Binary(Binary::Rem, _) => parts[1],
         Expr::Binary(..) => 1,
         Expr::Select(_) => parts[1].max(parts[2]),
