@@ -1,6 +1,6 @@
 //! What the choice of loops needs to know of the processor and its libraries.
 
-use lapidary_ir::{Attr, NamedAttr, VectorShape};
+use lapidary_ir::{Attr, Body, NamedAttr, Spelling, VectorShape};
 
 use crate::ScopContext;
 
@@ -17,7 +17,7 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn of(cx: &ScopContext) -> Self {
+    pub(crate) fn of(cx: &ScopContext, body: &Body) -> Self {
         let (ir, attrs, target) = (cx.ir(), cx.function_attrs(), cx.target());
         let key = ir.name("prefer-vector-width");
         let wish = NamedAttr { key, quoted: true, value: Attr::String(ir.name("512")) };
@@ -28,7 +28,8 @@ impl Machine {
         let cache =
             |level: usize, usual: u64| target.caches().get(level).map_or(usual << 10, |it| it.size);
         let is_barred = |key| ir.has_attr(attrs, ir.name(key));
-        let is_hosted = ir.data_layout().pointer(0).bits == 64
+        let is_hosted = body.spelling() == Spelling::Llvm
+            && ir.data_layout().pointer(0).bits == 64
             && ir.data_layout().alloca_space == 0
             && !["no-builtins", "no-builtin-malloc", "no-builtin-free"].into_iter().any(is_barred);
         Self { usual, widest, caches: [cache(0, 32), cache(1, second)], is_hosted }

@@ -4,7 +4,7 @@
 //! far as the model is already tested: whatever can run before the op must have had its tests.
 
 use lapidary_analysis::affine::Invariant;
-use lapidary_ir::{Op, Opcode};
+use lapidary_ir::{Op, Opcode, Spelling};
 use lapidary_isl::{Dim, Map, Set};
 
 use super::assumptions::TYPICAL_SIZE;
@@ -58,6 +58,11 @@ impl Builder<'_> {
     /// Tests that the source runs the op of an invariant.
     fn test_runs(&mut self, id: usize) -> Built<()> {
         let unsafe_for = |reason| Err(Stop::Unhoistable(id, reason));
+        if self.survey.body.spelling() == Spelling::Mlir {
+            return unsafe_for(
+                "a bound or a subscript comes from an op that may fail; compute it before the loops",
+            );
+        }
         let places =
             self.ops_of(id).into_iter().filter_map(|op| Some((op, self.outline.place_of(op)?)));
         let places: Vec<_> =

@@ -58,12 +58,14 @@ impl Builder<'_> {
 
     /// Whether two accesses to one base step in units, and keep to different bytes of each.
     fn are_other_fields(&self, first: &Touch, second: &Touch) -> bool {
+        if first.base != second.base || first.ty == second.ty {
+            return false;
+        }
         let terms = [first, second].map(|it| it.offsets[0].terms().filter(|it| !it.0.is_empty()));
         let unit = gcd(terms.into_iter().flatten().map(|it| it.1));
         let unit = if unit == 0 { 1 << 64 } else { unit };
         let gap = (second.offsets[0].constant() - first.offsets[0].constant()).rem_euclid(unit);
         matches!(first.base, Base::Direct(_))
-            && first.base == second.base
             && (self.survey.size_of(first.ty)..=unit - self.survey.size_of(second.ty))
                 .contains(&gap)
     }
@@ -108,8 +110,10 @@ impl Builder<'_> {
 
     fn test_apart(&mut self, extents: [Extent; 2], stage: usize, writer: Op) -> Built<()> {
         let body = self.survey.body;
-        let [first, second] =
+        let types =
             extents.each_ref().map(|it| body.ty(self.survey.affine.invariant_value(it.base)));
+        let [first, second] = types
+            .map(|ty| (body.cx().address_space(ty), body.cx().as_memref(ty).map(|it| it.space)));
         if first != second {
             return refuse(writer, "it may write to what is read in another address space");
         } else if self.entry.tests.len() >= MOST_TESTS {
@@ -167,6 +171,17 @@ impl Builder<'_> {
 
     fn extent(&mut self, array: usize) -> Built<Extent> {
         let group = &self.groups[array];
+        if let (Some(memref), Base::Direct(base)) = (self.memref_of(group), group.base) {
+            return match memref.layout.is_none()
+                && self.survey.body.cx().layout(memref.element).is_some()
+            {
+                true => Ok(Extent { base, rows: None, bytes: [Expr::Int(0), Expr::Int(0)] }),
+                false => refuse(
+                    group.touches[0].op,
+                    "its `memref` has a layout, so its elements may overlap others",
+                ),
+            };
+        }
         let (rank, origin, size) =
             (group.dimensions.len(), group.origin.clone(), self.survey.size_of(group.ty));
         Ok(match group.base {
@@ -222,6 +237,9 @@ impl Builder<'_> {
     fn test_subscripts(&mut self, array: usize, writer: Op) -> Built<()> {
         let (extent, group) = (self.extent(array)?, &self.groups[array]);
         let (rank, size) = (group.dimensions.len(), self.survey.size_of(group.ty));
+        if self.memref_of(group).is_some() {
+            return Ok(());
+        }
         let first = rank - group.strided().len();
         let strides: Vec<Polynomial> = group.strided().iter().map(|it| it.stride.clone()).collect();
         let lengths = strides.windows(2).map(|it| {

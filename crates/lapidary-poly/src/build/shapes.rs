@@ -4,6 +4,7 @@
 //! gives the right addresses. That different subscripts give different elements is tested.
 
 use lapidary_analysis::affine::{Atom, Polynomial};
+use lapidary_ir::dialects::ShapedType;
 use lapidary_ir::{Op, Type};
 use lapidary_isl::{Dim, Set};
 
@@ -12,7 +13,7 @@ use super::names::source_name;
 use super::numbers::Point;
 use super::{Builder, Built, refuse};
 use crate::guard::Recipe;
-use crate::model::{Array, Storage, Stride};
+use crate::model::{Array, InvariantId, Storage, Stride};
 use crate::survey::{Base, Touch};
 
 /// The shortest row that is believed without proof.
@@ -137,7 +138,7 @@ fn with_stride(offsets: &[Polynomial], stride: i128) -> (Dimension, Polynomial) 
     (Dimension { stride: stride.into(), subscripts: subscripts.collect() }, origin)
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     pub(super) fn find_shapes(&mut self) -> Built<()> {
         let mut touches = self.survey.touches.clone();
         touches.sort_by_key(|it| self.outline.place_of(it.op));
@@ -159,12 +160,62 @@ impl Builder<'_> {
             }
         }
         for mut group in groups {
-            self.find_dimensions(&mut group)?;
-            let array = self.array(&group)?;
+            let array = match self.memref_of(&group) {
+                Some(memref) => self.memref_array(&mut group, memref)?,
+                None => self.find_dimensions(&mut group).and_then(|()| self.array(&group))?,
+            };
             self.arrays.push(array);
             self.groups.push(group);
         }
         Ok(())
+    }
+
+    /// The type of an array that is a `memref`.
+    pub(super) fn memref_of(&self, group: &Group) -> Option<&'a ShapedType> {
+        let (body, Base::Direct(id) | Base::Rows(id)) = (self.survey.body, group.base);
+        body.cx().as_memref(body.ty(self.survey.affine.invariant_value(id)))
+    }
+
+    fn memref_array(&mut self, group: &mut Group, memref: &ShapedType) -> Built<Array> {
+        if let Some(touch) =
+            group.touches.iter().find(|it| !it.offsets.iter().all(Polynomial::is_affine))
+        {
+            return refuse(
+                touch.op,
+                "a subscript multiplies a counter by a variable; give the `memref` a dimension for each",
+            );
+        }
+        let mut sizes = Vec::new();
+        for &length in &memref.dims {
+            sizes.push(
+                (length >= 0)
+                    .then(|| self.fixed_function(&i128::from(length).into()))
+                    .transpose()?,
+            );
+            let subscripts =
+                group.touches.iter().map(|it| it.offsets[group.dimensions.len()].clone()).collect();
+            group.dimensions.push(Dimension { stride: 0.into(), subscripts });
+        }
+        let (Base::Direct(id) | Base::Rows(id)) = group.base;
+        let (memref, name) = self.named_base(id);
+        Ok(Array { name, element: group.ty, sizes, storage: Storage::Memref(memref) })
+    }
+
+    /// The invariant through which an array is found, and a name for the array.
+    fn named_base(&mut self, id: usize) -> (InvariantId, String) {
+        let base = self.invariant(Recipe::Value(id));
+        let stem = source_name(
+            self.survey.body,
+            self.survey.symbols,
+            self.survey.affine.invariant_value(id),
+        );
+        (
+            base,
+            self.names.fresh(&format!(
+                "MemRef_{}",
+                stem.as_ref().unwrap_or(&self.invariants[base.0].name)
+            )),
+        )
     }
 
     fn find_dimensions(&mut self, group: &mut Group) -> Built<()> {
@@ -312,16 +363,7 @@ impl Builder<'_> {
 
     fn array(&mut self, group: &Group) -> Built<Array> {
         let (Base::Direct(id) | Base::Rows(id)) = group.base;
-        let pointer = self.invariant(Recipe::Value(id));
-        let stem = source_name(
-            self.survey.body,
-            self.survey.symbols,
-            self.survey.affine.invariant_value(id),
-        );
-        let name = self.names.fresh(&format!(
-            "MemRef_{}",
-            stem.as_ref().unwrap_or(&self.invariants[pointer.0].name)
-        ));
+        let (pointer, name) = self.named_base(id);
         let start = match group.origin.as_number() {
             Some(0) => pointer,
             _ => {

@@ -51,6 +51,12 @@ impl<'a> Code<'a> {
         Self { body, symbols, cx: symbols.cx(), int: Type::I64, names, end, computed }
     }
 
+    /// Goes on before another op.
+    pub(crate) fn go_before(&mut self, end: Op) {
+        self.end = end;
+        self.computed.clear();
+    }
+
     pub(crate) fn here(&self) -> Expander {
         Expander::before(self.end)
     }

@@ -6,6 +6,7 @@ mod holding;
 mod loops;
 mod memory;
 mod outline;
+mod structured;
 mod temporaries;
 mod threads;
 mod values;
@@ -18,6 +19,7 @@ use lapidary_transforms::edit::intrinsics::Aligned;
 use self::code::Code;
 use self::emitter::{Cell, Emitter};
 pub(crate) use self::threads::LEAST_SHARED_WORK;
+use crate::detect::Region;
 use crate::machine::Machine;
 use crate::model::ArrayId;
 use crate::program::{Operations, Program, Reference, Step, all_loops, all_runs};
@@ -107,7 +109,7 @@ impl Pass<ScopUnit> for GenerateCode {
 }
 
 fn generate(unit: &mut ScopUnit, cx: &mut ScopContext, program: &Program) -> Result<(), String> {
-    let (machine, symbols) = (Machine::of(cx), cx.symbols());
+    let (machine, symbols) = (Machine::of(cx, &unit.body), cx.symbols());
     let operations = Operations::of(unit.scop(), &unit.body, symbols);
     let is_threaded = all_loops(&program.steps).any(|it| it.sharing.is_some());
     if !program.check_range() {
@@ -118,6 +120,10 @@ fn generate(unit: &mut ScopUnit, cx: &mut ScopContext, program: &Program) -> Res
     }
     if !machine.is_hosted && (is_threaded || !program.temporaries.is_empty()) {
         return Err("it would need memory or threads, and has no C library".to_owned());
+    }
+    if let Region::Ops(ops) = unit.region.clone() {
+        structured::generate(unit, cx, &operations, program, &ops);
+        return Ok(());
     }
     let versioned = unit.version(cx, program.pays_if.as_ref())?;
     let mut code = Code::before(unit.body.take(), symbols, versioned.end);

@@ -19,6 +19,16 @@ pub(super) fn screen(body: &Body, symbols: &Symbols, op: Op) -> Result<(), Obsta
     let effects = body.effects(symbols, op);
     match body.opcode(op) {
         Opcode::JUMP | Opcode::BR | Opcode::SWITCH => Ok(()),
+        Opcode::SCF_FOR
+        | Opcode::SCF_IF
+        | Opcode::SCF_YIELD
+        | Opcode::MEMREF_LOAD
+        | Opcode::MEMREF_STORE => Ok(()),
+        Opcode::AFFINE_FOR
+        | Opcode::AFFINE_IF
+        | Opcode::AFFINE_YIELD
+        | Opcode::AFFINE_LOAD
+        | Opcode::AFFINE_STORE => Ok(()),
         Opcode::LOAD if !effects.contains(Effects::WRITE) => Ok(()),
         Opcode::STORE if !effects.contains(Effects::READ) => Ok(()),
         Opcode::LOAD | Opcode::STORE => {

@@ -70,11 +70,14 @@ impl Tester<'_, '_> {
     fn integer(&mut self, source: usize) -> Number {
         let value = self.frozen(source);
         let bits = self.code.cx.int_width(self.code.body.ty(value)).unwrap_or(64);
+        let is_index = self.code.body.ty(value) == Type::INDEX;
         let (opcode, least, most) = match bits {
+            _ if is_index => (Opcode::INDEX_CAST, i64::MIN.into(), i64::MAX.into()),
             1 => (Opcode::ZEXT, 0, 1),
             _ => (Opcode::SEXT, -1 << (bits - 1), (1 << (bits - 1)) - 1),
         };
-        let value = if bits < 64 { self.code.op(opcode, Type::I64, &[value]) } else { value };
+        let value =
+            if bits < 64 || is_index { self.code.op(opcode, Type::I64, &[value]) } else { value };
         self.limited(Number { value, least, most }, PARAMETER_LIMIT)
     }
 

@@ -1,7 +1,7 @@
 //! Writes the entry test, and computes the invariants of a model.
 
 use lapidary_analysis::affine::Invariant;
-use lapidary_ir::{Block, Dict, IntPredicate, NewOp, Opcode, Type, Value};
+use lapidary_ir::{Block, Dict, Flags, IntPredicate, NewOp, Opcode, Spelling, Type, Value};
 use lapidary_isl::Expr;
 use lapidary_transforms::edit::intrinsics::Aligned;
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ use crate::codegen::code::Code;
 pub(super) struct Tester<'t, 'a> {
     pub(super) code: &'t mut Code<'a>,
     pub(super) entry: &'t Entry,
-    fallback: Block,
+    fallback: Option<Block>,
     /// Whether all that was required since the last branch holds.
     passes: Value,
     sources: FxHashMap<usize, Value>,
@@ -24,13 +24,14 @@ pub(super) struct Tester<'t, 'a> {
     hulls: Vec<(&'t Extent, [Value; 2])>,
 }
 
-/// Writes a test that leaves for `fallback` if it fails. Returns the invariants of the model.
-pub(super) fn write_test(
+/// Writes a test that leaves for `fallback` if it fails. Returns whether it passed, which without a
+/// fallback is the caller's to act on, and the invariants of the model.
+pub(crate) fn write_test(
     code: &mut Code,
     entry: &Entry,
     pays_if: Option<&Expr>,
-    fallback: Block,
-) -> Vec<Value> {
+    fallback: Option<Block>,
+) -> (Value, Vec<Value>) {
     let (sources, frozen, numbers, hulls) = Default::default();
     let mut tester =
         Tester { code, entry, fallback, passes: Value::TRUE, sources, frozen, numbers, hulls };
@@ -60,7 +61,7 @@ pub(super) fn write_test(
     }
     let invariants = entry.invariants.iter().map(|recipe| tester.invariant(recipe)).collect();
     tester.branch();
-    invariants
+    (tester.passes, invariants)
 }
 
 fn has_rows(test: &Test) -> bool {
@@ -80,10 +81,10 @@ impl<'t> Tester<'t, '_> {
     }
 
     fn branch(&mut self) {
-        let passes = std::mem::replace(&mut self.passes, Value::TRUE);
-        if passes != Value::TRUE {
+        if let Some(fallback) = self.fallback.filter(|_| self.passes != Value::TRUE) {
+            let passes = std::mem::replace(&mut self.passes, Value::TRUE);
             let next = self.code.new_block();
-            self.code.branch(Some(passes), &[(next, &[]), (self.fallback, &[])], next);
+            self.code.branch(Some(passes), &[(next, &[]), (fallback, &[])], next);
         }
     }
 
@@ -111,13 +112,22 @@ impl<'t> Tester<'t, '_> {
         let operands: Vec<Value> = operands.iter().map(|&it| self.source(it)).collect();
         // Notes speak of the place where the op stood.
         let like = NewOp { operands: &operands, notes: Dict::EMPTY, ..self.code.body.describe(op) };
-        let value = self.code.imitate(like);
+        // Without `freeze`, no promise may turn a value into poison where the source does not use it.
+        let is_loose = self.code.body.spelling() == Spelling::Mlir
+            && matches!(
+                like.opcode,
+                Opcode::ADD | Opcode::SUB | Opcode::MUL | Opcode::SHL | Opcode::TRUNC
+            );
+        let value = self.code.imitate(if is_loose { like.flags(Flags::NONE) } else { like });
         self.sources.insert(id, value);
         value
     }
 
     pub(super) fn frozen(&mut self, source: usize) -> Value {
         let value = self.source(source);
+        if self.code.body.spelling() == Spelling::Mlir {
+            return value;
+        }
         *self
             .frozen
             .entry(source)
@@ -163,6 +173,20 @@ impl<'t> Tester<'t, '_> {
     /// The bounds of an extent, which span less than half of the address space.
     fn bytes(&mut self, extent: &Extent) -> [Value; 2] {
         let base = self.source(extent.base);
+        if let Some(memref) = self.code.cx.as_memref(self.code.body.ty(base)) {
+            let size = self.code.cx.layout(memref.element).map_or(1, |it| it.size);
+            let bytes =
+                (0..memref.dims.len()).fold(self.code.number(size.into()), |bytes, position| {
+                    let length = self.code.op(
+                        Opcode::MEMREF_DIM,
+                        Type::INDEX,
+                        &[base, self.code.cx.index(position as i64)],
+                    );
+                    let length = self.code.op(Opcode::INDEX_CAST, Type::I64, &[length]);
+                    self.code.binary(Opcode::MUL, bytes, length)
+                });
+            return [self.code.number(0), bytes];
+        }
         let limit = 1 << (self.pointer_bits(base).max(4) - 3);
         extent.bytes.each_ref().map(|it| {
             let number = self.number(it);
@@ -176,6 +200,14 @@ impl<'t> Tester<'t, '_> {
     }
 
     fn address(&mut self, pointer: Value) -> Value {
+        if self.code.cx.as_memref(self.code.body.ty(pointer)).is_some() {
+            let address = self.code.op(
+                Opcode::MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
+                Type::INDEX,
+                &[pointer],
+            );
+            return self.code.op(Opcode::INDEX_CAST, Type::I64, &[address]);
+        }
         let ty = self.code.cx.int_type(self.pointer_bits(pointer));
         let address = self.code.op(Opcode::PTRTOINT, ty, &[pointer]);
         self.code.here().freeze(&mut self.code.body, address)

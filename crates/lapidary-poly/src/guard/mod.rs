@@ -7,6 +7,7 @@ mod version;
 use lapidary_analysis::affine::Invariant;
 use lapidary_isl::Expr;
 
+pub(crate) use self::emit::write_test;
 use crate::model::{ArrayId, InvariantId};
 
 /// The hint on loops that have new ones beside them.
@@ -39,7 +40,8 @@ pub(crate) struct Extent {
     pub(crate) base: usize,
     /// If that points to a table, the rows that are meant.
     pub(crate) rows: Option<Rows>,
-    /// The first byte and the end, counted from the pointer or from each row.
+    /// The first byte and the end, counted from the pointer or from each row. A `memref` is
+    /// meant whole.
     pub(crate) bytes: [Expr; 2],
 }
 

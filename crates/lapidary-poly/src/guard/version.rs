@@ -12,7 +12,7 @@ use lapidary_transforms::edit::intrinsics::Aligned;
 use super::emit::write_test;
 use super::{FALLBACK_HINT, Last};
 use crate::codegen::code::Code;
-use crate::detect::Region;
+use crate::detect::{Region, Stretch};
 use crate::unit::Versioned;
 use crate::{ScopContext, ScopUnit};
 
@@ -24,7 +24,9 @@ impl ScopUnit {
         cx: &mut ScopContext,
         pays_if: Option<&Expr>,
     ) -> Result<Versioned, String> {
-        let (symbols, region) = (cx.symbols(), &self.region);
+        let (symbols, Region::Blocks(region)) = (cx.symbols(), &self.region) else {
+            return Err("it has no blocks".to_owned());
+        };
         let escaping = region.uses_after(&self.body);
         if escaping.iter().any(|it| self.body.cx().layout(self.body.ty(it.0)).is_none()) {
             return Err("a value without a size is used after it".to_owned());
@@ -43,7 +45,7 @@ impl ScopUnit {
         body.move_op(branch, Point::End(fallback));
         let end = append_jump(&mut body, head, self.anchor, rejoin, &[]);
         let mut code = Code::before(body, symbols, end);
-        let invariants = write_test(&mut code, &self.entry, pays_if, fallback);
+        let (_, invariants) = write_test(&mut code, &self.entry, pays_if, Some(fallback));
 
         let (mut results, mut passed) = (Vec::new(), Vec::new());
         for ((value, users), &last) in std::iter::zip(escaping, &self.entry.escaping) {
@@ -91,7 +93,7 @@ fn demote(code: &mut Code, value: Value, users: &[Op], slot: Aligned) {
 }
 
 /// The new loops have no lifetime markers, so a slot that has any in the region must lose them all.
-fn erase_lifetimes(body: &mut Body, symbols: &Symbols, region: &Region) {
+fn erase_lifetimes(body: &mut Body, symbols: &Symbols, region: &Stretch) {
     let marked = |op| {
         let is_marker = matches!(
             body.intrinsic(symbols, op)?,
@@ -108,7 +110,7 @@ fn erase_lifetimes(body: &mut Body, symbols: &Symbols, region: &Region) {
     }
 }
 
-fn mark_loops(body: &mut Body, region: &Region) {
+fn mark_loops(body: &mut Body, region: &Stretch) {
     for (position, &block) in region.blocks.iter().enumerate() {
         let is_earlier = |next: Block| region.blocks[..=position].contains(&next);
         let Some(latch) = body.last_op(block).filter(|_| body.successors(block).any(is_earlier))

@@ -58,7 +58,7 @@ impl Pass<ScopUnit> for PlanLoops {
         if unit.scop().schedule.is_some() {
             return Ok(());
         }
-        let (machine, scop) = (Machine::of(cx), unit.scop());
+        let (machine, scop) = (Machine::of(cx, &unit.body), unit.scop());
         match scop.isl.within(self.budget, || self.plan(scop, &unit.body, cx.symbols(), machine)) {
             Ok((_, program)) if program.changes.is_empty() => {
                 cx.count(LEFT);

@@ -101,6 +101,10 @@ impl Control {
                 Ok(Ok(found.answer))
             }
             Err(obstacle) if matches!(way.test, Test::Is(..)) => Ok(Err(obstacle)),
+            Err(it) if matches!(way.test, Test::Enters(..)) => Err(Obstacle::new(
+                it.op,
+                format!("a bound or a condition is not affine: {}", it.reason),
+            )),
             Err(it) => Err(Obstacle::new(
                 way.op,
                 format!("this chooses among cases by data: {}", it.reason),

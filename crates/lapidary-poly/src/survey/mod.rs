@@ -7,7 +7,7 @@ use lapidary_analysis::affine::{
     Affine, Atom, Fits, Invariant, Obstacle, Outline, Polynomial, Root,
 };
 use lapidary_analysis::{AliasAnalysis, BulkOp, Iteration, Location, Span, is_always_readable};
-use lapidary_ir::{Body, Intrinsic, Op, Opcode, Symbols, Type};
+use lapidary_ir::{Body, Intrinsic, Op, Opcode, Symbols, Type, Value};
 
 pub(crate) use self::control::Control;
 pub(crate) use self::uses::{Kind, Uses, Variable};
@@ -233,6 +233,18 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether an op may run anywhere, on any operands.
+    fn is_harmless(&self, op: Op) -> bool {
+        let body = self.body;
+        let is_dimension = |[memref, position]: [Value; 2]| {
+            let rank = body.cx().as_memref(body.ty(memref)).map_or(0, |it| it.dims.len());
+            body.known_number(body.see_constant(position))
+                .is_some_and(|it| (0..rank as i64).contains(&it))
+        };
+        body.effects(self.symbols, op).is_speculatable()
+            || body.operands_of(body.result(op), Opcode::MEMREF_DIM).is_some_and(is_dimension)
+    }
+
     /// Whether the op of an invariant may be run only where the source runs it.
     pub(crate) fn is_risky(&self, invariant: usize) -> bool {
         let body = self.body;
@@ -247,7 +259,7 @@ impl<'a> Survey<'a> {
                     align.unwrap_or(1),
                 )
             }
-            _ => !body.effects(self.symbols, op).is_speculatable(),
+            _ => !self.is_harmless(op),
         })
     }
 

@@ -101,7 +101,8 @@ impl Optimizer {
         let (before, after) = match (&flags.passes, &flags.target) {
             (Some(_), _) => (&*text, ""),
             (None, Some(_)) => ("", &*text),
-            (None, None) => (&*text, &*text),
+            // The polyhedral optimizer does more with the lowered loops, so it waits for them.
+            (None, None) => (&*text.replace("default<O3>", "default<O2>"), &*text),
         };
         let stages: Vec<_> =
             [before, LOWERING, after].into_iter().filter(|text| !text.is_empty()).collect();

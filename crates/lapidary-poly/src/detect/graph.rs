@@ -6,21 +6,19 @@ use lapidary_analysis::affine::Obstacle;
 use lapidary_analysis::{Loop, LoopHints, Loops};
 use lapidary_ir::{Block, Body, DomTree, Edge, Op, Opcode, Symbols, Table, Value};
 
+use super::MOST_DEPTH;
 use super::screen::screen;
 use crate::guard::FALLBACK_HINT;
 
 /// The most blocks of a region.
 const MOST_BLOCKS: usize = 300;
 
-/// How deeply its loops may nest.
-const MOST_DEPTH: u32 = 12;
-
 /// How many branches before a loop a region may start.
 const MOST_GUARDS: usize = 4;
 
 /// Some loops, and what lies between them.
 #[derive(Clone)]
-pub(crate) struct Region {
+pub(crate) struct Stretch {
     /// The edges that enter it: one of a branch, or all.
     pub(crate) entries: Vec<Edge>,
     /// Each after those that lead to it, with those of a loop together.
@@ -31,7 +29,7 @@ pub(crate) struct Region {
     pub(crate) nests: Vec<Loop>,
 }
 
-impl Region {
+impl Stretch {
     /// Each of its values that is used after its exit, with the ops that use it there.
     pub(crate) fn uses_after(&self, body: &Body) -> Vec<(Value, Vec<Op>)> {
         let (mut is_after, mut pending) = (Table::<Block, bool>::default(), vec![self.exit]);
@@ -127,7 +125,7 @@ impl Graph<'_> {
         first: Loop,
         fails: &Table<Block, bool>,
         is_free: &impl Fn(Loop) -> bool,
-    ) -> Vec<Region> {
+    ) -> Vec<Stretch> {
         let (body, header, level) = (self.body, self.loops.header(first), self.loops.parent(first));
         let is_entry = |&edge: &Edge| {
             !self.loops.contains(first, body.source(edge))
@@ -143,7 +141,7 @@ impl Graph<'_> {
             matches!(opcode, Some(Opcode::JUMP | Opcode::BR | Opcode::SWITCH))
         };
         let starts = starts.chain(guards.map(|it| body.edges_out(it))).filter(is_branch);
-        let mut regions: Vec<Region> =
+        let mut regions: Vec<Stretch> =
             starts.flat_map(|it| self.grow(it, level, fails, is_free)).collect();
         regions.retain(|it| it.nests.contains(&first));
         regions.sort_by_key(|it| (std::cmp::Reverse(it.nests.len()), it.blocks.len()));
@@ -158,9 +156,9 @@ impl Graph<'_> {
         level: Option<Loop>,
         fails: &Table<Block, bool>,
         is_free: &impl Fn(Loop) -> bool,
-    ) -> Vec<Region> {
+    ) -> Vec<Stretch> {
         let (body, loops) = (self.body, &self.loops);
-        let (mut blocks, mut nests, mut found) = (Vec::new(), Vec::new(), Vec::<Region>::new());
+        let (mut blocks, mut nests, mut found) = (Vec::new(), Vec::new(), Vec::<Stretch>::new());
         let mut ahead: Vec<Block> = entries.iter().map(|&it| body.target(it)).collect();
         while blocks.len() <= MOST_BLOCKS {
             let mut seen = blocks.clone();
@@ -168,7 +166,7 @@ impl Graph<'_> {
             if let [exit] = ahead[..]
                 && nests.len() > found.last().map_or(0, |it| it.nests.len())
             {
-                found.push(Region {
+                found.push(Stretch {
                     entries: entries.to_vec(),
                     blocks: blocks.clone(),
                     exit,
