@@ -1,5 +1,7 @@
 // Kernels in which each iteration works on elements of its own.
 
+#include <stddef.h>
+
 void saxpy(int n, float a, const float *x, float *y) {
   for (int i = 0; i < n; i++)
     y[i] = a * x[i] + y[i];
@@ -12,14 +14,15 @@ void fill(float *y) {
 
 // `instcombine` makes a shift of the product, and an `or` of the sum.
 void interleave(const float *even, const float *odd, float *y) {
-  for (int i = 0; i < 24; i++) {
+  for (unsigned i = 0; i < 24; i++) {
     y[2 * i] = even[i];
     y[2 * i + 1] = odd[i];
   }
 }
 
-void complex_product(int n, const float *restrict a, const float *restrict b, float *restrict y) {
-  for (int i = 0; i < n; i++) {
+void complex_product(size_t n, const float *restrict a, const float *restrict b,
+                     float *restrict y) {
+  for (size_t i = 0; i < n; i++) {
     y[2 * i] = a[2 * i] * b[2 * i] - a[2 * i + 1] * b[2 * i + 1];
     y[2 * i + 1] = a[2 * i] * b[2 * i + 1] + a[2 * i + 1] * b[2 * i];
   }
@@ -48,8 +51,8 @@ void every_third(int n, float *y) {
     y[i] = y[i] / 2 - 1;
 }
 
-void clamp(unsigned long n, float most, const float *x, float *y) {
-  for (unsigned long i = 0; i < n; i++) {
+void clamp(size_t n, float most, const float *x, float *y) {
+  for (size_t i = 0; i < n; i++) {
     float positive = x[i] < 0 ? 0 : x[i];
     y[i] = positive > most ? most : positive;
   }
@@ -70,6 +73,19 @@ void add_bias(int rows, int columns, const float *bias, float *y) {
   for (int i = 0; i < rows; i++)
     for (int j = 0; j < columns; j++)
       y[i * columns + j] += bias[j];
+}
+
+void pool(const float *x, float *y) {
+  for (int i = 0; i < 4; i++)
+    for (int j = 0; j < 4; j++)
+      y[i * 4 + j] = x[2 * i * 8 + 2 * j] + x[(2 * i + 1) * 8 + 2 * j + 1];
+}
+
+// `clang -O2` counts the outer loop with a flag.
+void stereo(int frames, const float *gain, float *y) {
+  for (int channel = 0; channel < 2; channel++)
+    for (int i = 0; i < frames; i++)
+      y[2 * i + channel] *= gain[channel];
 }
 
 struct particle {

@@ -6,12 +6,12 @@
 
 void saxpy(int, float, const float *, float *), fill(float *);
 void interleave(const float *, const float *, float *), swap_pairs(float *);
-void complex_product(int, const float *, const float *, float *);
+void complex_product(size_t, const float *, const float *, float *);
 void gray(int, const float *, float *), reverse(int, const float *, float *);
-void every_third(int, float *), clamp(unsigned long, float, const float *, float *);
+void every_third(int, float *), clamp(size_t, float, const float *, float *);
 void widen(const float *, double *), transpose(const float[6][8], float[8][6]);
-void add_bias(int, int, const float *, float *), advance(float);
-void overwrite(const float *, float *), prefix_sum(int, float *);
+void add_bias(int, int, const float *, float *), pool(const float *, float *), advance(float);
+void stereo(int, const float *, float *), overwrite(const float *, float *), prefix_sum(int, float *);
 float dot(int, const float *, const float *);
 void smooth(int, const float *, float *), filter(const float *, const float *, float *);
 void matrix_vector(int, int, const float *, const float *, float *);
@@ -52,6 +52,7 @@ int main(void) {
     RUN(saxpy(n, 1.7f, a, y));
     RUN(saxpy(n, 1.7f, y, y + 1));
     RUN(complex_product(n, a, b, y));
+    RUN(stereo(n, a, y));
     RUN(gray(n, a, y));
     RUN(reverse(n, a, y));
     RUN(reverse(n, y, y));
@@ -71,6 +72,7 @@ int main(void) {
   RUN(interleave(y, y + 1, y));
   RUN(swap_pairs(y));
   RUN(transpose((void *)a, (void *)y));
+  RUN(pool(a, y));
   RUN(overwrite(a, y));
   RUN(filter(a, b, y));
   RUN(relax((void *)y));

@@ -116,6 +116,10 @@ impl Affine<'_> {
         fuel: &mut u32,
     ) -> Result<Condition, Obstacle> {
         let body = self.body;
+        if let Some((of, at_first)) = self.first_iteration_flag(value) {
+            let is_first = self.counters[of].first.clone() - Atom::Counter(of);
+            return Ok(Condition::NotNegative(is_first).being(at_first));
+        }
         let Some(op) = body.defining_op(value) else {
             return Ok(Condition::below(0.into(), self.unsigned(value, at, fits)?));
         };

@@ -3,7 +3,7 @@
 use lapidary_ir::{Flags, Op, Opcode, Value};
 
 use super::values::{Form, merge};
-use super::{Affine, Atom, Counter, Obstacle, Polynomial};
+use super::{Affine, Atom, Counter, Goal, Obstacle, Polynomial, Test};
 
 /// How many ops may lie between a variable and its next value.
 const MAX_STEPS: u32 = 12;
@@ -60,6 +60,26 @@ impl Affine<'_> {
                 );
             }
         }
+        for &arg in &args {
+            if let Some(form) = self.lagging(arg, of, &args) {
+                self.forms.insert(arg, Ok(form));
+            }
+        }
+    }
+
+    /// A variable that is what another was an iteration earlier, as rotation leaves them.
+    fn lagging(&mut self, arg: Value, of: usize, args: &[Value]) -> Option<Form> {
+        let (outline, counter) = (self.outline, Atom::Counter(of));
+        let [(_, start), (_, leader)] = outline.incoming(arg)[..] else { return None };
+        let leader = Some(outline.resolve(self.body, leader)).filter(|it| args.contains(it))?;
+        let mut form = self.forms.get(&leader)?.clone().ok()?;
+        let (start, step) =
+            (self.form(start, outline.loops[of].op).ok()?, form.sum.coefficient(counter));
+        form.sum = form.sum - step.clone();
+        form.is_exact &= start.is_exact;
+        merge(&mut form.fits, start.fits);
+        let first = form.sum.clone() + step * (self.counters[of].first.clone() - counter);
+        ((form.root, first) == (start.root, start.sum)).then_some(form)
     }
 
     fn start_and_step(&mut self, arg: Value, of: usize) -> Option<[Form; 2]> {
@@ -68,7 +88,8 @@ impl Affine<'_> {
         for (way, value) in outline.incoming(arg) {
             let repeats = outline.loops[of].repeats.contains(&way);
             let mut form = if repeats {
-                self.step(arg, value, of, &mut { MAX_STEPS })?
+                let step = self.step(arg, value, of, &mut { MAX_STEPS });
+                step.or_else(|| self.only_step(arg, of))?
             } else {
                 self.form(value, op).ok()?
             };
@@ -82,6 +103,30 @@ impl Affine<'_> {
         }
         let [start, step] = sides;
         Some([start?, step?])
+    }
+
+    /// For an `i1` that changes after the first iteration of a loop, that loop and its first value.
+    pub(super) fn first_iteration_flag(&self, flag: Value) -> Option<(usize, bool)> {
+        let outline = self.outline;
+        let [(_, first), (way, later)] = outline.incoming(flag)[..] else { return None };
+        let Goal::Repeat(of) = outline.ways[way].to else { return None };
+        let changes =
+            matches!((first, later), (Value::TRUE, Value::FALSE) | (Value::FALSE, Value::TRUE));
+        changes.then_some((of, first == Value::TRUE))
+    }
+
+    /// LLVM writes the variables of a loop of two iterations as their two values.
+    fn only_step(&mut self, arg: Value, of: usize) -> Option<Form> {
+        let [(_, first), (way, second)] = self.outline.incoming(arg)[..] else { return None };
+        let Test::Is(flag, holds) = self.outline.ways[way].test else { return None };
+        (self.first_iteration_flag(flag)? == (of, holds) && self.width(arg)? > 1).then_some(())?;
+        let op = self.outline.loops[of].op;
+        let (first, second) = (self.form(first, op).ok()?, self.steady_form(second, of, op)?);
+        (first.root == second.root).then(|| Form {
+            root: None,
+            sum: second.sum - first.sum,
+            ..second
+        })
     }
 
     /// What is added to `arg` to give `next`, if that is the same in each iteration.

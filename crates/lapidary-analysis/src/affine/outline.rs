@@ -1,6 +1,6 @@
 //! Code as a list of straight parts, with the ways between them and the loops around them.
 
-use lapidary_ir::{Block, Body, Def, Edge, Effects, Op, Opcode, Symbols, Value};
+use lapidary_ir::{Block, Body, Def, DomTree, Edge, Effects, Op, Opcode, Symbols, Value};
 use rustc_hash::FxHashMap;
 
 use super::Obstacle;
@@ -8,6 +8,9 @@ use crate::{BulkOp, Loops};
 
 /// The most ops of a prelude.
 const MAX_PRELUDE: usize = 128;
+
+/// How deeply the loops of a whole function may nest.
+const MAX_LOOP_DEPTH: u32 = 64;
 
 /// When control takes a way.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -112,12 +115,50 @@ impl Outline {
         blocks: &[Block],
         exit: Block,
     ) -> Result<Self, Obstacle> {
+        Self::lay_out(body, symbols, loops, entries, blocks, Some(exit))
+    }
+
+    /// The outline of a whole function. Each `ret` is a way to its end, with the results.
+    pub fn of_function(
+        body: &Body,
+        symbols: &Symbols,
+        loops: &Loops,
+        dominators: &DomTree,
+    ) -> Result<Self, Obstacle> {
+        let mut blocks = dominators.reverse_postorder().to_vec();
+        blocks.retain(|&block| body.region_of(block) == Body::ROOT);
+        let ranks: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+        let is_tangled = |&&block: &&Block| {
+            let is_odd = |it| !loops.is_natural(it) || loops.depth(it) > MAX_LOOP_DEPTH;
+            loops.headed_by(block).is_some_and(is_odd)
+        };
+        if let Some(op) = blocks.iter().find(is_tangled).and_then(|&block| body.last_op(block)) {
+            return Err(Obstacle::new(op, "this loop has several entries, or lies too deep"));
+        }
+        blocks.sort_by_cached_key(|&block| {
+            let around = std::iter::successors(loops.innermost(block), |&it| loops.parent(it));
+            let mut path = vec![ranks[&block]];
+            path.extend(around.map(|it| ranks[&loops.header(it)]));
+            path.reverse();
+            path
+        });
+        Self::lay_out(body, symbols, loops, &[], &blocks, None)
+    }
+
+    fn lay_out(
+        body: &Body,
+        symbols: &Symbols,
+        loops: &Loops,
+        entries: &[Edge],
+        blocks: &[Block],
+        exit: Option<Block>,
+    ) -> Result<Self, Obstacle> {
         let mut this = Self::default();
         this.add_part(None, &[]);
         this.prelude =
             entries.first().map_or(Vec::new(), |&it| prelude(body, symbols, body.edge_op(it)));
         let (mut firsts, mut numbers) = (FxHashMap::default(), FxHashMap::default());
-        let mut branches = vec![(0, entries)];
+        let (mut branches, mut returns) = (vec![(0, entries)], Vec::new());
         for &block in blocks {
             let Some(end) = body.last_op(block) else { continue };
             if let Some(headed) = loops.headed_by(block) {
@@ -125,11 +166,24 @@ impl Outline {
                 numbers.insert(headed, this.add_loop(parent, end));
             }
             let within = loops.innermost(block).and_then(|it| numbers.get(&it).copied());
-            firsts.insert(block, this.add_part(within, body.block_args(block)));
+            if exit.is_none() && body.is_entry(block) {
+                let first = this.add_part(None, &[]);
+                this.add_way(0, Goal::Part(first), Test::Always, &[], end);
+            } else {
+                firsts.insert(block, this.add_part(within, body.block_args(block)));
+            }
             let ops: Vec<Op> = body.ops(block).filter(|&op| op != end).collect();
             branches.push((this.add_ops(body, symbols, &ops)?, body.edges(end)));
+            if exit.is_none() && body.edges(end).is_empty() {
+                returns.push((this.parts.len() - 1, end));
+            }
         }
-        firsts.insert(exit, this.add_part(None, &[]));
+        let last = this.add_part(None, &[]);
+        firsts.extend(exit.map(|exit| (exit, last)));
+        for (from, op) in returns {
+            let to = if body.opcode(op) == Opcode::RET { Goal::Part(last) } else { Goal::Failure };
+            this.add_way(from, to, Test::Always, body.operands(op), op);
+        }
         for (from, edges) in branches {
             for (index, &edge) in edges.iter().enumerate() {
                 let op = body.edge_op(edge);

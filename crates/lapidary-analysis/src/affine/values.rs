@@ -249,6 +249,7 @@ impl Affine<'_> {
                 let (left, right) = (self.form(left, op)?, self.form(right, op)?);
                 self.combine(op, left, right)
             }
+            (Opcode::OR, &[left, right]) if !is_invariant => self.beside(op, left, right),
             (Opcode::AFFINE_APPLY | Opcode::AFFINE_MIN | Opcode::AFFINE_MAX, _) => {
                 let applied =
                     AppliedMap::of(body, op).ok_or_else(|| Obstacle::new(op, "it has no map"))?;
@@ -312,6 +313,24 @@ impl Affine<'_> {
             }
             _ => false,
         }
+    }
+
+    /// An `or` is a sum, provided that one side stays clear of the bits that the other may have.
+    fn beside(&mut self, op: Op, left: Value, right: Value) -> Result<Form, Obstacle> {
+        let possible = |value| {
+            let zeros = KnownBits::of(self.body, value).map_or(0, |it| it.zeros.unsigned());
+            let bits = !zeros & ((1 << self.width(value).unwrap_or(64)) - 1);
+            (bits.trailing_zeros(), u128::BITS - bits.leading_zeros())
+        };
+        let (low, high) =
+            if possible(left) < possible(right) { (left, right) } else { (right, left) };
+        let (start @ 1..64, end) = possible(high) else {
+            return Err(Obstacle::new(op, "it is an `or` of numbers whose bits may overlap"));
+        };
+        let (mut low, high) = (self.form(low, op)?, self.form(high, op)?);
+        let (_, below_end) = low.sum.divide(&(1 << end).into());
+        self.require(&below_end, [0, (1 << start) - 1], op, &mut low.fits);
+        self.combine(op, low, high)
     }
 
     fn combine(&mut self, op: Op, mut left: Form, right: Form) -> Result<Form, Obstacle> {

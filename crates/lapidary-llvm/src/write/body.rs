@@ -1,6 +1,8 @@
 //! Blocks, phis, operands and debug records.
 
-use lapidary_ir::{Block, Body, DebugKind, DebugRecord, Edge, Flags, Md, Opcode, Type, Value};
+use lapidary_ir::{
+    Block, Body, DebugKind, DebugRecord, Edge, Flags, Md, Opcode, Region, Type, Value,
+};
 
 use super::locals::{Local, Locals};
 use super::printer::Printer;
@@ -14,9 +16,28 @@ pub(super) struct BodyPrinter<'p, 'a> {
 
 impl BodyPrinter<'_, '_> {
     pub(super) fn blocks(&mut self) {
+        self.region(Body::ROOT);
+    }
+
+    /// Shows a region of a dialect's op, indented, to a person who watches passes.
+    #[cold]
+    pub(super) fn inner_region(&mut self, region: Region) {
+        let args = self.body.entry_of(region).map_or(&[][..], |entry| self.body.block_args(entry));
+        self.p.put(" (");
+        self.typed_list(args);
+        self.p.put(")");
+        let start = self.p.out.len();
+        self.region(region);
+        let lines = self.p.out.split_off(start);
+        let lines: Vec<_> = lines.split(|&byte| byte == b'\n').collect();
+        self.p.out.extend(lines.join(&b"\n  "[..]));
+    }
+
+    #[inline]
+    fn region(&mut self, region: Region) {
         let body = self.body;
         self.p.put(" {");
-        for block in body.blocks(Body::ROOT) {
+        for block in body.blocks(region) {
             self.label(block);
             if !body.is_entry(block) {
                 (0..body.block_args(block).len()).for_each(|index| self.phi(block, index));

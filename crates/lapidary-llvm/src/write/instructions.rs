@@ -17,6 +17,10 @@ impl BodyPrinter<'_, '_> {
         self.p.put("  ");
         if ty != Type::VOID {
             self.value(body.result(op));
+            for &further in body.further_results(op) {
+                self.p.put(", ");
+                self.value(further);
+            }
             self.p.put(" = ");
         }
         match (opcode, body.operands(op)) {
@@ -65,9 +69,13 @@ impl BodyPrinter<'_, '_> {
             PropsData::Unknown(name, _) => self.p.cx.text(*name),
             _ => self.body.info(op).name.into(),
         };
-        self.p.unspellable(format!("the op '{name}'"));
-        self.p.put(&format!(" {name} "));
-        self.typed_list(self.body.operands(op));
+        self.p.refuse(format!("the op '{name}'"));
+        self.p.locate_fault(|| self.body.origin(op));
+        let operands = self.body.operands(op);
+        self.p.put(&name);
+        self.p.put(if operands.is_empty() { "" } else { " " });
+        self.typed_list(operands);
+        self.body.regions(op).iter().for_each(|&region| self.inner_region(region));
     }
 
     #[inline]

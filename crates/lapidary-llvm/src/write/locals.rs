@@ -63,11 +63,12 @@ impl Locals {
         for &param in body.params() {
             values[param] = namer.assign(body.value_name(param));
         }
-        for block in body.blocks(Body::ROOT) {
+        for block in body.all_blocks() {
+            let is_start = body.entry_of(Body::ROOT) == Some(block);
             let fallback =
                 || body.label(block).filter(|_| name_labels).map(|_| body.cx().name("label"));
             blocks[block] = namer.assign(body.block_name(block).or_else(fallback));
-            for &arg in body.block_args(block).iter().filter(|_| !body.is_entry(block)) {
+            for &arg in body.block_args(block).iter().filter(|_| !is_start) {
                 values[arg] = namer.assign(body.value_name(arg));
             }
             for op in body.ops(block).filter(|&op| body.result_type(op) != Type::VOID) {
@@ -76,6 +77,9 @@ impl Locals {
                     &[constant] if body.opcode(op) == Opcode::CONSTANT => Local::Constant(constant),
                     _ => namer.assign(body.value_name(result)),
                 };
+                for &further in body.further_results(op) {
+                    values[further] = namer.assign(body.value_name(further));
+                }
             }
         }
         Self { values, blocks }

@@ -87,7 +87,8 @@ pub fn write(module: &Module, out: &mut dyn Write) -> Result<(), WriteError> {
 }
 
 /// Writes one function for a person to read, without the attribute groups and metadata nodes that
-/// it refers to. What LLVM IR cannot express is marked `<unspellable>`.
+/// it refers to. A dialect's op is shown with its operands and regions, and whatever else LLVM IR
+/// cannot express is marked `<unspellable>`.
 pub fn write_function(
     body: &Body,
     symbols: &Symbols,

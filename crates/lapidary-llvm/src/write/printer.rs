@@ -90,6 +90,11 @@ impl<'a> Text<'a> {
     #[cold]
     pub(super) fn unspellable(&mut self, what: String) {
         self.put("<unspellable>");
+        self.refuse(what);
+    }
+
+    /// Notes that the text is not LLVM IR.
+    pub(super) fn refuse(&mut self, what: String) {
         self.fault.get_or_insert(Diagnostic::new(None, format!("LLVM IR cannot express {what}")));
     }
 

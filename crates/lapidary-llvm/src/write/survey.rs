@@ -29,7 +29,7 @@ pub(super) fn attached(cx: &Context, notes: Dict) -> impl Iterator<Item = Md> + 
 impl Survey {
     pub(super) fn of(body: &Body) -> Self {
         let mut survey = Self::default();
-        for block in body.blocks(Body::ROOT) {
+        for block in body.all_blocks() {
             survey.labelled.extend(body.label(block).map(|label| (label, block)));
             for info in body.block_args(block).iter().map(|&arg| body.arg_info(arg)) {
                 survey

@@ -1,0 +1,7 @@
+//! The accelerator's commands, on what clang and LLVM make of C.
+
+mod guide;
+mod random;
+mod refusals;
+mod routes;
+mod shell;
