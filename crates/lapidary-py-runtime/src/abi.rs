@@ -111,6 +111,12 @@ pub enum Singleton {
     Unbound,
 }
 
+impl Singleton {
+    /// Each, at the position of its number.
+    pub const ALL: &[Self] =
+        &[Self::None, Self::False, Self::True, Self::NotImplemented, Self::Ellipsis, Self::Stop, Self::Unbound];
+}
+
 macro_rules! numbered {
     ($(#[$doc:meta])* $name:ident { $($variant:ident $text:literal)* }) => {
         $(#[$doc])*

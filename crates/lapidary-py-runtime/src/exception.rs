@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::prelude::*;
-use crate::start::DEPTH;
+use crate::start::{DEPTH, DEPTH_LIMIT};
 use crate::traceback::Traceback;
 
 /// An exception is pending.
@@ -116,12 +116,12 @@ pub fn instance_of(value: Value, what: &str) -> Outcome {
 /// Runs `inner`, which may come back here, as one more level of recursion.
 #[inline(always)]
 pub fn nested<T>(place: &str, inner: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-    if *DEPTH.get() <= 0 {
+    if *DEPTH.get() >= *DEPTH_LIMIT.get() {
         return fail!(RecursionError, "maximum recursion depth exceeded{place}");
     }
-    *DEPTH.get() -= 1;
-    let outcome = inner();
     *DEPTH.get() += 1;
+    let outcome = inner();
+    *DEPTH.get() -= 1;
     outcome
 }
 

@@ -34,13 +34,16 @@ pub struct State {
 // SAFETY: every field is an option of a pointer, or a number.
 pub static STATE: Global<State> = Global::new(unsafe { MaybeUninit::zeroed().assume_init() });
 
-/// How many more calls may nest.
+/// How many calls are running. Each leaves it as it found it.
 #[unsafe(export_name = "py_depth")]
 pub static DEPTH: Global<i64> = Global::new(0);
 
+#[unsafe(export_name = "py_depth_limit")]
+pub static DEPTH_LIMIT: Global<i64> = Global::new(0);
+
 pub fn set_recursion_limit(limit: i64) {
     let mut state = STATE.get();
-    *DEPTH.get() += limit.min(state.most_frames) - state.recursion_limit.min(state.most_frames);
+    *DEPTH_LIMIT.get() = limit.min(state.most_frames);
     state.recursion_limit = limit;
 }
 

@@ -4,6 +4,8 @@
 //! `LEVEL` stands for `O0` to `Oz`. `lapidary opt -O2 --print-pipeline` shows what a level comes to.
 
 mod polyhedral;
+#[cfg(feature = "python")]
+mod python;
 
 use lapidary_pass::Passes;
 
@@ -183,7 +185,13 @@ impl ExtensionPoint {
 pub(crate) fn register(passes: &mut Passes) {
     ExtensionPoint::ALL.iter().for_each(|point| passes.add_extension_point(point.name()));
     Polyhedral::default().register(passes);
-    for (name, rows) in TABLE {
+    register_table(passes, TABLE);
+    #[cfg(feature = "python")]
+    register_table(passes, python::TABLE);
+}
+
+fn register_table(passes: &mut Passes, table: &[(&str, Rows)]) {
+    for (name, rows) in table {
         for level in LEVELS.chars() {
             let steps = rows.iter().filter(|row| row.0.contains(level));
             let text = steps.map(|row| row.1).collect::<Vec<_>>().join(",");

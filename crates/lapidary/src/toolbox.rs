@@ -42,6 +42,11 @@ impl Toolbox {
         lapidary_transforms::register_passes(&mut toolbox.passes);
         #[cfg(feature = "polyhedral")]
         lapidary_poly::register_passes(&mut toolbox.passes);
+        #[cfg(feature = "python")]
+        {
+            lapidary_py::register_dialects(&mut toolbox.registry);
+            lapidary_py::register_passes(&mut toolbox.passes);
+        }
         crate::pipelines::register(&mut toolbox.passes);
         // Pylir's users know the passes that came from it by such names.
         toolbox.passes.add_prefix("pylir-");

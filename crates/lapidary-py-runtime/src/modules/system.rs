@@ -61,7 +61,7 @@ const SYS: Methods = &[
     ("intern _", |a| Ok(a[0])),
     ("getrecursionlimit", |_| ok(STATE.get().recursion_limit)),
     ("setrecursionlimit _", |a| {
-        let depth = STATE.get().recursion_limit.min(STATE.get().most_frames) - *DEPTH.get();
+        let depth = *DEPTH.get();
         match a[0].index()? {
             ..1 => fail!(ValueError, "recursion limit must be greater or equal than 1"),
             limit if limit <= depth => fail!(

@@ -28,6 +28,9 @@ pub(crate) fn with_deep_stacks<T: Send>(
     threads.map_err(refuse)?.install(work)
 }
 
+/// Makes a module of files that are not IR.
+type FrontEnd = Box<dyn Fn(Arc<Registry>) -> Result<Module, Failure> + Send + Sync>;
+
 /// The text of a module, and what diagnostics call it.
 pub(crate) struct Source {
     pub(crate) name: String,
@@ -40,6 +43,8 @@ pub(crate) struct Source {
     path: Option<PathBuf>,
     /// The files that are linked with it. Their offsets go on where those of the one before end.
     pub(crate) linked: Vec<Source>,
+    /// What makes one module of it and those, if they are not IR.
+    pub(crate) front_end: Option<FrontEnd>,
 }
 
 impl Source {
@@ -53,7 +58,16 @@ impl Source {
             held: Mutex::new(Some(Arc::new(text))),
             path: None,
             linked: Vec::new(),
+            front_end: None,
         }
+    }
+
+    /// The names and texts of a program in another language. There must be at least one.
+    #[cfg(feature = "python")]
+    pub(crate) fn of_front_end(files: impl Iterator<Item = (String, Vec<u8>)>, front_end: FrontEnd) -> Self {
+        let mut linked: Vec<_> = files.map(|(name, text)| Self::new(name, text)).collect();
+        let main = linked.remove(0);
+        Self { format: Format::Llvm, linked, front_end: Some(front_end), ..main }
     }
 
     /// What a front end has made of the file `name`.
@@ -159,6 +173,11 @@ impl Source {
         registry: Arc<Registry>,
         options: &ReadOptions<'_>,
     ) -> Result<Module, Failure> {
+        if let Some(front_end) = &self.front_end {
+            let module = front_end(registry)?;
+            lapidary_ir::verify_module(&module).map_err(|fault| self.failure(Blame::Lapidary, &fault))?;
+            return Ok(module);
+        }
         let module = match self.format() {
             Format::Llvm => lapidary_llvm::read(&self.text(), registry),
             Format::Mlir => lapidary_mlir::read_with(&self.text(), registry, options),

@@ -10,6 +10,8 @@ mod opt;
 mod output;
 mod passes;
 mod plugins;
+#[cfg(feature = "python")]
+mod python;
 mod reduce;
 mod run;
 mod trial;
@@ -44,6 +46,10 @@ enum Command {
     Reduce(Box<reduce::Arguments>),
     /// Say what -O3 does to each loop nest, or why it does nothing
     Explain(Box<explain::Arguments>),
+    /// Compile Python to native code
+    #[cfg(feature = "python")]
+    #[command(subcommand)]
+    Py(python::Arguments),
     /// Compile C as clang does, with Lapidary as the middle end
     Cc(cc::Arguments),
     /// Compile C++ as clang++ does, with Lapidary as the middle end
@@ -91,6 +97,8 @@ fn run() -> Result<ExitCode, Failure> {
         Command::Explain(arguments) => explain::run(*arguments),
         Command::Cc(arguments) => cc::run("clang", arguments),
         Command::Cxx(arguments) => cc::run("clang++", arguments),
+        #[cfg(feature = "python")]
+        Command::Py(arguments) => return python::run(arguments),
         Command::Run(arguments) => return run::run(arguments),
     };
     done.map(|()| ExitCode::SUCCESS)

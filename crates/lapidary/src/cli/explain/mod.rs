@@ -19,7 +19,7 @@ use super::output::print;
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub(crate) struct Arguments {
-    /// A file of LLVM IR, MLIR, C or C++, or - for IR on standard input
+    /// A file of LLVM IR, MLIR, C, C++ or Python, or - for IR on standard input
     input: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -32,6 +32,10 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(Arguments { input, json, clang, flags }: Arguments) -> Result<(), Failure> {
+    #[cfg(feature = "python")]
+    if input.extension().is_some_and(|it| it == "py") && clang.is_empty() {
+        return super::python::explain(&input, flags, json);
+    }
     let optimizer = Optimizer::new(flags.or_level("3"))?;
     let driver = clang::driver_for(&input);
     let source = match (driver, clang.first()) {

@@ -92,7 +92,7 @@ pub(super) fn misuse(flag: &str, value: &str, error: &PipelineError) -> Failure 
 }
 
 impl Flags {
-    pub(super) fn require_one_pipeline(&self) -> Result<(), Failure> {
+    pub(crate) fn require_one_pipeline(&self) -> Result<(), Failure> {
         if let (Some(level), Some(passes)) = (&self.level, &self.passes) {
             let name = if self.target.is_some() { "target" } else { "default" };
             let message = format!(
@@ -106,6 +106,18 @@ impl Flags {
     /// These flags, with a level if they ask for no pipeline.
     pub(crate) fn or_level(self, level: &str) -> Self {
         Self { level: self.level.or(Some(level.to_owned())), ..self }
+    }
+
+    /// These flags, with another standard pipeline of their level unless they name passes.
+    #[cfg(feature = "python")]
+    pub(crate) fn or_pipeline(self, text: impl FnOnce(&str) -> String) -> Self {
+        let standard = self.level().map(text);
+        Self { passes: self.passes.or(standard), ..self }
+    }
+
+    #[cfg(feature = "python")]
+    pub(crate) fn level(&self) -> Option<&str> {
+        self.level.as_deref()
     }
 
     /// The text of the pipeline that the flags ask for.

@@ -43,8 +43,9 @@ impl Linker {
     ) -> Result<Module, Failure> {
         let mut module = source.parse(registry.clone(), options)?;
         let takes_annexes = !self.annexes.is_empty() && source.format() == Format::Llvm;
-        if takes_annexes || !source.linked.is_empty() {
-            let others = source.linked.iter().map(|file| file.parse(registry.clone(), options));
+        let others = if source.front_end.is_some() { &[][..] } else { &source.linked };
+        if takes_annexes || !others.is_empty() {
+            let others = others.iter().map(|file| file.parse(registry.clone(), options));
             let modules: Result<Vec<_>, _> = [Ok(module)].into_iter().chain(others).collect();
             module = self.link(&modules?, source, registry)?;
         }

@@ -26,7 +26,7 @@ pub(super) use self::flags::{accept_llvm_habits, pair};
 use self::mlir::MlirFlags;
 pub(super) use self::namer::Namer;
 pub(super) use self::optimizer::Optimizer;
-use self::optimizer::write_module;
+pub(super) use self::optimizer::write_module;
 pub(super) use self::print_ir::function_text;
 pub(super) use self::rerun::{Rerun, RerunFlags};
 use super::failure::{Blame, Failure, write_to_stderr};

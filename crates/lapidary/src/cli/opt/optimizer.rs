@@ -149,7 +149,7 @@ impl Optimizer {
     }
 
     /// Reads and optimizes a module, hands it to `finish`, and prints the reports that were asked for.
-    pub(super) fn run(
+    pub(crate) fn run(
         &self,
         source: &Source,
         options: &ReadOptions<'_>,
@@ -213,7 +213,7 @@ impl Optimizer {
     }
 }
 
-pub(super) fn write_module(
+pub(crate) fn write_module(
     module: &Module,
     source: &Source,
     out: &mut dyn Write,

@@ -1,0 +1,61 @@
+"""The names that annotations use. Annotations are not evaluated, so these do next to nothing."""
+
+TYPE_CHECKING = False
+
+
+class _Form:
+    def __init__(self, name: str, *constraints: object, **options: object) -> None:
+        self.__name__ = name
+
+    def __getitem__(self, arguments: object) -> "_Form":
+        return self
+
+    def __or__(self, other: object) -> "_Form":
+        return self
+
+    def __ror__(self, other: object) -> "_Form":
+        return self
+
+    def __repr__(self) -> str:
+        raise NotImplementedError("showing a form of typing is not supported")
+
+
+class Generic:
+    __slots__ = ()
+
+    def __class_getitem__(cls, arguments: object) -> type:
+        return cls
+
+
+def cast(form: object, value: object) -> object:
+    return value
+
+
+def final(definition: object) -> object:
+    return definition
+
+
+TypeVar = _Form
+Any = _Form("Any")
+Callable = _Form("Callable")
+ClassVar = _Form("ClassVar")
+DefaultDict = _Form("DefaultDict")
+Deque = _Form("Deque")
+Dict = _Form("Dict")
+Final = _Form("Final")
+FrozenSet = _Form("FrozenSet")
+Generator = _Form("Generator")
+Hashable = _Form("Hashable")
+Iterable = _Form("Iterable")
+Iterator = _Form("Iterator")
+List = _Form("List")
+Literal = _Form("Literal")
+Mapping = _Form("Mapping")
+NoReturn = _Form("NoReturn")
+Optional = _Form("Optional")
+Self = _Form("Self")
+Sequence = _Form("Sequence")
+Set = _Form("Set")
+Tuple = _Form("Tuple")
+Type = _Form("Type")
+Union = _Form("Union")

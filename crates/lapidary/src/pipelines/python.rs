@@ -1,0 +1,40 @@
+//! The pipelines of Python programs, each of which goes on where the one before ends.
+
+use super::Rows;
+
+pub(super) const TABLE: &[(&str, Rows)] =
+    &[("python-py", TO_PY), ("python-pymem", TO_PYMEM), ("python", TO_LLVM), ("python-simplify", SIMPLIFY)];
+
+#[rustfmt::skip]
+const TO_PY: Rows = &[
+    ("0123sz", "extension<start>"),
+    ("0123sz", "class-body-outlining"),
+    ("0123sz", "func-outlining"),
+    ("0123sz", "dce,sroa,simplifycfg"),
+    // The names of a module become variables, and most of those constants.
+    (" 123sz", "global-sroa"),
+    (" 123sz", "fold-globals"),
+    (" 123sz", "global-load-store-elimination"),
+    (" 123sz", "fixpoint<max-iteration-count=3;quiet>(py-propagate-types,py-resolve-calls,python-simplify<LEVEL>,globaldce)"),
+    ("  23  ", "py-guess-calls"),
+    ("  23  ", "inliner<threshold=400;last-call-bonus=0;max-inlining-iterations=1>(python-simplify<LEVEL>,py-resolve-calls)"),
+    ("  23  ", "globaldce,py-propagate-types,python-simplify<LEVEL>"),
+    (" 123sz", "extension<after-inlining>"),
+    (" 123  ", "expand-py-dialect"),
+    (" 123  ", "simplifycfg,py-unbox-floats,early-cse,jump-threading,conditionals-implications,simplifycfg"),
+];
+
+/// One function, while its operations are still Python's.
+const SIMPLIFY: Rows = &[(" 123sz", "py-canonicalize,jump-threading,simplifycfg,early-cse,py-canonicalize,simplifycfg,dce")];
+
+const TO_PYMEM: Rows = &[("0123sz", "python-py<LEVEL>,py-lower-generators,convert-py-to-pymem")];
+
+#[rustfmt::skip]
+const TO_LLVM: Rows = &[
+    ("0123sz", "python-pymem<LEVEL>"),
+    ("0   sz", "convert-py-to-llvm<no-inline-allocation>"),
+    (" 123  ", "convert-py-to-llvm"),
+    (" 123sz", "mem2reg,early-cse,instcombine,simplifycfg,dce"),
+    (" 123sz", "globaldce"),
+    ("0123sz", "extension<end>"),
+];
