@@ -32,6 +32,8 @@ const DEBIAN_PACKAGES: &[(&str, Probe)] = &[
     ("cmake", Probe::Program("cmake")),
     ("gdb", Probe::Program("gdb")),
     ("make", Probe::Program("make")),
+    ("pypy3", Probe::Program("pypy3")),
+    ("python3-pip", Probe::Program("/usr/bin/pip3")),
     ("time", Probe::Program("time")),
 ];
 

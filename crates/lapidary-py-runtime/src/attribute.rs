@@ -115,7 +115,7 @@ pub fn look_up(object: Value, name: Value, cache: Option<Ref<Cache>>) -> Outcome
     let Some(found) = inherited else {
         return Ok((class.has_dict && name.str() == "__dict__").then(|| object.attribute_dict().value()));
     };
-    if found.special(Special::Get).is_none() && !shape.is_dictionary {
+    if found.special(Special::Get).is_none() && !is_method(found) && !shape.is_dictionary {
         remember(cache, name, 0, found.bits() as usize, How::Constant);
     }
     bind(found, Some(object), class).map(Some)

@@ -13,7 +13,10 @@ use crate::process::Run;
 
 pub struct Sample {
     pub seconds: f64,
+    /// In the program and in the kernel, to a hundredth of a second.
+    pub processor_seconds: f64,
     pub peak_megabytes: f64,
+    pub output: String,
 }
 
 /// Runs the whole process once.
@@ -23,14 +26,16 @@ pub struct Sample {
 pub fn sample(command: &Command) -> Result<Sample> {
     let report = tempfile::NamedTempFile::new()?;
     let mut timed = Command::new("time");
-    timed.args(["--format=%M", "--output"]).arg(report.path());
+    timed.args(["--format=%M %U %S", "--output"]).arg(report.path());
     timed.arg(command.get_program()).args(command.get_args());
+    command.get_current_dir().into_iter().for_each(|folder| _ = timed.current_dir(folder));
     let start = Instant::now();
-    timed.quietly()?;
+    let output = timed.quietly()?;
     let seconds = start.elapsed().as_secs_f64();
-    let kibibytes: f64 =
-        fs::read_to_string(report.path())?.trim().parse().context("time's report")?;
-    Ok(Sample { seconds, peak_megabytes: kibibytes * 1024.0 / 1e6 })
+    let report = fs::read_to_string(report.path())?;
+    let figures: Vec<f64> = report.split_whitespace().flat_map(str::parse).collect();
+    let [kibibytes, user, system] = figures.try_into().ok().context("time's report")?;
+    Ok(Sample { seconds, processor_seconds: user + system, peak_megabytes: kibibytes * 1024.0 / 1e6, output })
 }
 
 /// Returns a sample of `ours` and one of `theirs` for each round. They take turns to go first.

@@ -6,6 +6,7 @@ mod loops;
 mod manager;
 mod measure;
 mod middle_end;
+mod python;
 
 use std::path::PathBuf;
 
@@ -35,6 +36,8 @@ pub struct Arguments {
 enum Suite {
     /// Time the loop kernels against clang, Polly and OpenBLAS
     Loops(loops::Arguments),
+    /// Time compiled Python programs against CPython and PyPy
+    Python(python::Arguments),
 }
 
 pub fn run(Arguments { suite, lapidary, filters, rounds }: &Arguments) -> Result<()> {
@@ -44,6 +47,9 @@ pub fn run(Arguments { suite, lapidary, filters, rounds }: &Arguments) -> Result
     };
     if let Some(Suite::Loops(arguments)) = suite {
         return loops::run(&prepare_tools()?, arguments);
+    }
+    if let Some(Suite::Python(arguments)) = suite {
+        return python::run(&prepare_tools()?, arguments);
     }
     let selected: Vec<_> =
         COMPARISONS.iter().filter(|(name, _)| is_selected(name, filters)).collect();

@@ -68,7 +68,7 @@ pub fn definition(ty: Type) -> (usize, &'static [Methods]) {
         Type::Module => (0, &[modules::METHODS]),
         Type::Array => (0, &[SIZED, array::METHODS, array::ORDER]),
         Type::Deque => (size_of::<deque::Deque>(), &[SIZED, deque::METHODS, deque::ORDER]),
-        Type::File => (0, &[io::SHARED, io::FILE]),
+        Type::File => (size_of::<io::Stream>(), &[io::SHARED, io::FILE]),
         Type::StringIo => (size_of::<io::Stream>(), &[io::SHARED, io::STRING]),
         Type::Random => (size_of::<random::Twister>(), &[random::METHODS]),
         Type::BaseException => (size_of::<exception::Exception>(), &[exception::METHODS]),

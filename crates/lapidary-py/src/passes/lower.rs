@@ -165,7 +165,7 @@ fn define_main(module: &mut Module) -> Option<()> {
     let cx = module.cx().clone();
     let symbols = module.symbols_mut();
     let (run, settable) = (symbols.lookup(cx.name(MAIN))?, setting(symbols, SETTABLE)?);
-    let new_name = Some(cx.name("__main__.run")).filter(|&name| symbols.lookup(name).is_none())?;
+    let new_name = Some(cx.name("py.main")).filter(|&name| symbols.lookup(name).is_none())?;
     (symbols[run].ty == cx.simple_function_type(&[], Type::PTR)).then_some(())?;
     symbols.rename(run, new_name);
     symbols.set(run, Global { linkage: Linkage::Internal, ..symbols[run].clone() });
