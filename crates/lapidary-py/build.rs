@@ -33,7 +33,11 @@ features = ["runtime"]
 
 /// Leaves a file that has this text alone, lest Cargo take it for new.
 fn update(path: &Path, text: &str) -> std::io::Result<()> {
-    if fs::read_to_string(path).is_ok_and(|old| old == text) { Ok(()) } else { fs::write(path, text) }
+    if fs::read_to_string(path).is_ok_and(|old| old == text) {
+        Ok(())
+    } else {
+        fs::write(path, text)
+    }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -46,7 +50,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={}", sources.join("src").display());
     println!("cargo::rerun-if-changed={}", sources.join("Cargo.toml").display());
     println!("cargo::rustc-env=LAPIDARY_TARGET={target}");
-    update(&package.join("Cargo.toml"), &format!("{MANIFEST}path = {:?}\n", sources.to_str().ok_or("the path is not UTF-8")?))?;
+    update(
+        &package.join("Cargo.toml"),
+        &format!("{MANIFEST}path = {:?}\n", sources.to_str().ok_or("the path is not UTF-8")?),
+    )?;
     update(&package.join("lib.rs"), "extern crate lapidary_py_runtime;\n")?;
     // A packaged crate has a lock file of its own. In a checkout it is the workspace's.
     let locks = ["Cargo.lock", "../../Cargo.lock"].map(|lock| sources.join(lock));

@@ -113,8 +113,15 @@ pub enum Singleton {
 
 impl Singleton {
     /// Each, at the position of its number.
-    pub const ALL: &[Self] =
-        &[Self::None, Self::False, Self::True, Self::NotImplemented, Self::Ellipsis, Self::Stop, Self::Unbound];
+    pub const ALL: &[Self] = &[
+        Self::None,
+        Self::False,
+        Self::True,
+        Self::NotImplemented,
+        Self::Ellipsis,
+        Self::Stop,
+        Self::Unbound,
+    ];
 }
 
 macro_rules! numbered {
@@ -130,7 +137,8 @@ macro_rules! numbered {
 
             /// How Python spells it.
             pub fn text(self) -> &'static str {
-                [$($text,)*][self as usize]
+                const TEXTS: &[&str] = &[$($text,)*];
+                TEXTS[self as usize]
             }
         }
     };
@@ -168,7 +176,8 @@ macro_rules! types {
 
             /// Its name. One that starts with a dot or a module is not in `builtins`.
             pub fn path(self) -> &'static str {
-                [$($text,)* $($(stringify!($error),)*)*][self as usize]
+                const PATHS: &[&str] = &[$($text,)* $($(stringify!($error),)*)*];
+                PATHS[self as usize]
             }
 
             /// The class that it derives from.

@@ -167,7 +167,7 @@ impl Ref<Class> {
     }
 
     pub fn display_name(self) -> &'static str {
-        self.id.map_or(self.name.str(), |id| id.path().trim_start_matches('.'))
+        self.id.map(Type::path).filter(|path| !path.starts_with('.')).unwrap_or(self.name.str())
     }
 
     pub fn module(self) -> Value {

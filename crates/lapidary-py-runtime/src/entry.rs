@@ -8,6 +8,7 @@ use crate::call::{call_named, initialized, is_method, plain_initializer, with_fi
 use crate::class::{self, name};
 use crate::exception::{self, Exception, about};
 use crate::iteration::{self, is_iterable, is_plain_sequence};
+use crate::native::Native;
 use crate::prelude::*;
 use crate::shape::How;
 use crate::text::format;
@@ -101,6 +102,7 @@ export! {
     /// What a loop goes through: an iterator, or something that it can index.
     fn py_iterate(value: Value) {
         let is_indexed = is_plain_sequence(value)
+            || is_list(value) && value.special(Special::Iter) == Type::List.class().special[Special::Iter as usize]
             || value.is(Type::Str) && value.cast::<Text>().is_narrow()
             || value.is(Type::Range) && range::is_small(value.cast());
         if is_indexed { Ok(value) } else { iter(value) }
@@ -110,6 +112,7 @@ export! {
             Some(Type::List | Type::Tuple) => source.sequence().get(index).copied(),
             Some(Type::Str) => source.bytes().get(index).map(|&byte| text::character(byte.into())),
             Some(Type::Range) => range::small_item(source.cast(), index),
+            None if is_list(source) => source.sequence().get(index).copied(),
             _ => next(source)?,
         };
         Ok(item.unwrap_or(STOP))
@@ -147,7 +150,7 @@ export! {
             return Ok(cache.value());
         }
         let callee = attribute::find_method(object, name)?;
-        let found = found_method(&callee, count);
+        let found = found_method(&callee, object, count);
         if let Some(cache) = cache.filter(|_| callee.is_fixed) {
             cache.fill(name, found[0], found[1], How::Unknown);
         }
@@ -161,7 +164,7 @@ export! {
             Some(method) => method,
             None => get_attribute(descriptors::new_super(class, object)?, name)?,
         };
-        Ok(found_method(&Callee { function, takes_object: method.is_some(), is_fixed: false }, count))
+        Ok(found_method(&Callee { function, takes_object: method.is_some(), is_fixed: false }, object, count))
     }
     fn py_initialized(object: Value, returned: Value) { initialized(object, returned) }
     fn py_call_named(callee: Value, names: Value, args: *const Value, count: usize) {
@@ -271,6 +274,11 @@ export! {
     }
 }
 
+/// Whether a value is of a class that derives from `list`, and is no iterator.
+fn is_list(value: Value) -> bool {
+    value.kind() == Type::List && value.special(Special::Next).is_none()
+}
+
 fn describe_callee(callee: Value) -> Outcome<String> {
     let Some(name) = find_attribute(callee, name!("__qualname__"))? else {
         return Ok(to_str(callee)?.str().to_owned());
@@ -280,11 +288,14 @@ fn describe_callee(callee: Value) -> Outcome<String> {
     Ok(format!("{}{}()", prefix.unwrap_or_default(), to_str(name)?.str()))
 }
 
-fn found_method(callee: &Callee, count: usize) -> Ref<[usize; 2]> {
+fn found_method(callee: &Callee, object: Value, count: usize) -> Ref<[usize; 2]> {
     let function = callee.function;
     let code = match function.is(Type::Function).then(|| function.cast::<Function>()) {
         _ if !callee.takes_object => trampolines(count)[1],
         Some(function) if function.arity == count as i64 + 1 => function.entry,
+        None if is_method(function) && function.cast::<Native>().surely_takes(count + 1, || object) => {
+            trampolines(count + 1)[2]
+        }
         _ => trampolines(count + 1)[0],
     };
     STATE.get().found_method = [function.bits() as usize, code];
@@ -302,7 +313,7 @@ fn call_any(callee: Value, args: &[Value]) -> Outcome {
 }
 
 macro_rules! trampolines {
-    ($($count:literal $call:ident $skip:ident($($arg:ident)*))*) => {
+    ($($count:literal $call:ident $skip:ident $native:ident($($arg:ident)*))*) => {
         $(
             #[unsafe(no_mangle)]
             extern "C" fn $call(callee: Value, $($arg: Value),*) -> Option<Value> {
@@ -312,12 +323,17 @@ macro_rules! trampolines {
             extern "C" fn $skip(callee: Value, _: Value, $($arg: Value),*) -> Option<Value> {
                 $call(callee, $($arg),*)
             }
+
+            extern "C" fn $native(callee: Ref<Native>, $($arg: Value),*) -> Option<Value> {
+                (callee.function)(Args { all: &[$($arg),*], keywords: None }).ok()
+            }
         )*
 
-        /// The code that calls anything with `count` arguments, and that which first drops one.
-        fn trampolines(count: usize) -> [usize; 2] {
+        /// The code that calls anything with `count` arguments, that which first drops one, and that
+        /// which calls a built-in that is known to take them.
+        fn trampolines(count: usize) -> [usize; 3] {
             match count {
-                $($count => [$call as *const () as usize, $skip as *const () as usize],)*
+                $($count => [$call as *const (), $skip as _, $native as _].map(|it| it as usize),)*
                 _ => unreachable!("at most {MAX_DIRECT} arguments are passed one by one"),
             }
         }
@@ -325,13 +341,13 @@ macro_rules! trampolines {
 }
 
 trampolines! {
-    0 py_call0 skip0()
-    1 py_call1 skip1(a)
-    2 py_call2 skip2(a b)
-    3 py_call3 skip3(a b c)
-    4 py_call4 skip4(a b c d)
-    5 py_call5 skip5(a b c d e)
-    6 py_call6 skip6(a b c d e f)
-    7 py_call7 skip7(a b c d e f g)
-    8 py_call8 skip8(a b c d e f g h)
+    0 py_call0 skip0 native0()
+    1 py_call1 skip1 native1(a)
+    2 py_call2 skip2 native2(a b)
+    3 py_call3 skip3 native3(a b c)
+    4 py_call4 skip4 native4(a b c d)
+    5 py_call5 skip5 native5(a b c d e)
+    6 py_call6 skip6 native6(a b c d e f)
+    7 py_call7 skip7 native7(a b c d e f g)
+    8 py_call8 skip8 native8(a b c d e f g h)
 }

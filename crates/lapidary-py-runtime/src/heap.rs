@@ -16,7 +16,7 @@ const LARGER_CELLS: [usize; 12] =
 const SMALL_SIZES: usize = MAX_INLINE_SIZE / GRANULE + 1;
 const SIZES: usize = SMALL_SIZES + LARGER_CELLS.len();
 /// The least that is allocated between two collections.
-const MIN_BUDGET: usize = 2 << 20;
+const MIN_BUDGET: usize = 3 << 20;
 /// A dead object this large goes back to the system.
 const RELEASED_SIZE: usize = 8 << 20;
 
@@ -222,6 +222,15 @@ fn collect() {
     std::hint::black_box(&registers);
 }
 
+#[inline(always)]
+fn prefetch(_address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is only a hint.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address as *const i8);
+    }
+}
+
 impl Heap {
     fn mark_of(&self, address: usize) -> *mut u8 {
         self.marks.wrapping_add((address - self.base) / GRANULE)
@@ -260,13 +269,24 @@ impl Heap {
     fn mark(&mut self) {
         /// Scanning a large object piece by piece keeps the list of pending ones short.
         const PIECE: usize = 4096;
-        while let Some((start, size)) = self.pending.pop() {
+        // An object waits here for a few turns, while the processor fetches it.
+        let (mut waiting, mut turn, mut idle) = ([(0, 0); 8], 0, 0);
+        let (base, extent) = (self.base, self.blocks.len() * BLOCK);
+        while idle <= waiting.len() {
+            let next = self.pending.pop();
+            next.into_iter().for_each(|(start, _)| prefetch(start));
+            turn = (turn + 1) % waiting.len();
+            let (start, size) = std::mem::replace(&mut waiting[turn], next.unwrap_or((0, 0)));
+            idle = if next.is_some() || size != 0 { 0 } else { idle + 1 };
             if size > PIECE {
                 self.pending.push((start + PIECE, size - PIECE));
             }
             for index in 0..size.min(PIECE) / 8 {
                 // SAFETY: the range is an object, a root or the stack.
                 let word = unsafe { (start as *const usize).add(index).read_volatile() };
+                if (word % FLOAT_OFFSET as usize).wrapping_sub(base) >= extent {
+                    continue;
+                }
                 let Some((cell, first)) = self.cell_of(word) else { continue };
                 if !self.is_marked(cell) {
                     // SAFETY: each granule of the heap has a mark.

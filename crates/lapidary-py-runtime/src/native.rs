@@ -147,11 +147,16 @@ impl Ref<Native> {
         self.owner.is_some() && !self.takes_class
     }
 
+    /// Whether so many arguments need no closer look, given the first.
+    #[inline(always)]
+    pub fn surely_takes(self, count: usize, first: impl Fn() -> Value) -> bool {
+        let is_own = |owner: Type| self.layout == Some(first().kind()) || self.takes_class && first() == owner.value();
+        (self.least as usize..=self.most as usize).contains(&count) && self.owner.is_none_or(is_own)
+    }
+
     #[inline(always)]
     pub fn call(self, all: &[Value]) -> Outcome {
-        let fits = (self.least as usize..=self.most as usize).contains(&all.len())
-            && (self.owner.is_none() || self.layout == Some(all[0].kind()));
-        if !fits {
+        if !self.surely_takes(all.len(), || all[0]) {
             self.check(all)?;
         }
         (self.function)(Args { all, keywords: None })
@@ -160,17 +165,18 @@ impl Ref<Native> {
     #[inline(never)]
     fn check(self, all: &[Value]) -> Outcome<()> {
         if let Some(owner) = self.owner.map(Type::class) {
-            let (name, class) = (self.name(), owner.display_name());
+            let names = || (self.name(), owner.display_name());
             let Some(&first) = all.first() else {
+                let (name, class) = names();
                 return fail!(TypeError, "unbound method {class}.{name}() needs an argument");
             };
             let found = if self.takes_class { first.as_class() } else { Some(first.class()) };
             let is_sound = |it: Ref<Class>| {
                 it.derives_from(owner)
-                    && (name != "__new__" || it.instances.kind == owner.instances.kind)
+                    && (it.instances.kind == owner.instances.kind || self.name() != "__new__")
             };
             if !found.is_some_and(is_sound) {
-                let found = first.type_name();
+                let ((name, class), found) = (names(), first.type_name());
                 return fail!(
                     TypeError,
                     "descriptor '{name}' for '{class}' objects doesn't apply to a '{found}' object"

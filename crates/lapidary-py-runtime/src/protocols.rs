@@ -1,6 +1,7 @@
 //! Truth, length, hashing, items, membership and conversion to text, on any values.
 
 use crate::class::name;
+use crate::iteration::is_plain_sequence;
 use crate::prelude::*;
 use crate::types::set::Set;
 use crate::types::slice::Slice;
@@ -79,6 +80,18 @@ pub fn get_item(object: Value, key: Value) -> Outcome {
     if object.is(Type::Dict) {
         let found = object.cast::<Dict>().get(key)?;
         return found.ok_or_else(|| raise_with(Type::KeyError, &[key]));
+    } else if let Some(index) = key.small() {
+        let place = |len: usize| if index < 0 { index + len as i64 } else { index } as usize;
+        if is_plain_sequence(object)
+            && let Some(&item) = object.sequence().get(place(object.sequence().len()))
+        {
+            return Ok(item);
+        } else if object.is(Type::Str)
+            && object.cast::<Text>().is_narrow()
+            && let Some(&byte) = object.bytes().get(place(object.bytes().len()))
+        {
+            return Ok(crate::text::new_ascii(&[byte]));
+        }
     }
     match object.special(Special::GetItem) {
         Some(method) => call_special(method, &[object, key]),
@@ -141,6 +154,8 @@ pub fn contains(container: Value, item: Value) -> Outcome<bool> {
         return Ok(container.cast::<Dict>().get(item)?.is_some());
     } else if container.is(Type::Set) {
         return container.cast::<Set>().has(item);
+    } else if is_plain_sequence(container) {
+        return Ok(list::find(container.sequence(), item)?.is_some());
     }
     let name = || container.type_name();
     match container.special(Special::Contains) {

@@ -37,7 +37,10 @@ pub(crate) enum Field {
 impl Field {
     pub(crate) fn notes(self, cx: &Context) -> Dict {
         let node = |operands: &[MdOperand]| cx.md(MdKind::Tuple(operands.into()));
-        let (root, zero) = (node(&[MdOperand::String(cx.name("Python"))]), MdOperand::Const(cx.uint(Type::I64, 0)));
+        let (root, zero) = (
+            node(&[MdOperand::String(cx.name("Python"))]),
+            MdOperand::Const(cx.uint(Type::I64, 0)),
+        );
         let name = MdOperand::String(cx.name(format!("{self:?}")));
         let ty = MdOperand::Node(node(&[name, MdOperand::Node(root), zero]));
         cx.dict(&[NamedAttr::new(Name::TBAA, Attr::Metadata(node(&[ty, ty, zero])))])
@@ -150,7 +153,8 @@ pub(crate) trait Emit: Objects {
 
     fn access(&mut self, new: NewOp<'_>, moved: Type, field: Option<Field>) -> Value {
         let cx = self.table().cx();
-        let flags = Flags::NONE.with_align(cx.layout(moved).map_or(1, |layout| layout.align.min(8)));
+        let flags =
+            Flags::NONE.with_align(cx.layout(moved).map_or(1, |layout| layout.align.min(8)));
         let notes = field.map_or(Dict::EMPTY, |field| field.notes(cx));
         self.build(NewOp { flags, notes, ..new })
     }
@@ -190,7 +194,8 @@ pub(crate) trait Emit: Objects {
         let direct = cx.as_symbol(callee).and_then(|symbol| self.table()[symbol].as_function());
         call.convention = direct.map_or(Name::EMPTY, |function| function.convention);
         let props = self.table().cx().props(PropsData::Call(call));
-        let op = self.insert(NewOp::new(Opcode::CALL, result, &[&[callee], args].concat()).props(props));
+        let op =
+            self.insert(NewOp::new(Opcode::CALL, result, &[&[callee], args].concat()).props(props));
         self.body().result(op)
     }
 
@@ -242,8 +247,10 @@ pub(crate) trait Emit: Objects {
         let body = self.body();
         let (cx, branch) = (body.cx(), body.edge_op(edge));
         let &[first, second] = body.edges(branch) else { return };
-        let [yes, no] = [first, second].map(|it| MdOperand::Const(cx.uint(Type::I32, if it == edge { 1 } else { 1000 })));
-        let weights = cx.md(MdKind::Tuple([MdOperand::String(Name::BRANCH_WEIGHTS), yes, no].into()));
+        let [yes, no] = [first, second]
+            .map(|it| MdOperand::Const(cx.uint(Type::I32, if it == edge { 1 } else { 1000 })));
+        let weights =
+            cx.md(MdKind::Tuple([MdOperand::String(Name::BRANCH_WEIGHTS), yes, no].into()));
         let notes = cx.dict(&[NamedAttr::new(Name::PROF, Attr::Metadata(weights))]);
         body.set_notes(branch, notes);
     }
@@ -265,8 +272,9 @@ pub(crate) trait Emit: Objects {
 
     /// Counts a call as begun, unless too many are running. Returns how many were.
     fn begin_call(&mut self, too_deep: Block) -> Value {
-        let [depth, limit] = [(self.depth(), Field::Depth), (self.external("py_depth_limit", 0), Field::Header)]
-            .map(|(address, field)| self.load(Type::I64, field, address, 0));
+        let [depth, limit] =
+            [(self.depth(), Field::Depth), (self.external("py_depth_limit", 0), Field::Header)]
+                .map(|(address, field)| self.load(Type::I64, field, address, 0));
         let has_room = self.icmp(IntPredicate::Slt, depth, limit);
         self.guard(has_room, too_deep);
         let deeper = self.plus(depth, 1);
@@ -284,9 +292,14 @@ pub(crate) trait Emit: Objects {
         if first == last {
             return self.same(shape, self.shape(first));
         }
-        let addresses = [shape, self.shape(first)].map(|it| self.cast(Opcode::PTRTOINT, it, Type::I64));
+        let addresses =
+            [shape, self.shape(first)].map(|it| self.cast(Opcode::PTRTOINT, it, Type::I64));
         let distance = self.compute(Opcode::SUB, &addresses);
-        self.icmp(IntPredicate::Ule, distance, self.word((last as usize).wrapping_sub(first as usize).wrapping_mul(abi::SHAPE_STRIDE)))
+        self.icmp(
+            IntPredicate::Ule,
+            distance,
+            self.word((last as usize).wrapping_sub(first as usize).wrapping_mul(abi::SHAPE_STRIDE)),
+        )
     }
 }
 

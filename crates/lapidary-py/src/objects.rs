@@ -42,7 +42,8 @@ pub(crate) trait Objects {
     }
 
     fn encoded(&self, bits: u64) -> Value {
-        let (operands, flags, props) = ([self.word(bits as usize)].into(), Flags::NONE, Props::NONE);
+        let (operands, flags, props) =
+            ([self.word(bits as usize)].into(), Flags::NONE, Props::NONE);
         let cast = ConstExpr { opcode: Opcode::INTTOPTR, flags, props, operands, in_range: None };
         self.table().cx().constant(Type::PTR, Constant::Expr(cast.into()))
     }
@@ -140,13 +141,18 @@ pub(crate) trait Objects {
     fn decode(&self, value: Value) -> Option<Object<'_>> {
         let (symbols, cx) = (self.table(), self.table().cx());
         match self.bits(value) {
-            Some(bits @ INT_BASE..) => return Some(Object::Small(bits.wrapping_sub(INT_ZERO) as i64)),
-            Some(bits @ FLOAT_OFFSET..) => return Some(Object::Float(f64::from_bits(bits - FLOAT_OFFSET))),
+            Some(bits @ INT_BASE..) => {
+                return Some(Object::Small(bits.wrapping_sub(INT_ZERO) as i64));
+            }
+            Some(bits @ FLOAT_OFFSET..) => {
+                return Some(Object::Float(f64::from_bits(bits - FLOAT_OFFSET)));
+            }
             _ => {}
         }
         let index = |value: Value, name: &str, stride: usize| {
             let (symbol, bytes) = self.place(value)?;
-            (cx.bytes(symbols.name(symbol)?) == name.as_bytes() && bytes % stride == 0).then(|| bytes / stride)
+            (cx.bytes(symbols.name(symbol)?) == name.as_bytes() && bytes % stride == 0)
+                .then(|| bytes / stride)
         };
         if let Some(index) = index(value, SINGLETONS, abi::SINGLETON_STRIDE) {
             return Singleton::ALL.get(index).copied().map(Object::Singleton);
@@ -187,7 +193,10 @@ pub(crate) trait Objects {
     fn record(&self, fields: &[Value]) -> Value {
         let cx = self.table().cx();
         let types = fields.iter().filter_map(|&field| cx.constant_type(field)).collect();
-        cx.aggregate(cx.intern_type(TypeData::Struct(StructType { fields: types, packed: false })), fields)
+        cx.aggregate(
+            cx.intern_type(TypeData::Struct(StructType { fields: types, packed: false })),
+            fields,
+        )
     }
 }
 
@@ -201,9 +210,11 @@ impl Objects for Symbols {
 pub(crate) fn function(symbols: &Symbols, parameters: &[Type], result: Type) -> Global {
     let cx = symbols.cx();
     let mut function = Function::default();
-    let nounwind = lapidary_ir::NamedAttr::new(lapidary_ir::Name::NOUNWIND, lapidary_ir::Attr::Unit);
+    let nounwind =
+        lapidary_ir::NamedAttr::new(lapidary_ir::Name::NOUNWIND, lapidary_ir::Attr::Unit);
     function.attrs.function = cx.dict(&[nounwind]);
-    let global = Global::new(GlobalKind::Function(function), cx.simple_function_type(parameters, result));
+    let global =
+        Global::new(GlobalKind::Function(function), cx.simple_function_type(parameters, result));
     Global { linkage: Linkage::Internal, dso_local: true, ..global }
 }
 
@@ -223,7 +234,12 @@ pub(crate) fn define(
     content: impl FnOnce(&Symbols, Value) -> Value,
 ) -> Value {
     let kind = GlobalKind::Variable(Variable { constant, ..Variable::default() });
-    let global = Global { linkage: Linkage::Internal, dso_local: true, align: Some(16), ..Global::new(kind, Type::I8) };
+    let global = Global {
+        linkage: Linkage::Internal,
+        dso_local: true,
+        align: Some(16),
+        ..Global::new(kind, Type::I8)
+    };
     let symbol = add_global(symbols, stem, global);
     let address = symbols.address(symbol);
     set_content(symbols, address, content(symbols, address));
@@ -242,7 +258,8 @@ pub(crate) fn set_content(symbols: &mut Symbols, variable: Value, content: Value
 
 /// Defines a string of `len` characters, or bytes.
 pub(crate) fn define_text(symbols: &mut Symbols, ty: abi::Type, len: usize, bytes: &[u8]) -> Value {
-    let letters = bytes.iter().take(24).map(|&it| if it.is_ascii_alphanumeric() { it as char } else { '_' });
+    let letters =
+        bytes.iter().take(24).map(|&it| if it.is_ascii_alphanumeric() { it as char } else { '_' });
     define(symbols, &format!("{}.{}", ty.path(), String::from_iter(letters)), true, |it, this| {
         let array = TypeData::Array { element: Type::I8, len: bytes.len() as u64 };
         it.record(&[
@@ -258,7 +275,11 @@ pub(crate) fn define_text(symbols: &mut Symbols, ty: abi::Type, len: usize, byte
 
 pub(crate) fn define_tuple(symbols: &mut Symbols, items: &[Value]) -> Value {
     define(symbols, "tuple", true, |it, this| {
-        let header = [it.shape(abi::Type::Tuple), it.word(items.len()), it.offset(this, offset::TUPLE_ITEMS)];
+        let header = [
+            it.shape(abi::Type::Tuple),
+            it.word(items.len()),
+            it.offset(this, offset::TUPLE_ITEMS),
+        ];
         it.record(&[&header, items].concat())
     })
 }

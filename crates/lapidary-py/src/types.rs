@@ -103,7 +103,9 @@ impl Types {
             Some(Kind::MakeList) => Self::LIST,
             Some(Kind::MakeFunction) => Self::FUNCTION,
             Some(Kind::MakeGenerator | Kind::MakeCell) => Self::OTHER,
-            Some(Kind::Known) => symbols.cx().as_u64(body.operand(op, 1)).map_or(Self::ALL, |it| Self(it as u32)),
+            Some(Kind::Known) => {
+                symbols.cx().as_u64(body.operand(op, 1)).map_or(Self::ALL, |it| Self(it as u32))
+            }
             _ => Self::ALL,
         }
     }
@@ -150,7 +152,8 @@ impl Sub for Types {
 
 impl fmt::Display for Types {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.each().map(|bit| BITS[bit.0.trailing_zeros() as usize].0).collect();
+        let names: Vec<_> =
+            self.each().map(|bit| BITS[bit.0.trailing_zeros() as usize].0).collect();
         out.write_str(&if names.len() > 4 { "anything".to_owned() } else { names.join(" or ") })
     }
 }

@@ -27,16 +27,30 @@ fn main() -> ExitCode {
 }
 
 fn check(program: &Path) -> Result<()> {
-    let (expected, built) = (fs::read_to_string(program.with_extension("out"))?, tempfile::tempdir()?);
+    let (expected, built) =
+        (fs::read_to_string(program.with_extension("out"))?, tempfile::tempdir()?);
     let executable = built.path().join("program");
     for (level, stresses) in [("-O0", &["0"][..]), ("-O2", &["0", "1"])] {
         let mut build = Command::new(env!("CARGO_BIN_EXE_lapidary"));
-        build.args(["py", "build", "-j1", level]).arg(program).arg("-o").arg(&executable).quietly()?;
+        build
+            .args(["py", "build", "-j1", level])
+            .arg(program)
+            .arg("-o")
+            .arg(&executable)
+            .quietly()?;
         for stress in stresses {
             let (folder, mut run) = (tempfile::tempdir()?, Command::new(&executable));
-            let printed = run.env("LAPIDARY_PY_GC_STRESS", stress).current_dir(&folder).stdin(Stdio::null()).quietly()?;
-            let diff = similar::TextDiff::from_lines(&expected, &printed).unified_diff().to_string();
-            ensure!(printed == expected, "at {level}, with LAPIDARY_PY_GC_STRESS={stress}:\n{diff}");
+            let printed = run
+                .env("LAPIDARY_PY_GC_STRESS", stress)
+                .current_dir(&folder)
+                .stdin(Stdio::null())
+                .quietly()?;
+            let diff =
+                similar::TextDiff::from_lines(&expected, &printed).unified_diff().to_string();
+            ensure!(
+                printed == expected,
+                "at {level}, with LAPIDARY_PY_GC_STRESS={stress}:\n{diff}"
+            );
         }
     }
     Ok(())

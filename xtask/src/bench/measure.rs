@@ -35,7 +35,12 @@ pub fn sample(command: &Command) -> Result<Sample> {
     let report = fs::read_to_string(report.path())?;
     let figures: Vec<f64> = report.split_whitespace().flat_map(str::parse).collect();
     let [kibibytes, user, system] = figures.try_into().ok().context("time's report")?;
-    Ok(Sample { seconds, processor_seconds: user + system, peak_megabytes: kibibytes * 1024.0 / 1e6, output })
+    Ok(Sample {
+        seconds,
+        processor_seconds: user + system,
+        peak_megabytes: kibibytes * 1024.0 / 1e6,
+        output,
+    })
 }
 
 /// Returns a sample of `ours` and one of `theirs` for each round. They take turns to go first.

@@ -30,7 +30,9 @@ fn pyperformance() -> Result<PathBuf> {
     let programs = home.join("pyperformance/data-files/benchmarks");
     if !programs.is_dir() {
         let mut pip = Command::new(CPYTHON);
-        pip.args(["-m", "pip", "install", "--quiet", "--no-deps", PYPERFORMANCE, "--target"]).arg(&home).show()?;
+        pip.args(["-m", "pip", "install", "--quiet", "--no-deps", PYPERFORMANCE, "--target"])
+            .arg(&home)
+            .show()?;
     }
     Ok(programs)
 }
@@ -38,11 +40,14 @@ fn pyperformance() -> Result<PathBuf> {
 pub fn run(lapidary: &Lapidary, Arguments { filters, rounds }: &Arguments) -> Result<()> {
     let ours = root().join("benchmarks/python");
     println!("Seconds of processor time and peak megabytes; medians of {rounds} rounds\n");
-    println!("| Program | Build | Lapidary | CPython | PyPy | As fast as CPython | As fast as PyPy | Memory | Of CPython's |");
+    println!(
+        "| Program | Build | Lapidary | CPython | PyPy | As fast as CPython | As fast as PyPy | Memory | Of CPython's |"
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     let mut measured = 0;
     for (folder, title) in [("drivers", "pyperformance"), ("programs", "others")] {
-        let mut mains: Vec<_> = fs::read_dir(ours.join(folder))?.flatten().map(|entry| entry.path()).collect();
+        let mut mains: Vec<_> =
+            fs::read_dir(ours.join(folder))?.flatten().map(|entry| entry.path()).collect();
         mains.sort();
         let mut speedups = Vec::new();
         for main in mains {
@@ -54,13 +59,23 @@ pub fn run(lapidary: &Lapidary, Arguments { filters, rounds }: &Arguments) -> Re
             fs::copy(&main, work.path().join("main.py"))?;
             if folder == "drivers" {
                 fs::copy(ours.join("pyperf.py"), work.path().join("pyperf.py"))?;
-                fs::copy(pyperformance()?.join(format!("bm_{name}/run_benchmark.py")), work.path().join("program.py"))?;
+                fs::copy(
+                    pyperformance()?.join(format!("bm_{name}/run_benchmark.py")),
+                    work.path().join("program.py"),
+                )?;
             }
-            speedups.push(compare(lapidary, &name, work.path(), *rounds).context(name.into_owned())?);
+            speedups
+                .push(compare(lapidary, &name, work.path(), *rounds).context(name.into_owned())?);
         }
-        let mean = |side: usize| (speedups.iter().map(|it| it[side].ln()).sum::<f64>() / speedups.len() as f64).exp();
+        let mean = |side: usize| {
+            (speedups.iter().map(|it| it[side].ln()).sum::<f64>() / speedups.len() as f64).exp()
+        };
         if !speedups.is_empty() {
-            println!("| **Geometric mean, {title}** | | | | | **{:.1}×** | **{:.1}×** | | |", mean(0), mean(1));
+            println!(
+                "| **Geometric mean, {title}** | | | | | **{:.1}×** | **{:.1}×** | | |",
+                mean(0),
+                mean(1)
+            );
         }
         measured += speedups.len();
     }
@@ -70,16 +85,26 @@ pub fn run(lapidary: &Lapidary, Arguments { filters, rounds }: &Arguments) -> Re
 
 /// Prints a row, and returns how many times as fast the program is as on CPython and on PyPy.
 fn compare(lapidary: &Lapidary, name: &str, work: &Path, rounds: u32) -> Result<[f64; 2]> {
-    let build = sample(lapidary.command("py").args(["build", "main.py", "-o", "main"]).current_dir(work))?;
+    let build =
+        sample(lapidary.command("py").args(["build", "main.py", "-o", "main"]).current_dir(work))?;
     let mut sides = [Command::new(work.join("main")), Command::new(CPYTHON), Command::new("pypy3")];
     sides.iter_mut().for_each(|side| _ = side.arg("main.py").current_dir(work));
     let round = |_| sides.iter().map(sample).collect::<Result<Vec<Sample>>>();
     let samples = (0..rounds).map(round).collect::<Result<Vec<_>>>()?;
-    ensure!(samples.iter().all(|it| it[0].output == it[1].output), "it does not print what CPython prints");
-    let median = |figure: &dyn Fn(&[Sample]) -> f64| Spread::of(samples.iter().map(|round| figure(round))).median;
+    ensure!(
+        samples.iter().all(|it| it[0].output == it[1].output),
+        "it does not print what CPython prints"
+    );
+    let median = |figure: &dyn Fn(&[Sample]) -> f64| {
+        Spread::of(samples.iter().map(|round| figure(round))).median
+    };
     let [ours, cpython, pypy] = [0, 1, 2].map(|side| median(&|it| it[side].processor_seconds));
-    let speedups = [1, 2].map(|side| median(&|it| it[side].processor_seconds / it[0].processor_seconds));
-    let (peak, growth) = (median(&|it| it[0].peak_megabytes), median(&|it| it[0].peak_megabytes / it[1].peak_megabytes));
+    let speedups =
+        [1, 2].map(|side| median(&|it| it[side].processor_seconds / it[0].processor_seconds));
+    let (peak, growth) = (
+        median(&|it| it[0].peak_megabytes),
+        median(&|it| it[0].peak_megabytes / it[1].peak_megabytes),
+    );
     println!(
         "| {name} | {:.1} | {ours:.2} | {cpython:.2} | {pypy:.2} | {:.1}× | {:.1}× | {peak:.0} | {growth:.2}× |",
         build.processor_seconds, speedups[0], speedups[1]

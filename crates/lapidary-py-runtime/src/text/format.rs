@@ -19,11 +19,12 @@ pub struct Spec {
     pub kind: Option<char>,
 }
 
-/// Takes the first character off a text, if it is one of `set`.
+/// Takes the first character off a text, if it is one of `set`, which is ASCII.
+#[inline]
 pub fn take(text: &mut &str, set: &str) -> Option<char> {
-    let letter = text.chars().next().filter(|&letter| set.contains(letter))?;
-    *text = &text[letter.len_utf8()..];
-    Some(letter)
+    let letter = text.bytes().next().filter(|&letter| set.bytes().any(|it| it == letter))?;
+    *text = &text[1..];
+    Some(letter.into())
 }
 
 pub fn take_number(text: &mut &str) -> Outcome<Option<usize>> {
@@ -69,7 +70,7 @@ impl Spec {
     }
 
     pub fn pad(self, prefix: &str, body: &str, usual: char) -> String {
-        let margin = self.width.saturating_sub(prefix.len() + body.chars().count());
+        let margin = if self.width == 0 { 0 } else { self.width.saturating_sub(prefix.len() + body.chars().count()) };
         let fill = self.fill.unwrap_or(if self.zeros { '0' } else { ' ' });
         let [before, between] = match self.align.unwrap_or(usual) {
             '<' => [0, 0],
@@ -79,7 +80,7 @@ impl Spec {
         };
         let mut made = String::with_capacity(margin + prefix.len() + body.len());
         for (count, part) in [(before, prefix), (between, body), (margin - before - between, "")] {
-            made.extend(std::iter::repeat_n(fill, count));
+            (0..count).for_each(|_| made.push(fill));
             made += part;
         }
         made
@@ -88,6 +89,9 @@ impl Spec {
     /// Lays out a number whose whole part is `digits`.
     pub fn number(self, is_negative: bool, base: &str, digits: &str, rest: &str) -> String {
         let sign = if is_negative { Some('-') } else { self.sign.filter(|&sign| sign != '-') };
+        if self.width == 0 && self.grouping.is_none() && sign.is_none() {
+            return [base, digits, rest].concat();
+        }
         let prefix: String = sign.into_iter().chain(base.chars()).collect();
         let usual = if self.zeros { '=' } else { '>' };
         let Some(separator) = self.grouping.filter(|_| !digits.is_empty()) else {

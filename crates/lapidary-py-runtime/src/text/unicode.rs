@@ -84,6 +84,9 @@ fn letters(value: Value) -> impl Iterator<Item = char> + Clone {
 
 #[inline(always)]
 fn all(a: Args, test: impl Fn(char) -> bool) -> Outcome {
+    if let &[only @ ..128] = a[0].bytes() {
+        return ok(test(only.into()));
+    }
     ok(!a[0].bytes().is_empty() && letters(a[0]).all(test))
 }
 
@@ -96,6 +99,15 @@ enum Case {
 
 /// Gives each character the case that follows from the one before it and from itself.
 fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
+    if a[0].is(Type::Str) && a.this::<Text>().is_narrow() && a[0].bytes().len() > 1 {
+        let (made, mut previous) = (super::new_ascii(a[0].bytes()), None);
+        for index in 0..made.bytes().len() {
+            let mut byte = Ref::at(made.cast::<Text>().data.wrapping_add(index));
+            let is_lower = matches!(case(previous.replace(char::from(*byte)), char::from(*byte)), Case::Lower);
+            *byte = if is_lower { byte.to_ascii_lowercase() } else { byte.to_ascii_uppercase() };
+        }
+        return Ok(made);
+    }
     let (mut made, mut previous) = (Vec::with_capacity(a[0].bytes().len()), None);
     let mut rest = letters(a[0]);
     while let Some(letter) = rest.next() {

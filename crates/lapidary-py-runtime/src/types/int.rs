@@ -324,6 +324,9 @@ pub fn digits(value: Value, radix: u32) -> Outcome<String> {
 
 pub fn parse(source: Value, base: u32) -> Outcome {
     let whole = text::unicode::ascii_number(source);
+    if let Some(number) = (base == 10).then(|| whole.parse::<i64>().ok()).flatten() {
+        return ok(number);
+    }
     let unsigned = whole.strip_prefix(['+', '-']).unwrap_or(&whole);
     let prefixed = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => 16,

@@ -231,7 +231,8 @@ fn repeat(a: Args) -> Outcome {
     }
 }
 
-fn find(items: &[Value], wanted: Value) -> Outcome<Option<usize>> {
+#[inline]
+pub fn find(items: &[Value], wanted: Value) -> Outcome<Option<usize>> {
     for (index, &item) in items.iter().enumerate() {
         if equal(item, wanted)? {
             return Ok(Some(index));

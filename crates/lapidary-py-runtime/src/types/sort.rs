@@ -56,9 +56,10 @@ pub fn is_less(left: Value, right: Value) -> Outcome<bool> {
                 _ if x == y => {}
                 (Some((x, y)), _) => return Ok(x < y),
                 (_, Some((x, y))) if x != y => return Ok(x < y),
-                _ if x.is(Type::Str) && y.is(Type::Str) && x.bytes() != y.bytes() => {
-                    return Ok(x.bytes() < y.bytes());
-                }
+                _ if x.is(Type::Str) && y.is(Type::Str) => match x.bytes().cmp(y.bytes()) {
+                    std::cmp::Ordering::Equal => {}
+                    order => return Ok(order.is_lt()),
+                },
                 _ => break,
             }
         }

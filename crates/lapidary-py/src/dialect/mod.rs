@@ -5,9 +5,13 @@
 
 mod fold;
 
-use lapidary_ir::{Body, Context, Cost, Effects, OP_COST, Op, OpInfo, Opcode, Registry, Symbols, Traits, Type, Value};
+use lapidary_ir::{
+    Body, Context, Cost, Effects, OP_COST, Op, OpInfo, Opcode, Registry, Symbols, Traits, Type,
+    Value,
+};
 
-const ANYTHING: Effects = Effects::READ.union(Effects::WRITE).union(Effects::PINNED).union(Effects::DIVERGE);
+const ANYTHING: Effects =
+    Effects::READ.union(Effects::WRITE).union(Effects::PINNED).union(Effects::DIVERGE);
 const PURE: Effects = Effects::empty();
 const NEW: Effects = Effects::ALLOCATE;
 const READS: Effects = Effects::READ.union(Effects::PARTIAL);
@@ -225,7 +229,11 @@ fn verify(body: &Body, _: &Symbols, op: Op) -> Result<(), String> {
         && body.edges(op).is_empty()
         && body.regions(op).len() == usize::from(kind.has_region())
         && body.regions(op).iter().all(takes_values);
-    if is_valid { Ok(()) } else { Err(format!("'{}' has the wrong operands, results or regions", kind.name())) }
+    if is_valid {
+        Ok(())
+    } else {
+        Err(format!("'{}' has the wrong operands, results or regions", kind.name()))
+    }
 }
 
 /// Adds the ops of `pyHIR`, `py` and `pyMem`.

@@ -17,17 +17,22 @@ impl<'a> Front<'a> {
 
     pub(super) fn call_expression(&mut self, call: &'a ast::ExprCall) -> Value {
         let ast::Arguments { args, keywords, .. } = &call.arguments;
-        let is_spread = args.iter().any(Expr::is_starred_expr) || keywords.iter().any(|it| it.arg.is_none());
+        let is_spread =
+            args.iter().any(Expr::is_starred_expr) || keywords.iter().any(|it| it.arg.is_none());
         let is_plain = !is_spread && keywords.is_empty() && args.len() <= MAX_DIRECT;
         match (self.builtin_name(&call.func), &**args, &*call.func) {
-            (Some(name @ ("vars" | "dir")), [], _) => return self.refuse(&format!("{name}() without an argument")),
+            (Some(name @ ("vars" | "dir")), [], _) => {
+                return self.refuse(&format!("{name}() without an argument"));
+            }
             (Some(name), [Expr::Generator(items)], _)
                 if self.scopes().all[self.scopes().at(items)].kind == ScopeKind::Inline =>
             {
                 return self.consume(name, &call.func, items);
             }
             (_, _, Expr::Attribute(method))
-                if is_plain && args.len() < MAX_DIRECT && self.imported_module(&method.value).is_none() =>
+                if is_plain
+                    && args.len() < MAX_DIRECT
+                    && self.imported_module(&method.value).is_none() =>
             {
                 return self.method_call(method, args);
             }
@@ -47,7 +52,8 @@ impl<'a> Front<'a> {
             values.extend(self.implicit_super().into_iter().flatten());
         }
         if is_plain {
-            let likely = self.likely_initializer(&call.func).map_or(self.none(), |it| self.string(&it));
+            let likely =
+                self.likely_initializer(&call.func).map_or(self.none(), |it| self.string(&it));
             return self.run(Kind::Call, &[&[likely, callee], &values[..]].concat());
         }
         values.extend(keywords.iter().map(|keyword| self.expression(&keyword.value)));
@@ -57,10 +63,15 @@ impl<'a> Front<'a> {
 
     /// The `__init__` that a call runs, if the callee is the class that its name suggests.
     fn likely_initializer(&self, callee: &Expr) -> Option<String> {
-        let name = callee.as_attribute_expr().map(|it| &it.attr.id).or(callee.as_name_expr().map(|it| &it.id))?;
+        let name = callee
+            .as_attribute_expr()
+            .map(|it| &it.attr.id)
+            .or(callee.as_name_expr().map(|it| &it.id))?;
         let classes = &self.program.survey.classes;
-        let lineage = std::iter::successors(Some(name.as_str()), |&class| classes.get(class)?.1.as_deref());
-        let owner = lineage.take(classes.len()).find(|&class| classes.get(class).is_some_and(|it| it.0))?;
+        let lineage =
+            std::iter::successors(Some(name.as_str()), |&class| classes.get(class)?.1.as_deref());
+        let owner =
+            lineage.take(classes.len()).find(|&class| classes.get(class).is_some_and(|it| it.0))?;
         Some(format!("{owner}.__init__"))
     }
 
@@ -84,7 +95,9 @@ impl<'a> Front<'a> {
         match &*call.arguments.args {
             _ if self.builtin_name(&call.func) != Some(abi::Type::Super.path()) => None,
             [] => self.implicit_super(),
-            [class @ Expr::Name(_), object @ Expr::Name(_)] => Some([class, object].map(|it| self.expression(it))),
+            [class @ Expr::Name(_), object @ Expr::Name(_)] => {
+                Some([class, object].map(|it| self.expression(it)))
+            }
             _ => None,
         }
     }
@@ -101,7 +114,8 @@ impl<'a> Front<'a> {
         };
         self.at(&method.attr, |this| {
             let found = this.run(kind, &operands);
-            let [callee, code] = [0, 8].map(|bytes| this.load(Type::PTR, Field::Cache, found, bytes));
+            let [callee, code] =
+                [0, 8].map(|bytes| this.load(Type::PTR, Field::Cache, found, bytes));
             let values = this.expressions(args);
             this.run(Kind::CallMethod, &[&[name, code, callee, object], &values[..]].concat())
         })

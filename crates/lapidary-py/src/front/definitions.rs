@@ -15,7 +15,8 @@ use crate::types::Types;
 
 impl<'a> Front<'a> {
     pub(super) fn docstring(&mut self, body: &[Stmt]) -> Value {
-        let text = body.first().and_then(|first| first.as_expr_stmt()?.value.as_string_literal_expr());
+        let text =
+            body.first().and_then(|first| first.as_expr_stmt()?.value.as_string_literal_expr());
         text.map_or(self.none(), |text| self.string(text.value.to_str()))
     }
 
@@ -23,7 +24,8 @@ impl<'a> Front<'a> {
     pub(super) fn describe(&mut self, parameters: Option<&ast::Parameters>, doc: Value) -> Value {
         let (none, scopes, scope) = (ast::Parameters::default(), self.scopes(), self.scope);
         let all = parameters.unwrap_or(&none);
-        let names = [&self.here().name, &self.here().qualified_name].map(|it| if scope == 0 { "<module>" } else { it });
+        let names = [&self.here().name, &self.here().qualified_name]
+            .map(|it| if scope == 0 { "<module>" } else { it });
         let parts = [
             self.string(names[0]),
             self.string(names[1]),
@@ -39,7 +41,11 @@ impl<'a> Front<'a> {
         self.tuple(&parts)
     }
 
-    pub(super) fn in_scope<T>(&mut self, node: impl Ranged, emit: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_scope<T>(
+        &mut self,
+        node: impl Ranged,
+        emit: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let inner = self.scopes().at(node);
         let outer = std::mem::replace(&mut self.scope, inner);
         let result = emit(self);
@@ -49,7 +55,8 @@ impl<'a> Front<'a> {
 
     /// Emits the code of a frame that counts toward the depth of recursion, and that `end` returns from.
     pub(super) fn frame_code(&mut self, end: Opcode, emit: impl FnOnce(&mut Self)) {
-        let (exit, [failure, too_deep]) = (self.join_block(), [(); 2].map(|()| self.new_block(&[])));
+        let (exit, [failure, too_deep]) =
+            (self.join_block(), [(); 2].map(|()| self.new_block(&[])));
         let (depth, start) = (self.begin_call(too_deep), self.block());
         for (block, is_failure) in [(exit, false), (failure, true)] {
             let returned = self.enter(block);
@@ -67,11 +74,18 @@ impl<'a> Front<'a> {
     }
 
     /// Adds an op whose region, of `arguments` values, is a frame of its own. Its description comes first.
-    fn region(&mut self, kind: Kind, operands: &[Value], arguments: usize, emit: impl FnOnce(&mut Self, &[Value])) -> Value {
+    fn region(
+        &mut self,
+        kind: Kind,
+        operands: &[Value],
+        arguments: usize,
+        emit: impl FnOnce(&mut Self, &[Value]),
+    ) -> Value {
         let op = self.insert(NewOp::new(kind.opcode(self.module.cx()), Type::PTR, operands));
         let (region, outer_cursor) = (self.body.add_region(op), self.cursor);
         let entry = self.body.append_block(region);
-        let args: Vec<_> = (0..arguments).map(|_| self.body.add_block_arg(entry, Type::PTR)).collect();
+        let args: Vec<_> =
+            (0..arguments).map(|_| self.body.add_block_arg(entry, Type::PTR)).collect();
         let outer = std::mem::replace(&mut self.frame, Frame::new(operands[0], args[0], entry));
         self.enter(entry);
         emit(self, &args[1..]);
@@ -99,9 +113,12 @@ impl<'a> Front<'a> {
 
     fn defaults(&mut self, parameters: &'a ast::Parameters) -> [Value; 2] {
         let positional = parameters.posonlyargs.iter().chain(&parameters.args);
-        let values: Vec<_> = positional.filter_map(|it| it.default()).map(|it| self.expression(it)).collect();
+        let values: Vec<_> =
+            positional.filter_map(|it| it.default()).map(|it| self.expression(it)).collect();
         let mut pairs = Vec::new();
-        for (name, default) in parameters.kwonlyargs.iter().filter_map(|it| Some((it.name(), it.default()?))) {
+        for (name, default) in
+            parameters.kwonlyargs.iter().filter_map(|it| Some((it.name(), it.default()?)))
+        {
             pairs.extend([self.identifier(name), self.expression(default)]);
         }
         [
@@ -117,40 +134,66 @@ impl<'a> Front<'a> {
         doc: Value,
         emit: impl FnOnce(&mut Self),
     ) -> Value {
-        let [defaults, keyword_defaults] = parameters.map_or([self.none(); 2], |it| self.defaults(it));
+        let [defaults, keyword_defaults] =
+            parameters.map_or([self.none(); 2], |it| self.defaults(it));
         let runs_once = self.frame.runs_once;
         self.in_scope(node, |this| {
-            let plain = parameters.iter().flat_map(|it| it.iter_non_variadic_params()).map(|it| it.name());
-            let starred = parameters.iter().flat_map(|it| it.vararg.iter().chain(&it.kwarg)).map(|it| &it.name);
-            let names: Vec<_> = plain.chain(starred).map(|it| this.scopes().mangle(this.scope, it)).collect();
+            let plain =
+                parameters.iter().flat_map(|it| it.iter_non_variadic_params()).map(|it| it.name());
+            let starred = parameters
+                .iter()
+                .flat_map(|it| it.vararg.iter().chain(&it.kwarg))
+                .map(|it| &it.name);
+            let names: Vec<_> =
+                plain.chain(starred).map(|it| this.scopes().mangle(this.scope, it)).collect();
             let positional = parameters.map_or(0, |it| it.posonlyargs.len() + it.args.len());
             let is_direct = names.len() <= MAX_DIRECT;
-            let arity = this.signed(if is_direct && positional == names.len() { positional as i64 } else { -1 });
+            let arity = this.signed(if is_direct && positional == names.len() {
+                positional as i64
+            } else {
+                -1
+            });
             let code = this.describe(parameters, doc);
             let operands = [code, defaults, keyword_defaults, arity, runs_once.into()];
-            this.region(Kind::Func, &operands, if is_direct { names.len() + 1 } else { 2 }, |this, args| {
-                let value = |index| {
-                    let given = if is_direct { args[index] } else { this.load(Type::PTR, Field::Item, args[0], 8 * index) };
-                    this.known(given, Types::ANY)
-                };
-                let values: Vec<_> = (0..names.len()).map(value).collect();
-                let parameters: Vec<_> = names.into_iter().zip(values).collect();
-                let (end, is_generator) = (Kind::Return.opcode(this.module.cx()), this.here().is_generator);
-                let body = |this: &mut Self| {
-                    this.open_scope(&parameters);
-                    emit(this);
-                };
-                if !is_generator {
-                    return this.frame_code(end, body);
-                }
-                let generator = this.generator(code, body);
-                this.end(end, &[generator], &[]);
-            })
+            this.region(
+                Kind::Func,
+                &operands,
+                if is_direct { names.len() + 1 } else { 2 },
+                |this, args| {
+                    let value = |index| {
+                        let given = if is_direct {
+                            args[index]
+                        } else {
+                            this.load(Type::PTR, Field::Item, args[0], 8 * index)
+                        };
+                        this.known(given, Types::ANY)
+                    };
+                    let values: Vec<_> = (0..names.len()).map(value).collect();
+                    let parameters: Vec<_> = names.into_iter().zip(values).collect();
+                    let (end, is_generator) =
+                        (Kind::Return.opcode(this.module.cx()), this.here().is_generator);
+                    let body = |this: &mut Self| {
+                        this.open_scope(&parameters);
+                        emit(this);
+                    };
+                    if !is_generator {
+                        return this.frame_code(end, body);
+                    }
+                    let generator = this.generator(code, body);
+                    this.end(end, &[generator], &[]);
+                },
+            )
         })
     }
 
-    fn decorated(&mut self, name: &str, decorators: &'a [ast::Decorator], make: impl FnOnce(&mut Self) -> Value) {
-        let values: Vec<_> = decorators.iter().map(|it| (it, self.expression(&it.expression))).collect();
+    fn decorated(
+        &mut self,
+        name: &str,
+        decorators: &'a [ast::Decorator],
+        make: impl FnOnce(&mut Self) -> Value,
+    ) {
+        let values: Vec<_> =
+            decorators.iter().map(|it| (it, self.expression(&it.expression))).collect();
         let mut made = make(self);
         for (node, decorator) in values.into_iter().rev() {
             made = self.at(node, |this| this.call_value(decorator, &[made]));
@@ -171,7 +214,9 @@ impl<'a> Front<'a> {
     pub(super) fn class_definition(&mut self, it: &'a ast::StmtClassDef) {
         if let Some(keyword) = it.arguments.as_ref().and_then(|it| it.find_keyword("metaclass")) {
             self.at(keyword, |this| this.refuse("a metaclass"));
-        } else if let Some(base) = it.bases().iter().find(|base| self.builtin_name(base) == Some("type")) {
+        } else if let Some(base) =
+            it.bases().iter().find(|base| self.builtin_name(base) == Some("type"))
+        {
             self.at(base, |this| this.refuse("a metaclass"));
         }
         self.decorated(&it.name, &it.decorator_list, |this| {
@@ -183,11 +228,19 @@ impl<'a> Front<'a> {
                     cell = this.op(Kind::MakeCell, &[this.unbound()]);
                     this.storage.insert((this.scope, CLASS_CELL.to_owned()), Storage::Cell(cell));
                 }
-                let (code, attributes) = (this.describe(None, this.none()), this.here().attributes.len());
-                this.region(Kind::Class, &[code, name, bases, keywords, cell, this.word(attributes)], 2, |this, args| {
-                    (this.frame.namespace, this.frame.runs_once) = (Some(args[0]), runs_once);
-                    this.frame_code(Kind::Return.opcode(this.module.cx()), |this| this.class_body(args[0], &it.body));
-                })
+                let (code, attributes) =
+                    (this.describe(None, this.none()), this.here().attributes.len());
+                this.region(
+                    Kind::Class,
+                    &[code, name, bases, keywords, cell, this.word(attributes)],
+                    2,
+                    |this, args| {
+                        (this.frame.namespace, this.frame.runs_once) = (Some(args[0]), runs_once);
+                        this.frame_code(Kind::Return.opcode(this.module.cx()), |this| {
+                            this.class_body(args[0], &it.body)
+                        });
+                    },
+                )
             });
             this.check(class)
         });
@@ -195,7 +248,11 @@ impl<'a> Front<'a> {
 
     fn class_body(&mut self, namespace: Value, body: &'a [Stmt]) {
         let module = self.string(&self.program.units[self.unit].name);
-        let implicit = [("__module__", module), ("__qualname__", self.string(&self.here().qualified_name)), ("__doc__", self.docstring(body))];
+        let implicit = [
+            ("__module__", module),
+            ("__qualname__", self.string(&self.here().qualified_name)),
+            ("__doc__", self.docstring(body)),
+        ];
         for (name, value) in implicit {
             if value != self.none() {
                 let key = self.string(name);

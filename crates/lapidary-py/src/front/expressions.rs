@@ -63,9 +63,9 @@ impl<'a> Front<'a> {
                 self.assign(&it.target, value);
                 value
             }
-            Expr::Lambda(it) => {
-                self.function(it, it.parameters.as_deref(), self.none(), |this| this.return_value(Some(&it.body)))
-            }
+            Expr::Lambda(it) => self.function(it, it.parameters.as_deref(), self.none(), |this| {
+                this.return_value(Some(&it.body))
+            }),
             Expr::Tuple(it) => self.tuple_display(&it.elts),
             Expr::List(it) => self.list_display(&it.elts),
             Expr::Set(it) => self.set_display(&it.elts),
@@ -89,7 +89,8 @@ impl<'a> Front<'a> {
 
     pub(super) fn binary(&mut self, op: Binary, left: Value, right: Value) -> Value {
         let operands = [self.word(op as usize), left, right];
-        crate::passes::fold_arithmetic(self.table(), &operands).unwrap_or_else(|| self.run(Kind::Binary, &operands))
+        crate::passes::fold_arithmetic(self.table(), &operands)
+            .unwrap_or_else(|| self.run(Kind::Binary, &operands))
     }
 
     pub(super) fn bounds(&mut self, slice: &'a ast::ExprSlice) -> [Value; 3] {
@@ -103,7 +104,8 @@ impl<'a> Front<'a> {
             Number::Int(number) => match number.as_i64().filter(|&it| it < INT_LIMIT) {
                 Some(small) => self.small(small),
                 None => {
-                    let made = define(self.module.symbols_mut(), "int", false, |it, _| it.unbound());
+                    let made =
+                        define(self.module.symbols_mut(), "int", false, |it, _| it.unbound());
                     let held = self.load(Type::PTR, Field::Variable, made, 0);
                     self.or_else(held, |this| {
                         let digits = this.string(&number.to_string());
@@ -119,8 +121,11 @@ impl<'a> Front<'a> {
     /// The parser gives U+FFFD for a surrogate, which a string cannot hold.
     fn literal(&mut self, text: &str, node: impl Ranged) -> Value {
         let source = || self.program.files[self.unit].text[node.range()].to_ascii_lowercase();
-        let escapes = ["\\ud", "\\u0000d"].map(|start| "89abcdef".chars().map(move |it| format!("{start}{it}")));
-        if text.contains('\u{FFFD}') && escapes.into_iter().flatten().any(|escape| source().contains(&escape)) {
+        let escapes = ["\\ud", "\\u0000d"]
+            .map(|start| "89abcdef".chars().map(move |it| format!("{start}{it}")));
+        if text.contains('\u{FFFD}')
+            && escapes.into_iter().flatten().any(|escape| source().contains(&escape))
+        {
             return self.refuse("a surrogate in a string");
         }
         self.string(text)
@@ -160,10 +165,16 @@ impl<'a> Front<'a> {
             let converter = match field.conversion {
                 ast::ConversionFlag::Str => Some(self.class(abi::Type::Str)),
                 ast::ConversionFlag::Ascii => self.native("ascii"),
-                ast::ConversionFlag::None if field.debug_text.is_none() || field.format_spec.is_some() => None,
+                ast::ConversionFlag::None
+                    if field.debug_text.is_none() || field.format_spec.is_some() =>
+                {
+                    None
+                }
                 _ => self.native("repr"),
             };
-            converter.into_iter().for_each(|converter| value = self.call_value(converter, &[value]));
+            converter
+                .into_iter()
+                .for_each(|converter| value = self.call_value(converter, &[value]));
             let spec = self.joined(&spec);
             parts.push(self.run(Kind::Format, &[value, spec]));
         }
@@ -177,7 +188,9 @@ impl<'a> Front<'a> {
                 let is_false = self.not(is_true);
                 return self.op(Kind::BoxBool, &[is_false]);
             }
-            (UnaryOp::USub, Some(Object::Small(number))) if -number < INT_LIMIT => return self.small(-number),
+            (UnaryOp::USub, Some(Object::Small(number))) if -number < INT_LIMIT => {
+                return self.small(-number);
+            }
             (UnaryOp::USub, Some(Object::Float(number))) => return self.float(-number),
             (UnaryOp::USub, _) => Unary::Neg,
             (UnaryOp::UAdd, _) => Unary::Pos,
@@ -223,7 +236,9 @@ impl<'a> Front<'a> {
     /// Goes on if the truth of an expression is `wanted`, and otherwise to a block.
     pub(super) fn unless(&mut self, expr: &'a Expr, wanted: bool, otherwise: Block) {
         self.at(expr, |this| match expr {
-            Expr::UnaryOp(it) if it.op == UnaryOp::Not => this.unless(&it.operand, !wanted, otherwise),
+            Expr::UnaryOp(it) if it.op == UnaryOp::Not => {
+                this.unless(&it.operand, !wanted, otherwise)
+            }
             Expr::BoolOp(it) if (it.op == BoolOp::And) == wanted => {
                 it.values.iter().for_each(|part| this.unless(part, wanted, otherwise));
             }
@@ -234,7 +249,10 @@ impl<'a> Front<'a> {
                 this.enter(decided);
             }
             Expr::Compare(it) => {
-                let (fails, mut left) = (if wanted { otherwise } else { this.new_block(&[]) }, this.expression(&it.left));
+                let (fails, mut left) = (
+                    if wanted { otherwise } else { this.new_block(&[]) },
+                    this.expression(&it.left),
+                );
                 for (&op, next) in it.ops.iter().zip(&it.comparators) {
                     let right = this.expression(next);
                     let answer = this.compare(Kind::Test, op, left, right);
@@ -313,7 +331,8 @@ impl<'a> Front<'a> {
 
     fn yield_from(&mut self, iterable: &'a Expr) -> Value {
         let iterable = self.expression(iterable);
-        let (inner, step, done) = (self.run(Kind::Iter, &[iterable]), self.join_block(), self.new_block(&[]));
+        let (inner, step, done) =
+            (self.run(Kind::Iter, &[iterable]), self.join_block(), self.new_block(&[]));
         // What is thrown in arrives as null, and goes on to the inner generator.
         let sent = self.fall_into(step, &[self.none()]);
         let item = self.run(Kind::Delegate, &[inner, sent]);

@@ -31,7 +31,10 @@ pub(super) enum Cleanup<'a> {
 /// A statement that the code at hand is in.
 #[derive(Clone, Copy)]
 pub(super) enum Control<'a> {
-    Loop { next: Block, after: Block },
+    Loop {
+        next: Block,
+        after: Block,
+    },
     /// With the handler that is outside it.
     Guarded(Cleanup<'a>, Handler),
 }
@@ -69,7 +72,12 @@ impl<'a> Front<'a> {
     }
 
     /// Emits code with a clean-up after it. An exception goes to `failed` instead, which may go on.
-    fn guarded(&mut self, cleanup: Cleanup<'a>, emit: impl FnOnce(&mut Self), failed: impl FnOnce(&mut Self)) {
+    fn guarded(
+        &mut self,
+        cleanup: Cleanup<'a>,
+        emit: impl FnOnce(&mut Self),
+        failed: impl FnOnce(&mut Self),
+    ) {
         self.frame.controls.push(Control::Guarded(cleanup, self.frame.handler));
         let (caught, after) = (self.catching(emit), self.new_block(&[]));
         self.frame.controls.pop();
@@ -119,12 +127,16 @@ impl<'a> Front<'a> {
         } else if it.finalbody.is_empty() {
             self.try_except(it);
         } else {
-            self.guarded(Cleanup::Finally(&it.finalbody), |this| this.try_except(it), |this| {
-                this.handling(|this, exception| {
-                    this.statements(&it.finalbody);
-                    this.raise_on(exception);
-                });
-            });
+            self.guarded(
+                Cleanup::Finally(&it.finalbody),
+                |this| this.try_except(it),
+                |this| {
+                    this.handling(|this, exception| {
+                        this.statements(&it.finalbody);
+                        this.raise_on(exception);
+                    });
+                },
+            );
         }
     }
 
@@ -132,13 +144,15 @@ impl<'a> Front<'a> {
         if it.handlers.is_empty() {
             return self.statements(&it.body);
         }
-        let (caught, after) = (self.catching(|this| this.statements(&it.body)), self.new_block(&[]));
+        let (caught, after) =
+            (self.catching(|this| this.statements(&it.body)), self.new_block(&[]));
         self.statements(&it.orelse);
         self.jump(after, &[]);
         self.enter(caught);
         self.handling(|this, exception| {
             let handled = this.new_block(&[]);
-            for (index, ast::ExceptHandler::ExceptHandler(clause)) in it.handlers.iter().enumerate() {
+            for (index, ast::ExceptHandler::ExceptHandler(clause)) in it.handlers.iter().enumerate()
+            {
                 let next = this.new_block(&[]);
                 this.at(clause, |this| {
                     if clause.type_.is_none() && index + 1 < it.handlers.len() {
@@ -155,7 +169,12 @@ impl<'a> Front<'a> {
         self.fall_into(after, &[]);
     }
 
-    fn except_clause(&mut self, clause: &'a ast::ExceptHandlerExceptHandler, exception: Value, next: Block) {
+    fn except_clause(
+        &mut self,
+        clause: &'a ast::ExceptHandlerExceptHandler,
+        exception: Value,
+        next: Block,
+    ) {
         if let Some(classes) = &clause.type_ {
             let classes = self.expression(classes);
             let matches = self.ask(Kind::Matches, &[exception, classes]);
@@ -191,9 +210,11 @@ impl<'a> Front<'a> {
     }
 
     pub(super) fn raise_statement(&mut self, it: &'a ast::StmtRaise) {
-        let operands: Vec<_> = it.exc.iter().chain(&it.cause).map(|it| self.expression(it)).collect();
+        let operands: Vec<_> =
+            it.exc.iter().chain(&it.cause).map(|it| self.expression(it)).collect();
         if !operands.is_empty() {
-            return self.raise(if operands.len() == 1 { Kind::Raise } else { Kind::RaiseFrom }, &operands);
+            return self
+                .raise(if operands.len() == 1 { Kind::Raise } else { Kind::RaiseFrom }, &operands);
         }
         self.run(Kind::RaiseAgain, &[]);
         self.leave(self.frame.handler.silent, &[]);

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use lapidary_ir::{
-    Attr, Body, Diagnostic, Global, Linkage, Name, NamedAttr, Opcode, Point, Spelling, Symbol, Symbols, Type, TypeData, Value,
+    Attr, Body, Diagnostic, Global, Linkage, Name, NamedAttr, Opcode, Point, Spelling, Symbol,
+    Symbols, Type, TypeData, Value,
 };
 use lapidary_py_runtime::abi;
 use ruff_python_ast::{self as ast, Expr};
@@ -44,13 +45,31 @@ impl Compiled {
 /// The names that each module needs a variable for.
 fn variable_names(program: &Program, scopes: &[Scopes]) -> Vec<BTreeSet<String>> {
     let own = |(unit, scopes): (usize, &Scopes)| {
-        let used = scopes.all.iter().enumerate().flat_map(|(at, it)| it.used.iter().map(move |name| (at, name)));
-        let globals = used.filter(|&(scope, name)| !matches!(scopes.resolve(scope, name), Place::Local(_)));
+        let used = scopes
+            .all
+            .iter()
+            .enumerate()
+            .flat_map(|(at, it)| it.used.iter().map(move |name| (at, name)));
+        let globals =
+            used.filter(|&(scope, name)| !matches!(scopes.resolve(scope, name), Place::Local(_)));
         let may_shadow = |name: &str| match name {
-            "pow" | "open" if scopes.starred.iter().any(|it| matches!(it.1.as_deref(), Some("math" | "io"))) => true,
-            _ => !is_builtin(name) || unit != 0 && !program.files[unit].is_library && program.survey.may_set(name),
+            "pow" | "open"
+                if scopes
+                    .starred
+                    .iter()
+                    .any(|it| matches!(it.1.as_deref(), Some("math" | "io"))) =>
+            {
+                true
+            }
+            _ => {
+                !is_builtin(name)
+                    || unit != 0 && !program.files[unit].is_library && program.survey.may_set(name)
+            }
         };
-        let names = globals.map(|it| it.1).filter(|name| may_shadow(name)).chain(scopes.all[0].bindings.keys());
+        let names = globals
+            .map(|it| it.1)
+            .filter(|name| may_shadow(name))
+            .chain(scopes.all[0].bindings.keys());
         names.cloned().chain(IMPLICIT.map(str::to_owned)).collect()
     };
     let mut names: Vec<BTreeSet<String>> = scopes.iter().enumerate().map(own).collect();
@@ -67,15 +86,21 @@ fn variable_names(program: &Program, scopes: &[Scopes]) -> Vec<BTreeSet<String>>
     names
 }
 
-pub(super) fn declare_modules(program: &Program, symbols: &mut Symbols) -> Result<Vec<Compiled>, Diagnostic> {
+pub(super) fn declare_modules(
+    program: &Program,
+    symbols: &mut Symbols,
+) -> Result<Vec<Compiled>, Diagnostic> {
     let units = || program.units.iter().zip(&program.files);
-    let scopes: Vec<_> = units().map(|(unit, file)| Scopes::of(&unit.body, file.start)).collect::<Result<_, _>>()?;
+    let scopes: Vec<_> =
+        units().map(|(unit, file)| Scopes::of(&unit.body, file.start)).collect::<Result<_, _>>()?;
     let names = variable_names(program, &scopes);
     let mut all = Vec::new();
     for (((unit, file), mut scopes), names) in units().zip(scopes).zip(names) {
         scopes.finish(|name| !names.contains(name) && !program.has("builtins"));
         let variables = define(symbols, &format!("{}.variables", unit.name), false, |it, _| {
-            let ty = it.cx().intern_type(TypeData::Array { element: Type::PTR, len: names.len() as u64 });
+            let ty = it
+                .cx()
+                .intern_type(TypeData::Array { element: Type::PTR, len: names.len() as u64 });
             it.cx().aggregate(ty, &vec![it.unbound(); names.len()])
         });
         let mut run = function(symbols, &[], Type::PTR);
@@ -85,10 +110,18 @@ pub(super) fn declare_modules(program: &Program, symbols: &mut Symbols) -> Resul
             true => add_global(symbols, MAIN, Global { linkage: Linkage::External, ..run }),
             false => add_global(symbols, &format!("{}.run", unit.name), run),
         };
-        let description = define(symbols, &format!("{}.module", unit.name), true, |it, _| it.null());
+        let description =
+            define(symbols, &format!("{}.module", unit.name), true, |it, _| it.null());
         let breaks = file.text.match_indices('\n').map(|it| file.start + it.0 as u32 + 1);
         let line_starts = std::iter::once(file.start).chain(breaks).collect();
-        all.push(Compiled { scopes, line_starts, names: Vec::from_iter(names), variables, run, description });
+        all.push(Compiled {
+            scopes,
+            line_starts,
+            names: Vec::from_iter(names),
+            variables,
+            run,
+            description,
+        });
     }
     Ok(all)
 }
@@ -114,7 +147,10 @@ impl<'a> Front<'a> {
                 let package = unit.absolute(1, None).unwrap_or_default();
                 let package = if index == 0 { this.none() } else { this.string(&package) };
                 let values = [this.string(&unit.name), doc, this.string(&file.path), package];
-                IMPLICIT.into_iter().zip(values).for_each(|(name, value)| this.store_name(name, value));
+                IMPLICIT
+                    .into_iter()
+                    .zip(values)
+                    .for_each(|(name, value)| this.store_name(name, value));
                 this.statements(&unit.body);
             });
         });
@@ -139,7 +175,9 @@ impl<'a> Front<'a> {
                 this.enter(edges[index + 1].0);
                 if this.program.survey.may_set(name) {
                     let is_given = this.differ(value, this.null());
-                    this.when(is_given, |this| this.store(value, Field::Variable, compiled.variables, 8 * index));
+                    this.when(is_given, |this| {
+                        this.store(value, Field::Variable, compiled.variables, 8 * index)
+                    });
                 }
                 let held = this.load(Type::PTR, Field::Variable, compiled.variables, 8 * index);
                 this.end(Opcode::RET, &[held], &[]);
@@ -168,7 +206,8 @@ impl<'a> Front<'a> {
     /// Says which attributes of modules and functions the program may set.
     pub(super) fn define_program(&mut self) {
         let survey = &self.program.survey;
-        let submodules = self.program.units.iter().filter_map(|it| Some(it.name.rsplit_once('.')?.1));
+        let submodules =
+            self.program.units.iter().filter_map(|it| Some(it.name.rsplit_once('.')?.1));
         let names = match survey.stores_any {
             true => self.none(),
             false => self.strings(survey.stored.iter().map(String::as_str).chain(submodules)),
@@ -212,7 +251,9 @@ impl<'a> Front<'a> {
     }
 
     pub(super) fn import_from(&mut self, import: &ast::StmtImportFrom) {
-        let Some(path) = self.program.units[self.unit].absolute(import.level, import.module.as_deref()) else {
+        let Some(path) =
+            self.program.units[self.unit].absolute(import.level, import.module.as_deref())
+        else {
             self.fail("this relative import has no parent package");
             return;
         };
@@ -270,7 +311,10 @@ impl<'a> Front<'a> {
             _ => return None,
         };
         let binding = self.scopes().all[owner].bindings.get(name)?;
-        binding.module.as_deref().filter(|_| binding.stores == 1 && self.scopes().starred.is_empty())
+        binding
+            .module
+            .as_deref()
+            .filter(|_| binding.stores == 1 && self.scopes().starred.is_empty())
     }
 
     pub(super) fn attribute(&mut self, attribute: &'a ast::ExprAttribute) -> Value {
@@ -280,7 +324,10 @@ impl<'a> Front<'a> {
             this.run(Kind::GetAttribute, &[object, name, this.word(0)])
         };
         let mangled = self.scopes().mangle(self.scope, name);
-        match self.imported_module(&attribute.value).and_then(|module| self.member(module, &mangled)) {
+        match self
+            .imported_module(&attribute.value)
+            .and_then(|module| self.member(module, &mangled))
+        {
             Some(value) => self.or_else(value, look_up),
             None => look_up(self),
         }

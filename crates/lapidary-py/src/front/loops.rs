@@ -31,7 +31,8 @@ type Advance<'a> = Box<dyn FnOnce(&mut Front<'a>, Value, Block) -> Item + 'a>;
 impl<'a> Front<'a> {
     fn source(&mut self, expr: &'a Expr) -> Source {
         let is_plain = |call: &&ast::ExprCall| {
-            call.arguments.keywords.is_empty() && !call.arguments.args.iter().any(Expr::is_starred_expr)
+            call.arguments.keywords.is_empty()
+                && !call.arguments.args.iter().any(Expr::is_starred_expr)
         };
         let as_builtin = |expr: &'a Expr| {
             let call = expr.as_call_expr().filter(is_plain)?;
@@ -40,7 +41,9 @@ impl<'a> Front<'a> {
         let inner = as_builtin(expr).and_then(|(_, args)| as_builtin(args.first()?));
         match (as_builtin(expr), inner) {
             (Some(("range", args @ [_, ..])), _) if args.len() <= 3 => self.range(args, false),
-            (Some(("reversed", [_])), Some(("range", args @ ([_] | [_, _])))) => self.range(args, true),
+            (Some(("reversed", [_])), Some(("range", args @ ([_] | [_, _])))) => {
+                self.range(args, true)
+            }
             (Some(("enumerate", [items, start @ ..])), _) if start.len() <= 1 => {
                 let items = self.source(items);
                 let start = start.first().map_or(self.small(0), |start| self.expression(start));
@@ -73,10 +76,15 @@ impl<'a> Front<'a> {
 
     fn range(&mut self, args: &'a [Expr], is_reversed: bool) -> Source {
         let values = self.expressions(args);
-        let (mut bounds, first) = ([self.small(0), self.small(0), self.small(1)], usize::from(args.len() == 1));
-        values.into_iter().enumerate().for_each(|(at, value)| bounds[first + at] = self.index(value));
+        let (mut bounds, first) =
+            ([self.small(0), self.small(0), self.small(1)], usize::from(args.len() == 1));
+        values
+            .into_iter()
+            .enumerate()
+            .for_each(|(at, value)| bounds[first + at] = self.index(value));
         if is_reversed {
-            let [stop, start] = [0, 1].map(|at| self.binary(Binary::Sub, bounds[at], self.small(1)));
+            let [stop, start] =
+                [0, 1].map(|at| self.binary(Binary::Sub, bounds[at], self.small(1)));
             bounds = [start, stop, self.small(-1)];
         }
         Source::Count(bounds[0], bounds[2], Some(self.run(Kind::Count, &bounds)))
@@ -85,16 +93,20 @@ impl<'a> Front<'a> {
     /// Emits what comes before a loop, and returns what emits each step, given its number and the end.
     fn prepare(&mut self, source: Source) -> Advance<'a> {
         match source {
-            Source::Unopened(source) | Source::Items(source) => Box::new(move |this, index, done| {
-                let item = this.run(Kind::Advance, &[source, index]);
-                let has_ended = this.same(item, this.singleton(Singleton::Stop));
-                this.leave_if(has_ended, true, done, &[]);
-                Item::One(this.known(item, Types::ANY))
-            }),
+            Source::Unopened(source) | Source::Items(source) => {
+                Box::new(move |this, index, done| {
+                    let item = this.run(Kind::Advance, &[source, index]);
+                    let has_ended = this.same(item, this.singleton(Singleton::Stop));
+                    this.leave_if(has_ended, true, done, &[]);
+                    Item::One(this.known(item, Types::ANY))
+                })
+            }
             Source::Count(start, step, count) => self.prepare_count(start, step, count),
             Source::Zip(sources) => {
                 let all: Vec<_> = sources.into_iter().map(|source| self.prepare(source)).collect();
-                Box::new(move |this, index, done| Item::Many(all.into_iter().map(|it| it(this, index, done)).collect()))
+                Box::new(move |this, index, done| {
+                    Item::Many(all.into_iter().map(|it| it(this, index, done)).collect())
+                })
             }
             Source::Enumerate(sources) => {
                 let [items, numbers] = sources.map(|source| self.prepare(source));
@@ -108,8 +120,12 @@ impl<'a> Front<'a> {
 
     fn prepare_count(&mut self, start: Value, step: Value, count: Option<Value>) -> Advance<'a> {
         // No loop runs for long enough to take these beyond the small integers.
-        let modest = self.as_small(start).zip(self.as_small(step)).filter(|it| it.0.abs() < 1 << 40 && it.1.abs() <= 4);
-        let (count, next) = (count.map(|count| self.op(Kind::AsInt, &[count])), self.variable(start));
+        let modest = self
+            .as_small(start)
+            .zip(self.as_small(step))
+            .filter(|it| it.0.abs() < 1 << 40 && it.1.abs() <= 4);
+        let (count, next) =
+            (count.map(|count| self.op(Kind::AsInt, &[count])), self.variable(start));
         Box::new(move |this, index, done| {
             if let Some(count) = count {
                 let goes_on = this.icmp(IntPredicate::Slt, index, count);
@@ -129,8 +145,10 @@ impl<'a> Front<'a> {
 
     /// Emits a loop whose body is given the block that starts the next round. It goes on after the last.
     fn repeat(&mut self, source: Source, target: &'a Expr, body: impl FnOnce(&mut Self, Block)) {
-        let (advance, runs_once) = (self.prepare(source), std::mem::take(&mut self.frame.runs_once));
-        let [head, next, done] = [&[Type::I64][..], &[], &[]].map(|arguments| self.new_block(arguments));
+        let (advance, runs_once) =
+            (self.prepare(source), std::mem::take(&mut self.frame.runs_once));
+        let [head, next, done] =
+            [&[Type::I64][..], &[], &[]].map(|arguments| self.new_block(arguments));
         let index = self.fall_into(head, &[self.word(0)]);
         let item = advance(self, index, done);
         self.assign_item(target, item);
@@ -168,11 +186,20 @@ impl<'a> Front<'a> {
         self.fall_into(after, &[]);
     }
 
-    fn clauses(&mut self, source: Source, clauses: &'a [ast::Comprehension], body: &mut dyn FnMut(&mut Self)) {
+    fn clauses(
+        &mut self,
+        source: Source,
+        clauses: &'a [ast::Comprehension],
+        body: &mut dyn FnMut(&mut Self),
+    ) {
         /// Each takes a level of recursion here.
         const MAX_CLAUSES: usize = 100;
         if clauses[0].is_async || clauses.len() > MAX_CLAUSES {
-            self.refuse(if clauses[0].is_async { "'async'" } else { "a comprehension with so many clauses" });
+            self.refuse(if clauses[0].is_async {
+                "'async'"
+            } else {
+                "a comprehension with so many clauses"
+            });
             return;
         }
         self.repeat(source, &clauses[0].target, |this, next| {
@@ -184,8 +211,15 @@ impl<'a> Front<'a> {
     }
 
     /// Runs a comprehension in this frame, though tracebacks show it as one of its own.
-    fn inline(&mut self, node: impl Ranged, clauses: &'a [ast::Comprehension], is_lazy: bool, mut body: impl FnMut(&mut Self)) {
-        let (source, after, outer) = (self.opened(&clauses[0].iter), self.new_block(&[]), self.frame.code);
+    fn inline(
+        &mut self,
+        node: impl Ranged,
+        clauses: &'a [ast::Comprehension],
+        is_lazy: bool,
+        mut body: impl FnMut(&mut Self),
+    ) {
+        let (source, after, outer) =
+            (self.opened(&clauses[0].iter), self.new_block(&[]), self.frame.code);
         let failed = self.in_scope(node, |this| {
             this.frame.code = this.describe(None, this.none());
             this.open_scope(&[]);
@@ -212,7 +246,8 @@ impl<'a> Front<'a> {
         };
         let made = self.op(make, &[]);
         self.inline(expr, clauses, false, |this| {
-            let operands: Vec<_> = std::iter::once(made).chain(parts.iter().map(|it| this.expression(it))).collect();
+            let operands: Vec<_> =
+                std::iter::once(made).chain(parts.iter().map(|it| this.expression(it))).collect();
             this.run(add, &operands);
         });
         made
@@ -233,7 +268,12 @@ impl<'a> Front<'a> {
     }
 
     /// A built-in that goes through a generator expression, as one loop.
-    pub(super) fn consume(&mut self, name: &str, callee: &'a Expr, it: &'a ast::ExprGenerator) -> Value {
+    pub(super) fn consume(
+        &mut self,
+        name: &str,
+        callee: &'a Expr,
+        it: &'a ast::ExprGenerator,
+    ) -> Value {
         let initial = match name {
             "sum" => self.small(0),
             "any" | "all" => self.boolean(name == "all"),
@@ -254,7 +294,10 @@ impl<'a> Front<'a> {
                     let is_true = this.ask(Kind::Truth, &[item]);
                     this.leave_if(is_true, name == "any", join, &[this.boolean(name == "any")]);
                 }
-                _ => _ = this.run(if name == "set" { Kind::Add } else { Kind::Append }, &[initial, item]),
+                _ => {
+                    _ = this
+                        .run(if name == "set" { Kind::Add } else { Kind::Append }, &[initial, item])
+                }
             }
             this.frame.handler = inner;
         });

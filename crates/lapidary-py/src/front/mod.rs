@@ -17,8 +17,8 @@ mod statements;
 use std::sync::Arc;
 
 use lapidary_ir::{
-    Block, Body, Context, DataLayout, Diagnostic, Module, Opcode, Point, Registry,
-    Spelling, Symbols, Type, Value,
+    Block, Body, Context, DataLayout, Diagnostic, Module, Opcode, Point, Registry, Spelling,
+    Symbols, Type, Value,
 };
 use lapidary_py_runtime::abi;
 use ruff_text_size::Ranged;
@@ -28,11 +28,11 @@ use self::handlers::{Control, Handler};
 use self::imports::Compiled;
 use self::names::Storage;
 use self::scopes::{Scope, Scopes};
+use crate::TARGET;
 use crate::dialect::Kind;
 use crate::emit::{Cursor, Emit};
 use crate::objects::{Objects, define_text, define_tuple};
 use crate::source::{Program, unsupported};
-use crate::TARGET;
 
 /// The most ops in a module. A `finally` is copied for each way out, so nested ones multiply.
 const MAX_OPS: usize = 4 << 20;
@@ -109,7 +109,15 @@ fn translate(program: &Program, registry: Arc<Registry>) -> Result<Module, Diagn
 impl Frame<'_> {
     fn new(code: Value, this: Value, entry: Block) -> Self {
         let handler = Handler { traced: entry, silent: entry };
-        Self { code, this, handler, controls: Vec::new(), exit: None, namespace: None, runs_once: false }
+        Self {
+            code,
+            this,
+            handler,
+            controls: Vec::new(),
+            exit: None,
+            namespace: None,
+            runs_once: false,
+        }
     }
 }
 
@@ -165,7 +173,8 @@ impl<'a> Front<'a> {
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> Value {
-        let define = || define_text(self.module.symbols_mut(), abi::Type::Bytes, bytes.len(), bytes);
+        let define =
+            || define_text(self.module.symbols_mut(), abi::Type::Bytes, bytes.len(), bytes);
         *self.texts.entry((false, bytes.into())).or_insert_with(define)
     }
 
@@ -178,7 +187,10 @@ impl<'a> Front<'a> {
         if !items.iter().all(|item| item.is_const()) {
             return self.op(Kind::MakeTuple, items);
         }
-        *self.tuples.entry(items.into()).or_insert_with(|| define_tuple(self.module.symbols_mut(), items))
+        *self
+            .tuples
+            .entry(items.into())
+            .or_insert_with(|| define_tuple(self.module.symbols_mut(), items))
     }
 
     fn strings(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Value {

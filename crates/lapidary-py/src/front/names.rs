@@ -63,11 +63,20 @@ impl Front<'_> {
 
     pub(super) fn load_variable(&mut self, unit: usize, name: &str) -> Option<Value> {
         let compiled = &self.compiled[unit];
-        Some(self.load(Type::PTR, Field::Variable, compiled.variables, 8 * compiled.position(name)?))
+        Some(self.load(
+            Type::PTR,
+            Field::Variable,
+            compiled.variables,
+            8 * compiled.position(name)?,
+        ))
     }
 
     /// `value` unless it is unbound, and otherwise what `fallback` gives.
-    pub(super) fn or_else(&mut self, value: Value, fallback: impl FnOnce(&mut Self) -> Value) -> Value {
+    pub(super) fn or_else(
+        &mut self,
+        value: Value,
+        fallback: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         let (missing, join) = (self.new_block(&[]), self.join_block());
         let is_unbound = self.same(value, self.unbound());
         self.escape_if(is_unbound, true, missing, &[]);
@@ -90,7 +99,8 @@ impl Front<'_> {
 
     pub(super) fn load_name(&mut self, name: &str) -> Value {
         let name = &self.scopes().mangle(self.scope, name);
-        let Some(namespace) = self.frame.namespace.filter(|_| self.here().kind == ScopeKind::Class) else {
+        let Some(namespace) = self.frame.namespace.filter(|_| self.here().kind == ScopeKind::Class)
+        else {
             return self.load_from(self.scopes().resolve(self.scope, name), name);
         };
         match self.scopes().resolve(self.scope, name) {
@@ -107,7 +117,9 @@ impl Front<'_> {
         let Place::Local(owner) = place else {
             return match self.load_variable(self.unit, name) {
                 Some(value) => self.or_else(value, |this| this.load_builtin(name)),
-                None if MISSING.split(' ').any(|it| it == name) => self.refuse(&format!("'{name}'")),
+                None if MISSING.split(' ').any(|it| it == name) => {
+                    self.refuse(&format!("'{name}'"))
+                }
                 None => self.load_builtin(name),
             };
         };
@@ -116,7 +128,11 @@ impl Front<'_> {
             Storage::Slot(slot) => self.read(Type::PTR, slot),
             Storage::Cell(cell) => self.load(Type::PTR, Field::Variable, cell, offset::CELL),
         };
-        self.require(value, name, if owner == self.scope { Complaint::Local } else { Complaint::Free })
+        self.require(
+            value,
+            name,
+            if owner == self.scope { Complaint::Local } else { Complaint::Free },
+        )
     }
 
     fn load_builtin(&mut self, name: &str) -> Value {
@@ -129,7 +145,9 @@ impl Front<'_> {
             "NotImplemented" => Some(self.singleton(Singleton::NotImplemented)),
             "Ellipsis" => Some(self.singleton(Singleton::Ellipsis)),
             "__debug__" => Some(self.boolean(true)),
-            _ => abi::Type::named(name).map(|class| self.class(class)).or_else(|| self.native(name)),
+            _ => {
+                abi::Type::named(name).map(|class| self.class(class)).or_else(|| self.native(name))
+            }
         };
         known.unwrap_or_else(|| self.complain(name, Complaint::Global))
     }

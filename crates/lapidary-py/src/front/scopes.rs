@@ -160,7 +160,8 @@ impl Scopes {
     }
 
     fn fail(&mut self, node: impl Ranged, message: impl Into<String>) {
-        self.error.get_or_insert(Diagnostic::new(Some(self.start + node.start().to_u32()), message));
+        self.error
+            .get_or_insert(Diagnostic::new(Some(self.start + node.start().to_u32()), message));
     }
 
     fn mention(&mut self, name: &str) -> String {
@@ -182,7 +183,13 @@ impl Scopes {
         }
     }
 
-    fn nested(&mut self, node: impl Ranged, kind: ScopeKind, name: &str, inner: impl FnOnce(&mut Self)) {
+    fn nested(
+        &mut self,
+        node: impl Ranged,
+        kind: ScopeKind,
+        name: &str,
+        inner: impl FnOnce(&mut Self),
+    ) {
         let (parent, outer) = (self.current, &self.all[self.current]);
         let qualified_name = match outer.kind {
             _ if parent == 0 || outer.globals.contains(name) => name.to_owned(),
@@ -190,24 +197,42 @@ impl Scopes {
             _ => format!("{}.{name}", outer.qualified_name),
         };
         let private = if kind == ScopeKind::Class { name } else { &outer.private }.to_owned();
-        if std::iter::successors(Some(parent), |&it| (it != 0).then(|| self.all[it].parent)).count() > MAX_DEPTH {
+        if std::iter::successors(Some(parent), |&it| (it != 0).then(|| self.all[it].parent)).count()
+            > MAX_DEPTH
+        {
             return self.fail(node, "too many nested scopes");
         }
         self.current = self.all.len();
         self.by_node.insert(node.range(), self.current);
-        self.all.push(Scope { kind, parent, name: name.to_owned(), qualified_name, private, ..Scope::default() });
+        self.all.push(Scope {
+            kind,
+            parent,
+            name: name.to_owned(),
+            qualified_name,
+            private,
+            ..Scope::default()
+        });
         inner(self);
         self.current = parent;
     }
 
-    fn function(&mut self, node: impl Ranged, name: &str, parameters: Option<&ast::Parameters>, body: impl FnOnce(&mut Self)) {
+    fn function(
+        &mut self,
+        node: impl Ranged,
+        name: &str,
+        parameters: Option<&ast::Parameters>,
+        body: impl FnOnce(&mut Self),
+    ) {
         let all = || parameters.into_iter().flatten();
         all().filter_map(|it| it.default()).for_each(|default| self.visit_expr(default));
         self.nested(node, ScopeKind::Function, name, |this| {
             for parameter in all() {
                 let name = this.mangle(this.current, parameter.name());
                 if this.all[this.current].bindings.contains_key(&name) {
-                    this.fail(parameter, format!("duplicate argument '{name}' in function definition"));
+                    this.fail(
+                        parameter,
+                        format!("duplicate argument '{name}' in function definition"),
+                    );
                 }
                 this.bind(&name);
             }
@@ -217,13 +242,23 @@ impl Scopes {
         });
     }
 
-    fn comprehension(&mut self, node: &Expr, name: &str, loops: &[ast::Comprehension], parts: &[&Expr]) {
+    fn comprehension(
+        &mut self,
+        node: &Expr,
+        name: &str,
+        loops: &[ast::Comprehension],
+        parts: &[&Expr],
+    ) {
         loops.iter().take(1).for_each(|first| self.visit_expr(&first.iter));
         let kind = if node.is_generator_expr() { ScopeKind::Lazy } else { ScopeKind::Inline };
         self.nested(node, kind, name, |this| {
             for (index, each) in loops.iter().enumerate() {
                 let iterable = (index > 0).then_some(&each.iter);
-                iterable.into_iter().chain([&each.target]).chain(&each.ifs).for_each(|it| this.visit_expr(it));
+                iterable
+                    .into_iter()
+                    .chain([&each.target])
+                    .chain(&each.ifs)
+                    .for_each(|it| this.visit_expr(it));
             }
             parts.iter().for_each(|part| this.visit_expr(part));
         });
@@ -243,7 +278,10 @@ impl Scopes {
             self.current = self.all[self.current].parent;
         }
         if inner != self.current && self.all[self.current].kind == ScopeKind::Class {
-            self.fail(target, "assignment expression within a comprehension cannot be used in a class body");
+            self.fail(
+                target,
+                "assignment expression within a comprehension cannot be used in a class body",
+            );
         }
         self.bind(&name);
         self.current = inner;
@@ -253,9 +291,16 @@ impl Scopes {
         let word = if is_global { "global" } else { "nonlocal" };
         for identifier in names {
             let (name, here) = (self.mangle(self.current, identifier), &self.all[self.current]);
-            let is_repeated = if is_global { here.globals.contains(&name) } else { here.nonlocals.contains_key(&name) };
+            let is_repeated = if is_global {
+                here.globals.contains(&name)
+            } else {
+                here.nonlocals.contains_key(&name)
+            };
             if here.used.contains(&name) && !is_repeated {
-                self.fail(identifier, format!("name '{name}' is used before its {word} declaration"));
+                self.fail(
+                    identifier,
+                    format!("name '{name}' is used before its {word} declaration"),
+                );
             } else if is_global {
                 self.all[self.current].globals.insert(name);
             } else {
@@ -291,8 +336,12 @@ impl<'a> Visitor<'a> for Scopes {
             Stmt::ImportFrom(it) => {
                 for alias in &it.names {
                     match alias.asname.as_deref().unwrap_or(&alias.name) {
-                        "*" if self.current != 0 => self.fail(it, "import * only allowed at module level"),
-                        "*" => self.starred.push((it.level, it.module.as_deref().map(str::to_owned))),
+                        "*" if self.current != 0 => {
+                            self.fail(it, "import * only allowed at module level")
+                        }
+                        "*" => {
+                            self.starred.push((it.level, it.module.as_deref().map(str::to_owned)))
+                        }
                         name => self.bind(name),
                     }
                 }
@@ -307,7 +356,9 @@ impl<'a> Visitor<'a> for Scopes {
         match expr {
             Expr::Name(it) if !it.ctx.is_load() => self.bind(&it.id),
             Expr::Name(it) => {
-                if self.mention(&it.id) == "super" && self.all[self.current].kind == ScopeKind::Function {
+                if self.mention(&it.id) == "super"
+                    && self.all[self.current].kind == ScopeKind::Function
+                {
                     self.mention(CLASS_CELL);
                 }
             }
@@ -315,10 +366,16 @@ impl<'a> Visitor<'a> for Scopes {
                 self.visit_expr(&it.value);
                 it.target.as_name_expr().into_iter().for_each(|target| self.bind_outside(target));
             }
-            Expr::Lambda(it) => self.function(it, "<lambda>", it.parameters.as_deref(), |this| this.visit_expr(&it.body)),
-            Expr::ListComp(it) => self.comprehension(expr, "<listcomp>", &it.generators, &[&it.elt]),
+            Expr::Lambda(it) => self.function(it, "<lambda>", it.parameters.as_deref(), |this| {
+                this.visit_expr(&it.body)
+            }),
+            Expr::ListComp(it) => {
+                self.comprehension(expr, "<listcomp>", &it.generators, &[&it.elt])
+            }
             Expr::SetComp(it) => self.comprehension(expr, "<setcomp>", &it.generators, &[&it.elt]),
-            Expr::Generator(it) => self.comprehension(expr, "<genexpr>", &it.generators, &[&it.elt]),
+            Expr::Generator(it) => {
+                self.comprehension(expr, "<genexpr>", &it.generators, &[&it.elt])
+            }
             Expr::DictComp(it) => {
                 let parts = [it.key.as_deref().unwrap_or(&it.value), &it.value];
                 self.comprehension(expr, "<dictcomp>", &it.generators, &parts);
@@ -329,7 +386,9 @@ impl<'a> Visitor<'a> for Scopes {
         match expr {
             Expr::Yield(_) | Expr::YieldFrom(_) => match here.kind {
                 ScopeKind::Function => self.all[self.current].is_generator = true,
-                ScopeKind::Inline | ScopeKind::Lazy => self.fail(expr, "'yield' inside a comprehension"),
+                ScopeKind::Inline | ScopeKind::Lazy => {
+                    self.fail(expr, "'yield' inside a comprehension")
+                }
                 _ => self.fail(expr, "'yield' outside function"),
             },
             Expr::Attribute(it) if it.ctx.is_store() => {
@@ -340,7 +399,8 @@ impl<'a> Visitor<'a> for Scopes {
                 }
             }
             Expr::Call(it) if it.arguments.keywords.is_empty() => {
-                if let (Expr::Name(callee), [only @ Expr::Generator(_)]) = (&*it.func, &*it.arguments.args)
+                if let (Expr::Name(callee), [only @ Expr::Generator(_)]) =
+                    (&*it.func, &*it.arguments.args)
                     && let Some(&scope) = self.by_node.get(&only.range())
                     && CONSUMERS.contains(&callee.id.as_str())
                 {

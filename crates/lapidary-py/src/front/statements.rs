@@ -24,7 +24,8 @@ struct Part([Kind; 3], Vec<Value>);
 
 /// The elements of a tuple or list display without a star.
 fn plain_elements(expr: &Expr) -> Option<&[Expr]> {
-    let (Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. })) = expr else {
+    let (Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. })) = expr
+    else {
         return None;
     };
     (!elts.iter().any(Expr::is_starred_expr)).then_some(elts)
@@ -56,7 +57,9 @@ impl<'a> Front<'a> {
             Stmt::Delete(it) => it.targets.iter().for_each(|target| self.delete(target)),
             Stmt::Assign(it) => self.assignment(&it.targets, &it.value),
             Stmt::AnnAssign(it) => {
-                it.value.iter().for_each(|value| self.assignment(std::slice::from_ref(&it.target), value));
+                it.value
+                    .iter()
+                    .for_each(|value| self.assignment(std::slice::from_ref(&it.target), value));
             }
             Stmt::AugAssign(it) => self.augmented(it),
             Stmt::For(it) => self.for_statement(it),
@@ -83,10 +86,13 @@ impl<'a> Front<'a> {
     }
 
     fn leave_loop(&mut self, is_break: bool) {
-        let innermost = self.frame.controls.iter().enumerate().rev().find_map(|(at, control)| match *control {
-            Control::Loop { next, after } => Some((at + 1, if is_break { after } else { next })),
-            Control::Guarded(..) => None,
-        });
+        let innermost =
+            self.frame.controls.iter().enumerate().rev().find_map(|(at, control)| match *control {
+                Control::Loop { next, after } => {
+                    Some((at + 1, if is_break { after } else { next }))
+                }
+                Control::Guarded(..) => None,
+            });
         match innermost {
             Some((kept, to)) => self.unwind(kept, to, &[]),
             None if is_break => _ = self.fail("'break' outside loop"),
@@ -119,7 +125,8 @@ impl<'a> Front<'a> {
         if let ([target], Some(elements)) = (targets, plain_elements(value))
             && plain_elements(target).is_some_and(|it| it.len() == elements.len())
         {
-            let items = elements.iter().map(|element| Item::One(self.expression(element))).collect();
+            let items =
+                elements.iter().map(|element| Item::One(self.expression(element))).collect();
             return self.assign_item(target, Item::Many(items));
         }
         let value = self.expression(value);
@@ -156,14 +163,22 @@ impl<'a> Front<'a> {
     pub(super) fn assign(&mut self, target: &'a Expr, value: Value) {
         self.at(target, |this| match target {
             Expr::Name(name) => this.store_name(&name.id, value),
-            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => this.unpack(elts, value),
-            Expr::Starred(_) => _ = this.fail("starred assignment target must be in a list or tuple"),
-            _ => this.part(target, true).into_iter().for_each(|part| _ = this.use_part(&part, 1, Some(value))),
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                this.unpack(elts, value)
+            }
+            Expr::Starred(_) => {
+                _ = this.fail("starred assignment target must be in a list or tuple")
+            }
+            _ => this
+                .part(target, true)
+                .into_iter()
+                .for_each(|part| _ = this.use_part(&part, 1, Some(value))),
         });
     }
 
     fn unpack(&mut self, targets: &'a [Expr], value: Value) {
-        let stars: Vec<_> = (0..targets.len()).filter(|&at| targets[at].is_starred_expr()).collect();
+        let stars: Vec<_> =
+            (0..targets.len()).filter(|&at| targets[at].is_starred_expr()).collect();
         let count = self.word(targets.len());
         let sequence = match *stars {
             [] => self.run(Kind::Unpack, &[value, count]),
@@ -179,14 +194,21 @@ impl<'a> Front<'a> {
     fn part(&mut self, target: &'a Expr, may_be_bounds: bool) -> Option<Part> {
         use Kind::*;
         Some(match target {
-            Expr::Attribute(it) => {
-                Part([GetAttribute, SetAttribute, DeleteAttribute], vec![self.expression(&it.value), self.identifier(&it.attr)])
-            }
+            Expr::Attribute(it) => Part(
+                [GetAttribute, SetAttribute, DeleteAttribute],
+                vec![self.expression(&it.value), self.identifier(&it.attr)],
+            ),
             Expr::Subscript(it) => {
                 let object = self.expression(&it.value);
                 match it.slice.as_slice_expr().filter(|_| may_be_bounds) {
-                    Some(slice) => Part([GetSlice, SetSlice, DeleteItem], [&[object][..], &self.bounds(slice)].concat()),
-                    None => Part([GetItem, SetItem, DeleteItem], vec![object, self.expression(&it.slice)]),
+                    Some(slice) => Part(
+                        [GetSlice, SetSlice, DeleteItem],
+                        [&[object][..], &self.bounds(slice)].concat(),
+                    ),
+                    None => Part(
+                        [GetItem, SetItem, DeleteItem],
+                        vec![object, self.expression(&it.slice)],
+                    ),
                 }
             }
             _ => {
@@ -196,8 +218,14 @@ impl<'a> Front<'a> {
         })
     }
 
-    fn use_part(&mut self, Part(kinds, operands): &Part, which: usize, value: Option<Value>) -> Value {
-        let cache = matches!(kinds[which], Kind::GetAttribute | Kind::SetAttribute).then(|| self.word(0));
+    fn use_part(
+        &mut self,
+        Part(kinds, operands): &Part,
+        which: usize,
+        value: Option<Value>,
+    ) -> Value {
+        let cache =
+            matches!(kinds[which], Kind::GetAttribute | Kind::SetAttribute).then(|| self.word(0));
         self.run(kinds[which], &[operands, value.as_slice(), cache.as_slice()].concat())
     }
 
@@ -225,7 +253,10 @@ impl<'a> Front<'a> {
         match (target, plain_elements(target)) {
             (Expr::Name(name), _) => self.delete_name(&name.id),
             (_, Some(targets)) => targets.iter().for_each(|target| self.delete(target)),
-            _ => self.part(target, false).into_iter().for_each(|part| _ = self.use_part(&part, 2, None)),
+            _ => self
+                .part(target, false)
+                .into_iter()
+                .for_each(|part| _ = self.use_part(&part, 2, None)),
         }
     }
 }

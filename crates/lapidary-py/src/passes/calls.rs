@@ -60,8 +60,14 @@ type Guesses = FxHashMap<String, Vec<(Function, usize)>>;
 impl Pass<Module> for GuessCalls {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
         let (symbols, mut guesses) = (module.symbols(), Guesses::default());
-        for function in Function::all(module).into_iter().filter(|it| it.object.is_const() && it.is_method(symbols)) {
-            let (name, size) = (function.qualified_name(symbols), module.body(function.entry).map_or(0, Body::op_count));
+        for function in Function::all(module)
+            .into_iter()
+            .filter(|it| it.object.is_const() && it.is_method(symbols))
+        {
+            let (name, size) = (
+                function.qualified_name(symbols),
+                module.body(function.entry).map_or(0, Body::op_count),
+            );
             for (dot, _) in name.rmatch_indices('.').take(2) {
                 guesses.entry(name[dot + 1..].to_owned()).or_default().push((function, size));
             }
@@ -69,7 +75,8 @@ impl Pass<Module> for GuessCalls {
         }
         cx.sweep(module, &Prerequisites::default(), |body, cx, _| {
             let hot = super::hot_blocks(body, cx);
-            let ops = body.all_ops().filter(|&op| hot[body.block_of(op)] && cx.scope().may_optimize());
+            let ops =
+                body.all_ops().filter(|&op| hot[body.block_of(op)] && cx.scope().may_optimize());
             for op in Vec::from_iter(ops) {
                 self.guess(body, cx, op, &guesses);
             }
@@ -79,13 +86,22 @@ impl Pass<Module> for GuessCalls {
 }
 
 impl GuessCalls {
-    fn guess(&self, body: &mut Body, cx: &mut PassContext, op: Op, guesses: &Guesses) -> Option<()> {
-        let kind = Kind::of(body, op).filter(|&kind| matches!(kind, Kind::Call | Kind::CallMethod))?;
+    fn guess(
+        &self,
+        body: &mut Body,
+        cx: &mut PassContext,
+        op: Op,
+        guesses: &Guesses,
+    ) -> Option<()> {
+        let kind =
+            Kind::of(body, op).filter(|&kind| matches!(kind, Kind::Call | Kind::CallMethod))?;
         let (symbols, operands) = (cx.symbols(), body.operands(op).to_vec());
         // For a constructor, the class holds the place of the object that is yet to be made.
         let given = &operands[if kind == Kind::Call { 1 } else { 3 }..];
         let named = guesses.get(&symbols.text_of(operands[0])?)?.iter();
-        let bound: Vec<_> = named.filter_map(|&(it, size)| Some((it, size, it.bind(symbols, given, &[])?))).collect();
+        let bound: Vec<_> = named
+            .filter_map(|&(it, size)| Some((it, size, it.bind(symbols, given, &[])?)))
+            .collect();
         (bound.len() <= self.max_guesses as usize).then_some(())?;
         let mut site = Site::new(body, symbols, op, Exits::default());
         for (function, size, args) in bound {
@@ -97,8 +113,18 @@ impl GuessCalls {
                 let (entry, code) = (symbols.address(function.entry), operands[1]);
                 site.case(|site| {
                     // The runtime calls a method through this where it must bind the arguments.
-                    let binder = || site.declared(&format!("py_call{}", given.len()), &vec![Type::PTR; given.len() + 1], Type::PTR);
-                    let tests = if is_exact { vec![(code, entry)] } else { vec![(operands[2], function.object), (code, binder())] };
+                    let binder = || {
+                        site.declared(
+                            &format!("py_call{}", given.len()),
+                            &vec![Type::PTR; given.len() + 1],
+                            Type::PTR,
+                        )
+                    };
+                    let tests = if is_exact {
+                        vec![(code, entry)]
+                    } else {
+                        vec![(operands[2], function.object), (code, binder())]
+                    };
                     for (found, expected) in tests {
                         let holds = site.same(found, expected);
                         site.only_if(holds);
@@ -127,7 +153,8 @@ fn construct(site: &mut Site<'_>, initializer: Function, mut args: Vec<Value>) {
     let object = site.op(Kind::Allocate, &[size]);
     site.store(shape, Field::Shape, object, 0);
     args[1] = site.known(object, Types::OTHER);
-    let (returned, [failed, misused]) = (site.call(Type::PTR, entry, &args), [(); 2].map(|()| site.new_block(&[])));
+    let (returned, [failed, misused]) =
+        (site.call(Type::PTR, entry, &args), [(); 2].map(|()| site.new_block(&[])));
     for (value, when, to) in [(site.null(), true, failed), (site.none(), false, misused)] {
         let is_same = site.same(returned, value);
         site.escape_if(is_same, when, to, &[]);

@@ -24,7 +24,9 @@ impl Pass for Canonicalize {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         let order = cx.analysis::<lapidary_ir::DomTree>(body);
         for op in Vec::from_iter(order.preorder().iter().flat_map(|&block| body.ops(block))) {
-            if let Some(value) = Kind::of(body, op).and_then(|kind| fold(body, cx.symbols(), op, kind)) {
+            if let Some(value) =
+                Kind::of(body, op).and_then(|kind| fold(body, cx.symbols(), op, kind))
+            {
                 body.replace_op(op, value);
                 cx.count(FOLDED);
             }
@@ -36,7 +38,8 @@ impl Pass for Canonicalize {
 
 fn fold(body: &Body, symbols: &Symbols, op: Op, kind: Kind) -> Option<Value> {
     let operands = body.operands(op);
-    let items = || Kind::MakeTuple.operands_of(body, operands[0]).or_else(|| symbols.items_of(operands[0]));
+    let items =
+        || Kind::MakeTuple.operands_of(body, operands[0]).or_else(|| symbols.items_of(operands[0]));
     let is = |types: Types| types.contains(Types::evident(body, symbols, operands[0]));
     match kind {
         Kind::Binary | Kind::InPlace => super::fold_arithmetic(symbols, operands),
@@ -67,26 +70,37 @@ fn is_same(body: &Body, symbols: &Symbols, value: Value, constant: Value) -> Opt
 
 pub(super) fn simplify_identity_tests(body: &mut Body, symbols: &Symbols) {
     let signals = [symbols.null(), symbols.singleton(Singleton::Stop), symbols.boolean(true)];
-    let mut pending: Vec<_> = body.all_ops().filter(|&op| identity_test(body, op).is_some()).collect();
+    let mut pending: Vec<_> =
+        body.all_ops().filter(|&op| identity_test(body, op).is_some()).collect();
     let mut answers: FxHashMap<[Value; 2], Value> = FxHashMap::default();
     while let Some(test) = pending.pop() {
-        let Some((pair @ [value, constant], asks_same)) = identity_test(body, test) else { continue };
+        let Some((pair @ [value, constant], asks_same)) = identity_test(body, test) else {
+            continue;
+        };
         let mut answer = is_same(body, symbols, value, constant).or(answers.get(&pair).copied());
         if answer.is_none() && signals.contains(&constant) {
             answer = answer_on_edges(body, symbols, value, constant, &mut pending);
             answers.extend(answer.map(|answer| (pair, answer)));
         }
         if let Some(answer) = answer {
-            let answer = if asks_same { answer } else { Builder::before(body, symbols, test).not(answer) };
+            let answer =
+                if asks_same { answer } else { Builder::before(body, symbols, test).not(answer) };
             body.replace_op(test, answer);
         }
     }
 }
 
 /// A new argument that says whether another is a constant.
-fn answer_on_edges(body: &mut Body, symbols: &Symbols, arg: Value, constant: Value, tests: &mut Vec<Op>) -> Option<Value> {
+fn answer_on_edges(
+    body: &mut Body,
+    symbols: &Symbols,
+    arg: Value,
+    constant: Value,
+    tests: &mut Vec<Op>,
+) -> Option<Value> {
     let Def::Arg(block, index) = body.def(arg) else { return None };
-    let incoming: Vec<_> = body.edges_in(block).iter().map(|&it| (it, body.edge_args(it)[index as usize])).collect();
+    let incoming: Vec<_> =
+        body.edges_in(block).iter().map(|&it| (it, body.edge_args(it)[index as usize])).collect();
     incoming.iter().find_map(|&(_, value)| is_same(body, symbols, value, constant))?;
     let (answer, mut tested) = (body.add_block_arg(block, Type::I1), FxHashMap::default());
     for (edge, value) in incoming {

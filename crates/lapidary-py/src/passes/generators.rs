@@ -25,7 +25,9 @@ pass! {
 fn code_of(body: &Body, op: Op) -> Result<(Symbol, Value), Diagnostic> {
     let (code, description) = (body.cx().as_symbol(body.operand(op, 0)), body.operand(op, 1));
     let found = code.zip(description.is_const().then_some(description));
-    found.ok_or_else(|| Diagnostic::new(body.origin(op), "the code of this generator is not a constant"))
+    found.ok_or_else(|| {
+        Diagnostic::new(body.origin(op), "the code of this generator is not a constant")
+    })
 }
 
 impl Pass<Module> for LowerGenerators {
@@ -43,17 +45,22 @@ impl Pass<Module> for LowerGenerators {
         cx.sweep(module, &Prerequisites::default(), |body, cx, _| {
             // One that is never made may still have its code.
             let size = sizes.get(&cx.function()).copied();
-            let size = size.or_else(|| (!Kind::Yield.ops_in(body).is_empty()).then_some(offset::FRAME));
+            let size =
+                size.or_else(|| (!Kind::Yield.ops_in(body).is_empty()).then_some(offset::FRAME));
             if let Some(size) = size.filter(|_| body.params().len() == 2) {
                 let size = make_machine(body, cx, size);
                 grown.lock().unwrap_or_else(PoisonError::into_inner).insert(cx.function(), size);
             }
             Ok(())
         })?;
-        let (sizes, symbols) = (grown.into_inner().unwrap_or_else(PoisonError::into_inner), module.symbols_mut());
+        let (sizes, symbols) =
+            (grown.into_inner().unwrap_or_else(PoisonError::into_inner), module.symbols_mut());
         let machine = |(code, description)| {
             let name = format!("{}.machine", symbols.display_name(code));
-            (code, define(symbols, &name, true, |it, _| it.record(&[it.address(code), description])))
+            (
+                code,
+                define(symbols, &name, true, |it, _| it.record(&[it.address(code), description])),
+            )
         };
         let machines: FxHashMap<_, _> = descriptions.into_iter().map(machine).collect();
         cx.sweep(module, &Prerequisites::default(), |body, cx, _| {
@@ -85,7 +92,8 @@ struct Home {
 fn make_machine(body: &mut Body, cx: &mut PassContext, mut size: usize) -> usize {
     let (symbols, this, sent) = (cx.symbols(), body.params()[0], body.params()[1]);
     let entry = body.entry_of(Body::ROOT).expect("it has parameters");
-    let mut builder = Builder { body, symbols, cursor: Cursor { at: Point::End(entry), origin: None } };
+    let mut builder =
+        Builder { body, symbols, cursor: Cursor { at: Point::End(entry), origin: None } };
     let mut reserve = |bytes: u64| {
         let end = size + bytes.next_multiple_of(8) as usize;
         std::mem::replace(&mut size, end)
@@ -93,24 +101,36 @@ fn make_machine(body: &mut Body, cx: &mut PassContext, mut size: usize) -> usize
     let first = builder.body.first_op(entry).expect("a block has a terminator");
     let start = builder.split_before(first);
     let dispatch = builder.end(Opcode::JUMP, &[], &[(start, &[])]);
-    for slot in Vec::from_iter(builder.body.all_ops().filter(|&op| builder.body.opcode(op) == Opcode::ALLOCA)) {
+    for slot in Vec::from_iter(
+        builder.body.all_ops().filter(|&op| builder.body.opcode(op) == Opcode::ALLOCA),
+    ) {
         let bytes = reserve(lapidary_analysis::slot_size(builder.body, slot).unwrap_or(8));
         builder.cursor.at = Point::Before(dispatch);
         let address = builder.element(this, Type::I8, builder.word(bytes));
         builder.body.replace_op(slot, address);
     }
-    let suspensions: Vec<_> = Kind::Yield.ops_in(builder.body).into_iter().map(|op| suspend(&mut builder, op)).collect();
+    let suspensions: Vec<_> =
+        Kind::Yield.ops_in(builder.body).into_iter().map(|op| suspend(&mut builder, op)).collect();
 
     let (body, liveness) = (&*builder.body, cx.analysis::<Liveness>(builder.body));
-    let defined = |block| body.block_args(block).iter().copied().chain(body.ops(block).map(|op| body.result(op)));
+    let defined = |block| {
+        body.block_args(block).iter().copied().chain(body.ops(block).map(|op| body.result(op)))
+    };
     let values: Vec<_> = body.blocks(Body::ROOT).skip(1).flat_map(defined).collect();
     let needed = |&(_, after): &(Op, Block)| -> Vec<Value> {
-        values.iter().copied().filter(|&it| it != body.block_args(after)[0] && liveness.is_live_in(after, it)).collect()
+        values
+            .iter()
+            .copied()
+            .filter(|&it| it != body.block_args(after)[0] && liveness.is_live_in(after, it))
+            .collect()
     };
-    let (needed, mut homes): (Vec<_>, FxHashMap<Value, Home>) = (suspensions.iter().map(needed).collect(), FxHashMap::default());
+    let (needed, mut homes): (Vec<_>, FxHashMap<Value, Home>) =
+        (suspensions.iter().map(needed).collect(), FxHashMap::default());
     for &value in needed.iter().flatten() {
         homes.entry(value).or_insert_with(|| {
-            let bytes = reserve(symbols.cx().layout(builder.body.ty(value)).map_or(8, |layout| layout.size));
+            let bytes = reserve(
+                symbols.cx().layout(builder.body.ty(value)).map_or(8, |layout| layout.size),
+            );
             Home { slot: demote(&mut builder, value), bytes }
         });
     }
@@ -145,7 +165,9 @@ fn make_machine(body: &mut Body, cx: &mut PassContext, mut size: usize) -> usize
     let depth = builder.begin_call(too_deep);
     cases.insert(0, builder.load(Type::I64, Field::Header, this, offset::STATE));
     builder.end(Opcode::SWITCH, &cases, &edges);
-    for exit in Vec::from_iter(builder.body.all_ops().filter(|&op| builder.body.opcode(op) == Opcode::RET)) {
+    for exit in
+        Vec::from_iter(builder.body.all_ops().filter(|&op| builder.body.opcode(op) == Opcode::RET))
+    {
         builder.cursor.at = Point::Before(exit);
         builder.end_call(depth);
     }

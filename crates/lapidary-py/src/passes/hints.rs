@@ -70,20 +70,36 @@ pub(super) struct Hints(FxHashMap<Symbol, Solution<Types>>);
 impl Hints {
     pub(super) fn new(module: &Module) -> Self {
         let symbols = module.symbols();
-        let reached = |function: Function| match function.name(symbols).zip(Some(function.is_method(symbols))) {
-            Some((name, true)) => match symbols.text_of(name).is_some_and(|it| it.ends_with("__") && it != "__init__") {
-                true => Reached::Operator,
-                false => Reached::Method(name),
-            },
+        let reached = |function: Function| match function
+            .name(symbols)
+            .zip(Some(function.is_method(symbols)))
+        {
+            Some((name, true)) => {
+                match symbols.text_of(name).is_some_and(|it| it.ends_with("__") && it != "__init__")
+                {
+                    true => Reached::Operator,
+                    false => Reached::Method(name),
+                }
+            }
             _ => Reached::Anyhow,
         };
-        let reached: FxHashMap<_, _> = Function::all(module).into_iter().map(|it| (it.entry, reached(it))).collect();
-        let start = [(Pool::Unknown, Types::ANY - RARE), (Pool::Items, Types::OBJECTS - RARE), (Pool::Operators, Types::OTHER)];
+        let reached: FxHashMap<_, _> =
+            Function::all(module).into_iter().map(|it| (it.entry, reached(it))).collect();
+        let start = [
+            (Pool::Unknown, Types::ANY - RARE),
+            (Pool::Items, Types::OBJECTS - RARE),
+            (Pool::Operators, Types::OTHER),
+        ];
         let (pools, mut hints) = (RefCell::new(FxHashMap::from_iter(start)), FxHashMap::default());
         for _ in 0..MAX_ROUNDS {
             let before = pools.borrow().clone();
             for (function, body) in module.bodies() {
-                let guesser = Guesser { symbols, function, reached: reached.get(&function).copied(), pools: &pools };
+                let guesser = Guesser {
+                    symbols,
+                    function,
+                    reached: reached.get(&function).copied(),
+                    pools: &pools,
+                };
                 let solution = solve_forward(body, &guesser);
                 body.all_ops().for_each(|op| guesser.feed(body, op, &solution));
                 hints.insert(function, solution);
@@ -91,8 +107,12 @@ impl Hints {
             let mut pools = pools.borrow_mut();
             if *pools == before {
                 // What nothing was seen to feed is fed in some way that is not followed.
-                let may_be_unfed = |pool| !matches!(pool, Pool::Argument(..) | Pool::Parameter(..) | Pool::Result(_));
-                let unfed = pools.iter_mut().filter(|(pool, types)| may_be_unfed(**pool) && **types == Types::EMPTY);
+                let may_be_unfed = |pool| {
+                    !matches!(pool, Pool::Argument(..) | Pool::Parameter(..) | Pool::Result(_))
+                };
+                let unfed = pools
+                    .iter_mut()
+                    .filter(|(pool, types)| may_be_unfed(**pool) && **types == Types::EMPTY);
                 if unfed.map(|(_, types)| *types = before[&Pool::Unknown]).count() == 0 {
                     break;
                 }
@@ -125,7 +145,9 @@ impl Guesser<'_> {
         (container & Types::STR)
             | Types::SMALL.when(container.meets(Types::RANGE | Types::ARRAY))
             | Types::FLOAT.when(container.meets(Types::ARRAY))
-            | self.pool(Pool::Items).when(container.meets(Types::SEQUENCE | Types::DICT | Types::SET | Types::OTHER))
+            | self
+                .pool(Pool::Items)
+                .when(container.meets(Types::SEQUENCE | Types::DICT | Types::SET | Types::OTHER))
             | self.of_operators(container)
     }
 
@@ -133,7 +155,11 @@ impl Guesser<'_> {
     fn variable(&self, body: &Body, op: Op) -> Option<Pool> {
         let address = *body.operands(op).last()?;
         let is_cell = || body.notes(op) == Field::Variable.notes(body.cx());
-        if address.is_const() { Some(Pool::Variable(address)) } else { is_cell().then_some(Pool::Cells) }
+        if address.is_const() {
+            Some(Pool::Variable(address))
+        } else {
+            is_cell().then_some(Pool::Cells)
+        }
     }
 
     fn of_call(&self, operands: &[Value], types: &[Types]) -> Types {
@@ -150,14 +176,19 @@ impl Guesser<'_> {
 
     /// Adds what an op stores, passes or returns to the pools.
     fn feed(&self, body: &Body, op: Op, solution: &Solution<Types>) {
-        let hint = |value: Value| if value.is_const() { self.constant(value) } else { *solution.fact(value) };
+        let hint = |value: Value| {
+            if value.is_const() { self.constant(value) } else { *solution.fact(value) }
+        };
         let (operands, symbols) = (body.operands(op), self.symbols);
-        let pour_items = |items: &[Value]| items.iter().for_each(|&item| self.pour(Pool::Items, hint(item)));
+        let pour_items =
+            |items: &[Value]| items.iter().for_each(|&item| self.pour(Pool::Items, hint(item)));
         for input in body.inputs(op).filter(|&it| body.ty(it) == lapidary_ir::Type::PTR) {
             self.pour(Pool::Unknown, hint(input) & RARE);
         }
         match (Kind::of(body, op), body.opcode(op), operands) {
-            (None, Opcode::STORE, &[value, _]) => self.variable(body, op).into_iter().for_each(|it| self.pour(it, hint(value))),
+            (None, Opcode::STORE, &[value, _]) => {
+                self.variable(body, op).into_iter().for_each(|it| self.pour(it, hint(value)))
+            }
             (None, Opcode::RET, &[value]) => {
                 self.pour(Pool::Result(self.function), hint(value));
                 match self.reached {
@@ -167,21 +198,36 @@ impl Guesser<'_> {
                 }
             }
             (None, Opcode::CALL, [callee, args @ ..]) => {
-                for (callee, (index, &arg)) in symbols.cx().as_symbol(*callee).into_iter().cycle().zip(args.iter().enumerate()) {
+                for (callee, (index, &arg)) in
+                    symbols.cx().as_symbol(*callee).into_iter().cycle().zip(args.iter().enumerate())
+                {
                     self.pour(Pool::Parameter(callee, index), hint(arg));
                 }
             }
             (Some(Kind::CallMethod), _, [name, _, _, object, args @ ..]) => {
-                (2..).zip(args).for_each(|(index, &arg)| self.pour(Pool::Argument(*name, index), hint(arg)));
-                if hint(*object).meets(Types::LIST | Types::DICT | Types::SET) && symbols.text_of(*name).is_some_and(|it| ADDERS.contains(&it.as_str())) {
+                (2..)
+                    .zip(args)
+                    .for_each(|(index, &arg)| self.pour(Pool::Argument(*name, index), hint(arg)));
+                if hint(*object).meets(Types::LIST | Types::DICT | Types::SET)
+                    && symbols.text_of(*name).is_some_and(|it| ADDERS.contains(&it.as_str()))
+                {
                     pour_items(args);
                 }
             }
-            (Some(Kind::Call), _, &[_, callee, source]) if matches!(builtin(symbols, callee), Some("list" | "tuple" | "set" | "sorted")) => {
+            (Some(Kind::Call), _, &[_, callee, source])
+                if matches!(
+                    builtin(symbols, callee),
+                    Some("list" | "tuple" | "set" | "sorted")
+                ) =>
+            {
                 self.pour(Pool::Items, self.items(hint(source)));
             }
-            (Some(Kind::Extend), _, &[_, source]) => self.pour(Pool::Items, self.items(hint(source))),
-            (Some(Kind::SetAttribute), _, &[_, name, value, _]) => self.pour(Pool::Attribute(name), hint(value)),
+            (Some(Kind::Extend), _, &[_, source]) => {
+                self.pour(Pool::Items, self.items(hint(source)))
+            }
+            (Some(Kind::SetAttribute), _, &[_, name, value, _]) => {
+                self.pour(Pool::Attribute(name), hint(value))
+            }
             (Some(Kind::SetItem), _, &[_, key, value]) => {
                 // It may be the namespace of a class.
                 let is_name = Types::of_constant(symbols, key) == Types::STR;
@@ -189,7 +235,18 @@ impl Guesser<'_> {
                 pour_items(&[value]);
             }
             (Some(Kind::MakeCell), _, &[value]) => self.pour(Pool::Cells, hint(value)),
-            (Some(Kind::MakeTuple | Kind::MakeList | Kind::MakeDict | Kind::MakeSet | Kind::Append | Kind::Add | Kind::Yield), ..) => {
+            (
+                Some(
+                    Kind::MakeTuple
+                    | Kind::MakeList
+                    | Kind::MakeDict
+                    | Kind::MakeSet
+                    | Kind::Append
+                    | Kind::Add
+                    | Kind::Yield,
+                ),
+                ..,
+            ) => {
                 pour_items(operands);
             }
             _ => {}
@@ -207,7 +264,9 @@ impl SparseForward for Guesser<'_> {
         let types = Types::of_constant(self.symbols, value);
         if types == Types::TUPLE {
             let items = self.symbols.items_of(value).unwrap_or_default().iter();
-            items.for_each(|&item| self.pour(Pool::Items, Types::of_constant(self.symbols, item) & Types::NUMBER));
+            items.for_each(|&item| {
+                self.pour(Pool::Items, Types::of_constant(self.symbols, item) & Types::NUMBER)
+            });
         }
         types.when(Types::ANY.contains(types))
     }
@@ -224,12 +283,16 @@ impl SparseForward for Guesser<'_> {
     }
 
     fn transfer(&self, body: &Body, op: Op, types: &[Types]) -> Types {
-        let (symbols, operands, unknown) = (self.symbols, body.operands(op), || self.pool(Pool::Unknown));
+        let (symbols, operands, unknown) =
+            (self.symbols, body.operands(op), || self.pool(Pool::Unknown));
         let Some(kind) = Kind::of(body, op) else {
             return match body.opcode(op) {
                 Opcode::SELECT => types[1] | types[2],
                 Opcode::LOAD => self.variable(body, op).map_or_else(unknown, |it| self.pool(it)),
-                Opcode::CALL => symbols.cx().as_symbol(operands[0]).map_or_else(unknown, |it| self.pool(Pool::Result(it))),
+                Opcode::CALL => symbols
+                    .cx()
+                    .as_symbol(operands[0])
+                    .map_or_else(unknown, |it| self.pool(Pool::Result(it))),
                 _ => Types::EMPTY,
             };
         };
@@ -237,12 +300,16 @@ impl SparseForward for Guesser<'_> {
             Kind::Known => types[0],
             Kind::Allocate => Types::OTHER,
             Kind::Binary | Kind::InPlace => {
-                let Some(op) = selected(symbols, Binary::ALL, operands[0]) else { return unknown() };
+                let Some(op) = selected(symbols, Binary::ALL, operands[0]) else {
+                    return unknown();
+                };
                 let (left, right) = (types[1], types[2]);
                 let is_integral = op == Binary::Pow && !(left | right).meets(Types::FLOAT);
                 (arithmetic(op, left, right) - Types::FLOAT.when(is_integral))
                     | (left - Types::NUMBER - Types::NONE).when(!Types::FLOAT.contains(right))
-                    | self.of_operators(left | right).when(!Types::FLOAT.contains(left) && !Types::FLOAT.contains(right))
+                    | self
+                        .of_operators(left | right)
+                        .when(!Types::FLOAT.contains(left) && !Types::FLOAT.contains(right))
                     | Types::OTHER.when((left | right).meets(Types::OTHER))
             }
             Kind::Unary => of_unary(types[1]) | self.of_operators(types[1]),
@@ -250,13 +317,21 @@ impl SparseForward for Guesser<'_> {
             Kind::Index => Types::SMALL,
             Kind::Format => Types::STR,
             Kind::Iterate | Kind::GetSlice => types[0],
-            Kind::Unpack => (types[0] & Types::SEQUENCE) | Types::LIST.when(!types[0].meets(Types::SEQUENCE) && types[0] != Types::EMPTY),
+            Kind::Unpack => {
+                (types[0] & Types::SEQUENCE)
+                    | Types::LIST.when(!types[0].meets(Types::SEQUENCE) && types[0] != Types::EMPTY)
+            }
             Kind::GetItem | Kind::Advance | Kind::Item => self.items(types[0]),
             Kind::GetAttribute => self.pool(Pool::Attribute(operands[1])),
             Kind::CallMethod => self.pool(Pool::Returned(operands[0])),
-            Kind::Call => certain(symbols, kind, operands, types).unwrap_or_else(|| self.of_call(operands, types)),
-            _ if kind.may_do_anything() => certain(symbols, kind, operands, types).unwrap_or_else(unknown),
-            _ => Some(Types::evident(body, symbols, body.result(op))).filter(|&it| it != Types::ALL).unwrap_or_default(),
+            Kind::Call => certain(symbols, kind, operands, types)
+                .unwrap_or_else(|| self.of_call(operands, types)),
+            _ if kind.may_do_anything() => {
+                certain(symbols, kind, operands, types).unwrap_or_else(unknown)
+            }
+            _ => Some(Types::evident(body, symbols, body.result(op)))
+                .filter(|&it| it != Types::ALL)
+                .unwrap_or_default(),
         }
     }
 }

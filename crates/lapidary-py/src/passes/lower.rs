@@ -1,6 +1,9 @@
 //! Lowers what is left of the three dialects to LLVM IR, and makes the module a program.
 
-use lapidary_ir::{Body, Diagnostic, Global, IntPredicate, Linkage, Module, Op, Opcode, Point, Spelling, Symbols, Type, TypeData, Value};
+use lapidary_ir::{
+    Body, Diagnostic, Global, IntPredicate, Linkage, Module, Op, Opcode, Point, Spelling, Symbols,
+    Type, TypeData, Value,
+};
 use lapidary_pass::{Pass, PassContext, PassResult, Prerequisites, Role, pass};
 use lapidary_py_runtime::abi::{FLOAT_OFFSET, INT_BASE, INT_ZERO, MAX_DIRECT, MAX_INLINE_SIZE};
 
@@ -22,16 +25,27 @@ impl Pass<Module> for ConvertToLlvm {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
         cx.sweep(module, &Prerequisites::default(), |body, cx, _| {
             let (symbols, hot) = (cx.symbols(), super::hot_blocks(body, cx));
-            let plan = |op| Some((op, Kind::of(body, op)?, self.inline_allocation && hot[body.block_of(op)]));
+            let plan = |op| {
+                Some((op, Kind::of(body, op)?, self.inline_allocation && hot[body.block_of(op)]))
+            };
             let ops: Vec<_> = body.all_ops().filter_map(plan).collect();
             if !ops.is_empty() {
                 keep_depth_in_slot(body, symbols);
             }
-            let most = ops.iter().filter_map(|&(op, kind, _)| Some(body.operands(op).len() - kind.variadic_start()?)).max();
+            let most = ops
+                .iter()
+                .filter_map(|&(op, kind, _)| Some(body.operands(op).len() - kind.variadic_start()?))
+                .max();
             let mut array = Array { len: most.unwrap_or(0), slot: None };
             for (op, kind, is_hot) in ops {
-                let lowered = Builder::before(body, symbols, op).lower(op, kind, is_hot, &mut array);
-                let refusal = || Diagnostic::new(body.origin(op), format!("'{}' must be lowered by an earlier pass", kind.name()));
+                let lowered =
+                    Builder::before(body, symbols, op).lower(op, kind, is_hot, &mut array);
+                let refusal = || {
+                    Diagnostic::new(
+                        body.origin(op),
+                        format!("'{}' must be lowered by an earlier pass", kind.name()),
+                    )
+                };
                 let lowered = lowered.ok_or_else(refusal)?;
                 body.replace_op(op, lowered);
             }
@@ -50,13 +64,17 @@ impl Pass<Module> for ConvertToLlvm {
 /// Loads the depth of recursion only once, since every call leaves it as it was.
 fn keep_depth_in_slot(body: &mut Body, symbols: &Symbols) {
     let address = symbols.depth();
-    let is_access = |&op: &Op| matches!(body.opcode(op), Opcode::LOAD | Opcode::STORE) && body.operands(op).last() == Some(&address);
+    let is_access = |&op: &Op| {
+        matches!(body.opcode(op), Opcode::LOAD | Opcode::STORE)
+            && body.operands(op).last() == Some(&address)
+    };
     let accesses: Vec<_> = body.all_ops().filter(is_access).collect();
     let first = body.entry_of(Body::ROOT).and_then(|entry| body.first_op(entry));
     let has_several = accesses.iter().filter(|&&op| body.opcode(op) == Opcode::LOAD).count() > 1;
     let Some(first) = first.filter(|_| has_several) else { return };
     let mut builder = Builder::before(body, symbols, first);
-    let (slot, depth) = (builder.slot(Type::I64), builder.load(Type::I64, Field::Depth, address, 0));
+    let (slot, depth) =
+        (builder.slot(Type::I64), builder.load(Type::I64, Field::Depth, address, 0));
     builder.write(depth, slot);
     for op in accesses {
         builder.cursor.at = Point::Before(op);
@@ -77,8 +95,17 @@ struct Array {
 
 impl Builder<'_> {
     /// Calls the runtime with some operands as they are, and the address and number of the others.
-    fn call_with_array(&mut self, name: &str, fixed: &[Value], others: &[Value], array: &mut Array) -> Value {
-        let ty = self.table().cx().intern_type(TypeData::Array { element: Type::PTR, len: array.len.max(1) as u64 });
+    fn call_with_array(
+        &mut self,
+        name: &str,
+        fixed: &[Value],
+        others: &[Value],
+        array: &mut Array,
+    ) -> Value {
+        let ty = self
+            .table()
+            .cx()
+            .intern_type(TypeData::Array { element: Type::PTR, len: array.len.max(1) as u64 });
         let slot = *array.slot.get_or_insert_with(|| self.slot(ty));
         for (index, &value) in others.iter().enumerate() {
             let address = self.element(slot, Type::PTR, self.word(index));
@@ -124,8 +151,17 @@ impl Builder<'_> {
                 let bits = self.bits_plus(value, FLOAT_OFFSET.wrapping_neg());
                 self.cast(Opcode::BITCAST, bits, Type::F64)
             }
-            (Kind::BoxBool, &[truth]) => self.compute(Opcode::SELECT, &[truth, self.boolean(true), self.boolean(false)]),
-            (Kind::Allocate, &[size]) if is_hot && self.table().cx().as_u64(size).is_none_or(|it| it <= MAX_INLINE_SIZE as u64) => {
+            (Kind::BoxBool, &[truth]) => {
+                self.compute(Opcode::SELECT, &[truth, self.boolean(true), self.boolean(false)])
+            }
+            (Kind::Allocate, &[size])
+                if is_hot
+                    && self
+                        .table()
+                        .cx()
+                        .as_u64(size)
+                        .is_none_or(|it| it <= MAX_INLINE_SIZE as u64) =>
+            {
                 self.bump(op, size)
             }
             (Kind::Allocate, _) => self.call_external(Type::PTR, &name, &operands),
@@ -136,7 +172,9 @@ impl Builder<'_> {
             (Kind::Call | Kind::Yield, _) => return None,
             _ if kind.has_region() || !kind.may_do_anything() => return None,
             _ => match kind.variadic_start() {
-                Some(start) => self.call_with_array(&name, &operands[..start], &operands[start..], array),
+                Some(start) => {
+                    self.call_with_array(&name, &operands[..start], &operands[start..], array)
+                }
                 None => self.call_external(Type::PTR, &name, &operands),
             },
         })
@@ -169,12 +207,27 @@ fn define_main(module: &mut Module) -> Option<()> {
     (symbols[run].ty == cx.simple_function_type(&[], Type::PTR)).then_some(())?;
     symbols.rename(run, new_name);
     symbols.set(run, Global { linkage: Linkage::Internal, ..symbols[run].clone() });
-    let is_root = |&&symbol: &&_| symbols[symbol].as_variable().is_some_and(|it| !it.constant && it.initializer.is_some());
-    let root = |&symbol| Some([symbols.address(symbol), symbols.word(cx.layout(symbols[symbol].ty)?.size as usize)]);
+    let is_root = |&&symbol: &&_| {
+        symbols[symbol].as_variable().is_some_and(|it| !it.constant && it.initializer.is_some())
+    };
+    let root = |&symbol| {
+        Some([symbols.address(symbol), symbols.word(cx.layout(symbols[symbol].ty)?.size as usize)])
+    };
     let roots: Vec<_> = symbols.all().iter().filter(is_root).filter_map(root).collect();
-    let header = [symbols.address(run), settable, setting(symbols, CACHES).unwrap_or(symbols.word(0)), symbols.word(roots.len())];
-    let program = define(symbols, "py.program", true, |it, _| it.record(&[&header, roots.as_flattened()].concat()));
-    let main = add_global(symbols, MAIN, Global { linkage: Linkage::External, ..function(symbols, &[], Type::I32) });
+    let header = [
+        symbols.address(run),
+        settable,
+        setting(symbols, CACHES).unwrap_or(symbols.word(0)),
+        symbols.word(roots.len()),
+    ];
+    let program = define(symbols, "py.program", true, |it, _| {
+        it.record(&[&header, roots.as_flattened()].concat())
+    });
+    let main = add_global(
+        symbols,
+        MAIN,
+        Global { linkage: Linkage::External, ..function(symbols, &[], Type::I32) },
+    );
     let mut body = Body::new(cx, Spelling::Llvm);
     let mut builder = Builder::start(&mut body, symbols, &[]);
     let status = builder.call_external(Type::I32, "py_main", &[program]);

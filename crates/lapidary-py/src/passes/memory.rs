@@ -19,9 +19,12 @@ const FIRST_CAPACITY: usize = 4;
 impl Pass for ConvertToPyMem {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         for op in Vec::from_iter(body.all_ops()) {
-            let Some(kind) = Kind::of(body, op).filter(|kind| !kind.may_do_anything()) else { continue };
+            let Some(kind) = Kind::of(body, op).filter(|kind| !kind.may_do_anything()) else {
+                continue;
+            };
             let operands = body.operands(op).to_vec();
-            if let Some(value) = Builder::before(body, cx.symbols(), op).spell_out(kind, &operands) {
+            if let Some(value) = Builder::before(body, cx.symbols(), op).spell_out(kind, &operands)
+            {
                 body.replace_op(op, value);
             }
         }
@@ -41,12 +44,27 @@ impl Builder<'_> {
         object
     }
 
-    pub(super) fn store_all(&mut self, values: &[Value], field: Field, object: Value, start: usize) {
-        values.iter().enumerate().for_each(|(index, &value)| self.store(value, field, object, start + 8 * index));
+    pub(super) fn store_all(
+        &mut self,
+        values: &[Value],
+        field: Field,
+        object: Value,
+        start: usize,
+    ) {
+        values
+            .iter()
+            .enumerate()
+            .for_each(|(index, &value)| self.store(value, field, object, start + 8 * index));
     }
 
     /// A list or a tuple whose items lie `start` bytes into it.
-    fn sequence(&mut self, class: abi::Type, items: &[Value], start: usize, capacity: usize) -> Value {
+    fn sequence(
+        &mut self,
+        class: abi::Type,
+        items: &[Value],
+        start: usize,
+        capacity: usize,
+    ) -> Value {
         let object = self.allocate(class, start + 8 * capacity);
         let address = self.element(object, Type::I8, self.word(start));
         self.store(self.word(items.len()), Field::Length, object, offset::LEN);
@@ -57,9 +75,15 @@ impl Builder<'_> {
 
     fn spell_out(&mut self, kind: Kind, operands: &[Value]) -> Option<Value> {
         Some(match kind {
-            Kind::MakeTuple => self.sequence(abi::Type::Tuple, operands, offset::TUPLE_ITEMS, operands.len()),
+            Kind::MakeTuple => {
+                self.sequence(abi::Type::Tuple, operands, offset::TUPLE_ITEMS, operands.len())
+            }
             Kind::MakeList => {
-                let capacity = if operands.is_empty() { FIRST_CAPACITY } else { operands.len().next_multiple_of(2) };
+                let capacity = if operands.is_empty() {
+                    FIRST_CAPACITY
+                } else {
+                    operands.len().next_multiple_of(2)
+                };
                 let list = self.sequence(abi::Type::List, operands, offset::CAPACITY + 8, capacity);
                 self.store(self.word(capacity), Field::Header, list, offset::CAPACITY);
                 list
@@ -71,7 +95,8 @@ impl Builder<'_> {
             }
             Kind::MakeFunction => {
                 let (header, captured) = operands.split_at(5);
-                let function = self.allocate(abi::Type::Function, offset::CAPTURES + 8 * captured.len());
+                let function =
+                    self.allocate(abi::Type::Function, offset::CAPTURES + 8 * captured.len());
                 self.store_all(header, Field::Header, function, offset::ARITY);
                 self.store_all(captured, Field::Capture, function, offset::CAPTURES);
                 function

@@ -15,7 +15,9 @@ mod site;
 mod unbox;
 
 use lapidary_analysis::Loops;
-use lapidary_ir::{Attr, Block, Body, Context, Global, GlobalKind, NamedAttr, Symbols, Table, Value};
+use lapidary_ir::{
+    Attr, Block, Body, Context, Global, GlobalKind, NamedAttr, Symbols, Table, Value,
+};
 use lapidary_pass::{PassContext, Passes};
 
 pub(crate) use self::results::fold_arithmetic;
@@ -55,7 +57,11 @@ pub(crate) fn add_attribute(cx: &Context, global: &mut Global, attribute: NamedA
 
 /// Says that only the loops of a function are worth any speed.
 pub(crate) fn mark_as_top_level(cx: &Context, global: &mut Global) {
-    add_attribute(cx, global, NamedAttr { key: cx.name(TOP_LEVEL), quoted: true, value: Attr::Unit });
+    add_attribute(
+        cx,
+        global,
+        NamedAttr { key: cx.name(TOP_LEVEL), quoted: true, value: Attr::Unit },
+    );
 }
 
 /// Which blocks may run often.

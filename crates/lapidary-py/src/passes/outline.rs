@@ -3,7 +3,10 @@
 //! What a region uses from outside is captured in its object. A function that is defined at most
 //! once is an object in the program's data, and keeps what it captures in variables.
 
-use lapidary_ir::{Block, Body, Module, NewOp, Op, Opcode, Point, Region, Spelling, Symbol, Symbols, Table, Type, Value};
+use lapidary_ir::{
+    Block, Body, Module, NewOp, Op, Opcode, Point, Region, Spelling, Symbol, Symbols, Table, Type,
+    Value,
+};
 use lapidary_pass::{Pass, PassContext, PassResult, Role, pass};
 use lapidary_py_runtime::abi::{self, Code, offset};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +32,8 @@ impl Pass for ClassBodyOutlining {
         for class in Kind::Class.ops_in(body) {
             let (operands, from) = (body.operands(class).to_vec(), body.regions(class)[0]);
             let mut builder = Builder::before(body, cx.symbols(), class);
-            let parts = [operands[0], builder.none(), builder.none(), builder.word(1), Value::FALSE];
+            let parts =
+                [operands[0], builder.none(), builder.none(), builder.word(1), Value::FALSE];
             let filler = builder.insert(NewOp::new(Kind::Func.opcode(cx.ir()), Type::PTR, &parts));
             let region = builder.body.add_region(filler);
             for block in Vec::from_iter(builder.body.blocks(from)) {
@@ -51,7 +55,8 @@ impl Pass<Module> for FuncOutlining {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
         for symbol in Vec::from_iter(module.bodies().map(|it| it.0)) {
             let Some(mut body) = module.set_body(symbol, None) else { continue };
-            let has_code = |&op: &Op| matches!(Kind::of(&body, op), Some(Kind::Func | Kind::Generator));
+            let has_code =
+                |&op: &Op| matches!(Kind::of(&body, op), Some(Kind::Func | Kind::Generator));
             let mut ops: Vec<_> = body.all_ops().filter(has_code).collect();
             // Inner ones first, and otherwise in the order of the source.
             let depth = |op| std::iter::successors(Some(op), |&op| body.parent_op(op)).count();
@@ -75,8 +80,10 @@ impl Pass<Module> for FuncOutlining {
 
 /// The values that a region uses from outside, in the order of their first uses.
 fn captures(body: &Body, region: Region) -> Vec<Value> {
-    let inputs = body.blocks(region).flat_map(|block| body.ops(block)).flat_map(|op| body.inputs(op));
-    let is_outside = |&value: &Value| body.defining_block(value).is_some_and(|it| body.region_of(it) != region);
+    let inputs =
+        body.blocks(region).flat_map(|block| body.ops(block)).flat_map(|op| body.inputs(op));
+    let is_outside =
+        |&value: &Value| body.defining_block(value).is_some_and(|it| body.region_of(it) != region);
     let mut seen = FxHashSet::default();
     inputs.filter(is_outside).filter(|&value| seen.insert(value)).collect()
 }
@@ -90,7 +97,8 @@ fn symbol_name(symbols: &Symbols, code: Value, is_generator: bool) -> Option<Str
 /// Returns whether the function became a static object.
 fn outline(module: &mut Module, body: &mut Body, op: Op) -> Result<bool, lapidary_ir::Diagnostic> {
     let (region, operands) = (body.regions(op)[0], body.operands(op).to_vec());
-    let (captured, is_generator) = (captures(body, region), Kind::of(body, op) == Some(Kind::Generator));
+    let (captured, is_generator) =
+        (captures(body, region), Kind::of(body, op) == Some(Kind::Generator));
     let is_plain = |block| body.ops(block).all(|op| body.regions(op).is_empty());
     let name = symbol_name(module.symbols(), operands[0], is_generator)
         .filter(|_| body.blocks(region).all(is_plain) && captured.iter().all(|&it| body.ty(it) == Type::PTR))
@@ -101,7 +109,10 @@ fn outline(module: &mut Module, body: &mut Body, op: Op) -> Result<bool, lapidar
     let is_static = operands.get(4) == Some(&Value::TRUE) && operands[3].is_const();
     let arity = body.entry_of(region).map_or(0, |entry| body.block_args(entry).len());
     let (parameters, symbols) = (vec![Type::PTR; arity], module.symbols_mut());
-    let mut global = lapidary_ir::Global { origin: body.origin(op), ..function(symbols, &parameters, Type::PTR) };
+    let mut global = lapidary_ir::Global {
+        origin: body.origin(op),
+        ..function(symbols, &parameters, Type::PTR)
+    };
     if body.users(body.result(op)).any(|user| Kind::of(body, user) == Some(Kind::BuildClass)) {
         super::mark_as_top_level(symbols.cx(), &mut global);
     }
@@ -112,7 +123,8 @@ fn outline(module: &mut Module, body: &mut Body, op: Op) -> Result<bool, lapidar
 
     let mut outlined = Body::new(body.shared_cx().clone(), Spelling::Llvm);
     let mut builder = Builder::start(&mut outlined, symbols, &parameters);
-    let (this, first) = (builder.body.params()[0], if is_generator { offset::FRAME } else { offset::CAPTURES });
+    let (this, first) =
+        (builder.body.params()[0], if is_generator { offset::FRAME } else { offset::CAPTURES });
     let fetch = |(index, &value): (usize, &Value)| match homes.get(index) {
         Some(&home) => (value, builder.load(Type::PTR, Field::Variable, home, 0)),
         None => (value, builder.load(Type::PTR, Field::Capture, this, first + 8 * index)),
@@ -123,23 +135,39 @@ fn outline(module: &mut Module, body: &mut Body, op: Op) -> Result<bool, lapidar
     let entry = symbols.address(symbol);
     let object = is_static.then(|| {
         define(symbols, &format!("{name}.object"), false, |it, _| {
-            let [defaults, keywords] = [1, 2].map(|at| if operands[at].is_const() { operands[at] } else { it.none() });
+            let [defaults, keywords] =
+                [1, 2].map(|at| if operands[at].is_const() { operands[at] } else { it.none() });
             let shape = it.shape(abi::Type::Function);
-            it.record(&[shape, operands[3], entry, operands[0], defaults, keywords, it.null(), it.null()])
+            it.record(&[
+                shape,
+                operands[3],
+                entry,
+                operands[0],
+                defaults,
+                keywords,
+                it.null(),
+                it.null(),
+            ])
         })
     });
     let mut builder = Builder::before(body, symbols, op);
     let made = match object {
         Some(object) => {
-            homes.iter().zip(&captured).for_each(|(&home, &value)| builder.store(value, Field::Variable, home, 0));
+            homes
+                .iter()
+                .zip(&captured)
+                .for_each(|(&home, &value)| builder.store(value, Field::Variable, home, 0));
             let fields = [(operands[1], offset::DEFAULTS), (operands[2], offset::KEYWORD_DEFAULTS)];
             for (value, bytes) in fields.into_iter().filter(|field| !field.0.is_const()) {
                 builder.store(value, Field::Header, object, bytes);
             }
             object
         }
-        None if is_generator => builder.op(Kind::MakeGenerator, &[&[entry, operands[0]], &captured[..]].concat()),
-        None => builder.op(Kind::MakeFunction, &[&[operands[3], entry], &operands[..3], &captured].concat()),
+        None if is_generator => {
+            builder.op(Kind::MakeGenerator, &[&[entry, operands[0]], &captured[..]].concat())
+        }
+        None => builder
+            .op(Kind::MakeFunction, &[&[operands[3], entry], &operands[..3], &captured].concat()),
     };
     body.replace_op(op, made);
     module.set_body(symbol, Some(outlined));
@@ -153,7 +181,11 @@ fn copy_region(from: &Body, region: Region, into: &mut Body, mut values: FxHashM
         let entry = into.entry_of(Body::ROOT).filter(|_| from.is_entry(block));
         let copy = entry.unwrap_or_else(|| into.append_block(Body::ROOT));
         for (index, &arg) in from.block_args(block).iter().enumerate() {
-            let new = if entry.is_some() { into.params()[index] } else { into.add_block_arg(copy, from.ty(arg)) };
+            let new = if entry.is_some() {
+                into.params()[index]
+            } else {
+                into.add_block_arg(copy, from.ty(arg))
+            };
             values.insert(arg, new);
         }
         blocks[block] = Some(copy);
@@ -167,7 +199,8 @@ fn copy_region(from: &Body, region: Region, into: &mut Body, mut values: FxHashM
             };
             old.iter().map(new).collect()
         };
-        let opcode = if Kind::of(from, op) == Some(Kind::Return) { Opcode::RET } else { from.opcode(op) };
+        let opcode =
+            if Kind::of(from, op) == Some(Kind::Return) { Opcode::RET } else { from.opcode(op) };
         let operands = map(into, from.operands(op));
         let new = NewOp { opcode, operands: &operands, ..from.describe(op) };
         let copy = into.insert(Point::End(copy_of(from.block_of(op))), new);

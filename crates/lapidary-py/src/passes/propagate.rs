@@ -2,7 +2,9 @@
 //! it is if it is bound at all. That turns the names of a module into constants.
 
 use lapidary_analysis::Constness;
-use lapidary_analysis::dataflow::{Lattice, Program, Solution, SparseForward, solve_forward_across_calls};
+use lapidary_analysis::dataflow::{
+    Lattice, Program, Solution, SparseForward, solve_forward_across_calls,
+};
 use lapidary_ir::{Body, IntPredicate, Module, Op, Opcode, Symbol, Symbols, Type, Value};
 use lapidary_pass::{Pass, PassContext, PassResult, Prerequisites, pass};
 use lapidary_py_runtime::abi;
@@ -40,7 +42,10 @@ impl Lattice for Fact {
 
 impl Fact {
     fn any_of(types: Types) -> Self {
-        Self { types, object: if types.meets(Types::ANY) { Constness::Varying } else { Constness::Unreached } }
+        Self {
+            types,
+            object: if types.meets(Types::ANY) { Constness::Varying } else { Constness::Unreached },
+        }
     }
 
     fn constant(self) -> Option<Value> {
@@ -56,7 +61,11 @@ impl SparseForward for Analysis<'_> {
 
     fn constant(&self, value: Value) -> Fact {
         let fact = Fact::any_of(Types::of_constant(self.0, value));
-        if Types::ANY.contains(fact.types) { Fact { object: Constness::Constant(value), ..fact } } else { fact }
+        if Types::ANY.contains(fact.types) {
+            Fact { object: Constness::Constant(value), ..fact }
+        } else {
+            fact
+        }
     }
 
     fn transfer(&self, body: &Body, op: Op, facts: &[Fact]) -> Fact {
@@ -90,13 +99,19 @@ impl Facts {
     }
 
     pub(super) fn of(&self, symbols: &Symbols, function: Symbol, value: Value) -> Fact {
-        if value.is_const() { Analysis(symbols).constant(value) } else { *self.0[&function].fact(value) }
+        if value.is_const() {
+            Analysis(symbols).constant(value)
+        } else {
+            *self.0[&function].fact(value)
+        }
     }
 }
 
 /// The operands of a test of two values for identity, and whether it asks if they are the same.
 pub(super) fn identity_test(body: &Body, op: Op) -> Option<([Value; 2], bool)> {
-    let operands = body.operands_of(body.result(op), Opcode::ICMP).filter(|it: &[Value; 2]| body.ty(it[0]) == Type::PTR)?;
+    let operands = body
+        .operands_of(body.result(op), Opcode::ICMP)
+        .filter(|it: &[Value; 2]| body.ty(it[0]) == Type::PTR)?;
     let predicate = body.flags(op).int_predicate();
     predicate.is_equality().then_some((operands, predicate == IntPredicate::Eq))
 }
@@ -118,9 +133,12 @@ impl Pass<Module> for PropagateTypes {
 fn apply(body: &mut Body, cx: &mut PassContext, facts: &Facts) {
     let (symbols, function) = (cx.symbols(), cx.function());
     let fact = |value| facts.of(symbols, function, value);
-    for block in Vec::from_iter(body.blocks(Body::ROOT).filter(|&block| facts.runs(function, block))) {
+    for block in
+        Vec::from_iter(body.blocks(Body::ROOT).filter(|&block| facts.runs(function, block)))
+    {
         let ops = Vec::from_iter(body.ops(block));
-        let values = body.block_args(block).iter().copied().chain(ops.iter().map(|&op| body.result(op)));
+        let values =
+            body.block_args(block).iter().copied().chain(ops.iter().map(|&op| body.result(op)));
         for value in Vec::from_iter(values.filter(|&value| body.ty(value) == Type::PTR)) {
             if let Some(constant) = fact(value).constant().filter(|_| !body.is_unused(value)) {
                 body.replace_all_uses(value, constant);
@@ -146,16 +164,21 @@ fn drop_unread_functions(module: &mut Module) -> usize {
     let (program, symbols) = (Program::for_values(module, |_| true), module.symbols());
     let is_only_tested = |&(function, read): &(usize, Op)| {
         let body = program.bodies()[function];
-        body.users(body.result(read)).all(|user| identity_test(body, user).is_some_and(|it| it.0[1] == symbols.unbound()))
+        body.users(body.result(read))
+            .all(|user| identity_test(body, user).is_some_and(|it| it.0[1] == symbols.unbound()))
     };
     let stores_function = |&&(function, write): &&(usize, Op)| {
         let body = program.bodies()[function];
         body.opcode(write) == Opcode::STORE
-            && matches!(symbols.decode(body.operand(write, 0)), Some(Object::Static(abi::Type::Function, _)))
+            && matches!(
+                symbols.decode(body.operand(write, 0)),
+                Some(Object::Static(abi::Type::Function, _))
+            )
     };
     let variables = program.variables().iter().filter(|it| it.reads.iter().all(is_only_tested));
     let writes = variables.flat_map(|it| &it.writes).filter(stores_function);
-    let writes: Vec<_> = writes.map(|&(function, op)| (program.functions()[function], op)).collect();
+    let writes: Vec<_> =
+        writes.map(|&(function, op)| (program.functions()[function], op)).collect();
     for &(function, write) in &writes {
         if let Some((body, symbols)) = module.body_mut(function) {
             body.set_operand(write, 0, symbols.none());

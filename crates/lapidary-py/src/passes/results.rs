@@ -58,11 +58,15 @@ pub(super) fn arithmetic(op: Binary, left: Types, right: Types) -> Types {
         Binary::Pow => Types::INT | Types::FLOAT,
         Binary::Mod => small_unless(right),
         Binary::Shr => small_unless(left),
-        Binary::And | Binary::Or | Binary::Xor => small_unless(left | right) | (left & right & Types::BOOL),
+        Binary::And | Binary::Or | Binary::Xor => {
+            small_unless(left | right) | (left & right & Types::BOOL)
+        }
         _ => Types::INT,
     };
-    let has_float = |one: Types, other: Types| one.meets(Types::FLOAT) && other.meets(Types::NUMBER);
-    let takes_floats = !matches!(op, Binary::Shl | Binary::Shr | Binary::And | Binary::Or | Binary::Xor);
+    let has_float =
+        |one: Types, other: Types| one.meets(Types::FLOAT) && other.meets(Types::NUMBER);
+    let takes_floats =
+        !matches!(op, Binary::Shl | Binary::Shr | Binary::And | Binary::Or | Binary::Xor);
     of_integers.when(left.meets(INTEGRAL) && right.meets(INTEGRAL))
         | Types::FLOAT.when(takes_floats && (has_float(left, right) || has_float(right, left)))
 }
@@ -90,7 +94,9 @@ fn of_builtin(name: &str, args: &[Types]) -> Option<Types> {
         ("isinstance" | "issubclass" | "hasattr" | "callable" | "any" | "all", _) => Types::BOOL,
         ("math.sqrt" | "math.sin" | "math.cos", _) => Types::FLOAT,
         ("sorted", _) => Types::LIST,
-        ("list" | "tuple" | "dict" | "set" | "range" | "bool", _) => Types::of_class(abi::Type::named(name)?),
+        ("list" | "tuple" | "dict" | "set" | "range" | "bool", _) => {
+            Types::of_class(abi::Type::named(name)?)
+        }
         ("array.array", _) => Types::ARRAY,
         ("float", _) if are(Types::NUMBER) => Types::FLOAT,
         ("int", _) if are(Types::NUMBER) => Types::INT,
@@ -101,20 +107,31 @@ fn of_builtin(name: &str, args: &[Types]) -> Option<Types> {
 }
 
 /// The types that an op gives for certain if it does not raise, where those are not just any.
-pub(super) fn certain(symbols: &Symbols, kind: Kind, operands: &[Value], types: &[Types]) -> Option<Types> {
+pub(super) fn certain(
+    symbols: &Symbols,
+    kind: Kind,
+    operands: &[Value],
+    types: &[Types],
+) -> Option<Types> {
     let values: Vec<_> = types.iter().map(|&types| types & Types::ANY).collect();
     let within = |index: usize, types: Types| types.contains(values[index]);
     Some(match kind {
         Kind::Binary | Kind::InPlace => match selected(symbols, Binary::ALL, operands[0])? {
             Binary::DivMod => return None,
-            op if within(1, Types::NUMBER) && within(2, Types::NUMBER) => arithmetic(op, values[1], values[2]),
+            op if within(1, Types::NUMBER) && within(2, Types::NUMBER) => {
+                arithmetic(op, values[1], values[2])
+            }
             Binary::Add if within(1, Types::STR) && within(2, Types::STR) => Types::STR,
             Binary::Add if within(1, Types::LIST) && within(2, Types::LIST) => Types::LIST,
             Binary::Mul if within(1, Types::LIST) && within(2, Types::INT) => Types::LIST,
             _ => return None,
         },
         Kind::Unary if within(1, Types::NUMBER) => of_unary(values[1]),
-        Kind::Compare if within(1, Types::NUMBER | Types::STR) && within(2, Types::NUMBER | Types::STR) => Types::BOOL,
+        Kind::Compare
+            if within(1, Types::NUMBER | Types::STR) && within(2, Types::NUMBER | Types::STR) =>
+        {
+            Types::BOOL
+        }
         Kind::Test | Kind::Truth | Kind::Contains | Kind::Matches | Kind::Exit => Types::BOOL,
         Kind::Index if within(0, Types::INT) => values[0],
         Kind::Count => Types::SMALL,
@@ -135,6 +152,7 @@ pub(super) fn certain(symbols: &Symbols, kind: Kind, operands: &[Value], types: 
 /// What else than a value an op that calls the runtime may give.
 pub(super) fn signals(kind: Kind) -> Types {
     Types::RAISED
-        | Types::UNBOUND.when(matches!(kind, Kind::FindName | Kind::FindBuiltin | Kind::ImportPublic))
+        | Types::UNBOUND
+            .when(matches!(kind, Kind::FindName | Kind::FindBuiltin | Kind::ImportPublic))
         | Types::STOP.when(matches!(kind, Kind::Advance | Kind::Delegate))
 }

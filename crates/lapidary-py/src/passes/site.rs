@@ -26,32 +26,48 @@ pub(super) struct Exits {
 
 impl Exits {
     /// Follows the test for an exception, and then one for `special`.
-    pub(super) fn find(body: &Body, symbols: &Symbols, dominators: &DomTree, op: Op, special: Option<Value>) -> Self {
+    pub(super) fn find(
+        body: &Body,
+        symbols: &Symbols,
+        dominators: &DomTree,
+        op: Op,
+        special: Option<Value>,
+    ) -> Self {
         let (result, mut exits) = (body.result(op), Self::default());
         // A test that ends its block: it, and the edges for the constant and for anything else.
         let test_for = |constant: Value, test: Option<Op>| {
             let (test, (operands, asks_same)) = (test?, identity_test(body, test?)?);
             let branch = body.next_op(test).filter(|&it| body.opcode(it) == Opcode::BR)?;
-            let is_it = operands == [result, constant] && body.operand(branch, 0) == body.result(test);
+            let is_it =
+                operands == [result, constant] && body.operand(branch, 0) == body.result(test);
             let edge = |is_same: bool| body.edges(branch)[usize::from(is_same != asks_same)];
             (is_it && body.has_one_use(body.result(test))).then(|| (test, edge(true), edge(false)))
         };
         let covers = |edge: Edge, tests: &[Op]| {
             body.uses(result).all(|slot| {
                 let user = body.user(slot);
-                tests.contains(&user) || body.use_edge(slot) == Some(edge) || dominators.edge_dominates(body, edge, body.block_of(user))
+                tests.contains(&user)
+                    || body.use_edge(slot) == Some(edge)
+                    || dominators.edge_dominates(body, edge, body.block_of(user))
             })
         };
-        let Some((first, _, returned)) = test_for(symbols.null(), body.next_op(op)) else { return exits };
+        let Some((first, _, returned)) = test_for(symbols.null(), body.next_op(op)) else {
+            return exits;
+        };
         if covers(returned, &[first]) {
             exits = Self { tests: vec![first], plain: Some(returned), special: None };
         }
         let next = body.target(returned);
-        if let Some(special) = special.filter(|_| body.edges_in(next).len() == 1 && body.block_args(next).is_empty())
+        if let Some(special) =
+            special.filter(|_| body.edges_in(next).len() == 1 && body.block_args(next).is_empty())
             && let Some((second, found, plain)) = test_for(special, body.first_op(next))
             && covers(plain, &[first, second])
         {
-            exits = Self { tests: vec![first, second], plain: Some(plain), special: Some((special, found)) };
+            exits = Self {
+                tests: vec![first, second],
+                plain: Some(plain),
+                special: Some((special, found)),
+            };
         }
         exits
     }
@@ -111,9 +127,12 @@ impl<'a> Site<'a> {
             self.body().edges(jump)[0]
         });
         let done = self.block_on(arrival, &[result]);
-        let special = self.exits.special.map(|(constant, edge)| (constant, self.block_on(edge, &[])));
+        let special =
+            self.exits.special.map(|(constant, edge)| (constant, self.block_on(edge, &[])));
         let body = &mut *self.builder.body;
-        let is_later = |&slot: &_| body.use_edge(slot) != Some(arrival) && !self.exits.tests.contains(&body.user(slot));
+        let is_later = |&slot: &_| {
+            body.use_edge(slot) != Some(arrival) && !self.exits.tests.contains(&body.user(slot))
+        };
         for slot in Vec::from_iter(body.uses(result).filter(is_later)) {
             body.set_use(slot, body.block_args(done)[0]);
         }

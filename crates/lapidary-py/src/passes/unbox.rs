@@ -17,9 +17,12 @@ pass! {
 
 impl Pass for UnboxFloats {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
-        let mut boxes: Vec<_> = Kind::BoxFloat.ops_in(body).into_iter().map(|op| body.result(op)).collect();
+        let mut boxes: Vec<_> =
+            Kind::BoxFloat.ops_in(body).into_iter().map(|op| body.result(op)).collect();
         while let Some(boxed) = boxes.pop() {
-            let receiver = |slot| Some(body.block_args(body.target(body.use_edge(slot)?))[body.use_index(slot)]);
+            let receiver = |slot| {
+                Some(body.block_args(body.target(body.use_edge(slot)?))[body.use_index(slot)])
+            };
             for arg in Vec::from_iter(body.uses(boxed).filter_map(receiver)) {
                 if let Some(wrapped) = unbox(body, cx.symbols(), arg) {
                     boxes.push(wrapped);
@@ -39,7 +42,8 @@ fn unbox(body: &mut Body, symbols: &Symbols, arg: Value) -> Option<Value> {
     (body.ty(arg) == Type::PTR && !edges.iter().any(is_integer)).then_some(())?;
     let uses = Vec::from_iter(body.uses(arg));
     body.set_type(arg, Type::F64);
-    let mut builder = Builder { body, symbols, cursor: Cursor { at: Point::Start(block), origin: None } };
+    let mut builder =
+        Builder { body, symbols, cursor: Cursor { at: Point::Start(block), origin: None } };
     let wrapped = builder.op(Kind::WrapFloat, &[arg]);
     uses.into_iter().for_each(|slot| body.set_use(slot, wrapped));
     let mut passed: FxHashMap<Op, Value> = FxHashMap::default();

@@ -8,8 +8,7 @@ macro_rules! modules {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../library/", $name, ".py"))),)*] };
 }
 
-const MODULES: &[(&str, &str)] =
-    modules!("bisect" "collections" "copy" "functools" "heapq" "operator" "random" "string" "typing");
+const MODULES: &[(&str, &str)] = modules!("bisect" "collections" "copy" "functools" "heapq" "operator" "random" "string" "typing");
 
 pub(super) fn text(name: &str) -> Option<&'static str> {
     MODULES.iter().find(|module| module.0 == name).map(|module| module.1)
@@ -35,8 +34,10 @@ fn defined_name(stmt: &Stmt) -> Option<&str> {
 /// What is left of a module for a program that mentions only some words.
 fn needed(body: &[Stmt], survey: &Survey, is_class: bool) -> Vec<Stmt> {
     let keeps_all = survey.imports_all && !is_class
-        || ["getattr", "hasattr", "dir"].iter().any(|&word| survey.words.contains(word)) && is_class;
-    let is_needed = |stmt: &&Stmt| keeps_all || defined_name(stmt).is_none_or(|it| survey.words.contains(it));
+        || ["getattr", "hasattr", "dir"].iter().any(|&word| survey.words.contains(word))
+            && is_class;
+    let is_needed =
+        |stmt: &&Stmt| keeps_all || defined_name(stmt).is_none_or(|it| survey.words.contains(it));
     let mut kept: Vec<Stmt> = body.iter().filter(is_needed).cloned().collect();
     for class in kept.iter_mut().filter_map(Stmt::as_class_def_stmt_mut) {
         class.body = needed(&class.body, survey, true).into();
@@ -47,8 +48,10 @@ fn needed(body: &[Stmt], survey: &Survey, is_class: bool) -> Vec<Stmt> {
 /// Drops the library's definitions that nothing can reach, which keeps building quick.
 pub(super) fn prune(program: &mut Program) {
     let units = program.units.iter_mut().zip(&program.files);
-    let mut library: Vec<(Vec<Stmt>, &mut Unit)> =
-        units.filter(|it| it.1.is_library).map(|(unit, _)| (std::mem::take(&mut unit.body), unit)).collect();
+    let mut library: Vec<(Vec<Stmt>, &mut Unit)> = units
+        .filter(|it| it.1.is_library)
+        .map(|(unit, _)| (std::mem::take(&mut unit.body), unit))
+        .collect();
     let (survey, mut known) = (&mut program.survey, None);
     while known.replace(survey.words.len()) != Some(survey.words.len()) {
         for (whole, unit) in &mut library {

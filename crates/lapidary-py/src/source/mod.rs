@@ -11,8 +11,8 @@ use lapidary_py_runtime::abi::MODULES;
 use ruff_python_ast::{PySourceType, PythonVersion, Stmt};
 use ruff_python_parser::{ParseOptions, parse_unchecked};
 
-pub(crate) use self::survey::Survey;
 use self::survey::Import;
+pub(crate) use self::survey::Survey;
 
 /// The most bytes of source, so that one offset can name any of them.
 const MAX_SIZE: usize = 1 << 30;
@@ -71,7 +71,8 @@ impl Program {
         let own = self.files.iter().zip(&self.units).filter(|it| !it.0.is_library);
         let mut loops = Vec::new();
         for (file, unit) in own {
-            let survey = Survey::of(unit, file.start, &unit.body).map(|it| it.0).unwrap_or_default();
+            let survey =
+                Survey::of(unit, file.start, &unit.body).map(|it| it.0).unwrap_or_default();
             loops.extend(survey.loops.into_iter().map(|range| (file, range)));
         }
         loops
@@ -108,7 +109,12 @@ impl Program {
         Ok(())
     }
 
-    fn find(&mut self, name: &str, folder: &Path, import: &Import) -> Result<Vec<Import>, Diagnostic> {
+    fn find(
+        &mut self,
+        name: &str,
+        folder: &Path,
+        import: &Import,
+    ) -> Result<Vec<Import>, Diagnostic> {
         if let Some(native) = MODULES.iter().find(|&&native| native == name) {
             self.natives.push(native);
             return Ok(Vec::new());
@@ -117,7 +123,9 @@ impl Program {
         let is_ours = |unit: usize| self.units[unit].is_package && !self.files[unit].is_library;
         let stem: PathBuf = folder.join(name.replace('.', "/"));
         if parent.is_none_or(|parent| parent.is_some_and(is_ours)) {
-            for (path, is_package) in [(stem.join("__init__.py"), true), (stem.with_extension("py"), false)] {
+            for (path, is_package) in
+                [(stem.join("__init__.py"), true), (stem.with_extension("py"), false)]
+            {
                 if path.is_file() {
                     return self.read(name, &path, is_package);
                 }
@@ -134,25 +142,44 @@ impl Program {
             true => Err(unsupported(&format!("the module '{name}'"), import.origin)),
             false if import.is_optional => Ok(Vec::new()),
             false => Err(Diagnostic::new(Some(import.origin), format!("no module named '{name}'"))
-                .with_help("modules are looked for beside the main file, and must be written in Python")),
+                .with_help(
+                    "modules are looked for beside the main file, and must be written in Python",
+                )),
         }
     }
 
-    fn read(&mut self, name: &str, path: &Path, is_package: bool) -> Result<Vec<Import>, Diagnostic> {
+    fn read(
+        &mut self,
+        name: &str,
+        path: &Path,
+        is_package: bool,
+    ) -> Result<Vec<Import>, Diagnostic> {
         let shown = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|error| Diagnostic::new(None, format!("cannot read {shown}: {error}")))?;
+        let bytes = std::fs::read(path)
+            .map_err(|error| Diagnostic::new(None, format!("cannot read {shown}: {error}")))?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
         if let Err(error) = str::from_utf8(&bytes) {
             let start = self.add_file(shown, text, false)?;
-            return Err(Diagnostic::new(Some(start + error.valid_up_to() as u32), "the source is not UTF-8"));
+            return Err(Diagnostic::new(
+                Some(start + error.valid_up_to() as u32),
+                "the source is not UTF-8",
+            ));
         }
         self.add(name, shown, text.replace("\r\n", "\n").replace('\r', "\n"), is_package, false)
     }
 
-    fn add_file(&mut self, path: String, text: String, is_library: bool) -> Result<u32, Diagnostic> {
+    fn add_file(
+        &mut self,
+        path: String,
+        text: String,
+        is_library: bool,
+    ) -> Result<u32, Diagnostic> {
         let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
         if start as usize + text.len() > MAX_SIZE {
-            return Err(Diagnostic::new(None, format!("with {path}, the program is larger than 1 GiB")));
+            return Err(Diagnostic::new(
+                None,
+                format!("with {path}, the program is larger than 1 GiB"),
+            ));
         }
         self.files.push(File { path, text, start, is_library });
         Ok(start)
@@ -168,13 +195,18 @@ impl Program {
     ) -> Result<Vec<Import>, Diagnostic> {
         let start = self.add_file(path, text, is_library)?;
         let text = &self.files[self.files.len() - 1].text;
-        let options = ParseOptions::from(PySourceType::Python).with_target_version(PythonVersion::PY311);
+        let options =
+            ParseOptions::from(PySourceType::Python).with_target_version(PythonVersion::PY311);
         // Dropping a tree recurses, so one is dropped only once its depth is known.
         let parsed = std::mem::ManuallyDrop::new(parse_unchecked(text, options));
         let errors = parsed.errors().iter().map(|it| (it.location.start(), it.error.to_string()));
-        let newer = parsed.unsupported_syntax_errors().iter().map(|it| (it.range.start(), it.to_string()));
+        let newer =
+            parsed.unsupported_syntax_errors().iter().map(|it| (it.range.start(), it.to_string()));
         if let Some((at, message)) = errors.chain(newer).min_by_key(|error| error.0) {
-            return Err(Diagnostic::new(Some(start + at.to_u32()), format!("invalid syntax: {message}")));
+            return Err(Diagnostic::new(
+                Some(start + at.to_u32()),
+                format!("invalid syntax: {message}"),
+            ));
         }
         let mut unit = Unit { name: name.to_owned(), is_package, body: Vec::new() };
         let body = parsed.syntax().as_module().map_or(&[][..], |module| &module.body);
@@ -192,7 +224,8 @@ impl Program {
 impl Unit {
     /// The module that `from` names with `level` dots, unless that leaves the packages.
     pub(crate) fn absolute(&self, level: u32, module: Option<&str>) -> Option<String> {
-        let mut parts: Vec<&str> = if level == 0 { Vec::new() } else { self.name.split('.').collect() };
+        let mut parts: Vec<&str> =
+            if level == 0 { Vec::new() } else { self.name.split('.').collect() };
         let dropped = (level as usize).saturating_sub(usize::from(self.is_package));
         parts.truncate(parts.len().checked_sub(dropped).filter(|&kept| kept > 0 || level == 0)?);
         parts.extend(module);

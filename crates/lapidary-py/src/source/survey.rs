@@ -47,9 +47,14 @@ struct Walk<'a> {
 }
 
 impl Survey {
-    pub(super) fn of(unit: &Unit, start: u32, body: &[Stmt]) -> Result<(Self, Vec<Import>), Diagnostic> {
+    pub(super) fn of(
+        unit: &Unit,
+        start: u32,
+        body: &[Stmt],
+    ) -> Result<(Self, Vec<Import>), Diagnostic> {
         let (survey, imports) = Default::default();
-        let mut walk = Walk { unit, start, survey, imports, is_optional: false, depth: 0, error: None };
+        let mut walk =
+            Walk { unit, start, survey, imports, is_optional: false, depth: 0, error: None };
         walk.visit_body(body);
         walk.imports.reverse();
         walk.error.map_or(Ok((walk.survey, walk.imports)), Err)
@@ -73,7 +78,8 @@ impl Walk<'_> {
     fn nest(&mut self, node: impl Ranged, inner: impl FnOnce(&mut Self)) {
         if self.depth == MAX_DEPTH {
             let message = format!("this is nested more than {MAX_DEPTH} deep");
-            self.error.get_or_insert(Diagnostic::new(Some(self.start + node.start().to_u32()), message));
+            self.error
+                .get_or_insert(Diagnostic::new(Some(self.start + node.start().to_u32()), message));
             return;
         }
         self.depth += 1;
@@ -87,13 +93,18 @@ impl Walk<'_> {
     }
 
     fn note_loop(&mut self, node: impl Ranged) {
-        self.survey.loops.push(self.start + node.start().to_u32()..self.start + node.end().to_u32());
+        self.survey
+            .loops
+            .push(self.start + node.start().to_u32()..self.start + node.end().to_u32());
     }
 
     fn note_setter(&mut self, call: &ast::ExprCall) {
-        let is_own = |it: &Expr| it.as_name_expr().is_some_and(|it| it.id == "self" || it.id == "cls");
+        let is_own =
+            |it: &Expr| it.as_name_expr().is_some_and(|it| it.id == "self" || it.id == "cls");
         match &*call.arguments.args {
-            [_, Expr::StringLiteral(name), ..] => _ = self.survey.stored.insert(name.value.to_string()),
+            [_, Expr::StringLiteral(name), ..] => {
+                _ = self.survey.stored.insert(name.value.to_string())
+            }
             [object, ..] if is_own(object) => {}
             _ => self.survey.stores_any = true,
         }
@@ -103,7 +114,8 @@ impl Walk<'_> {
 fn catches_missing_module(handler: &ast::ExceptHandler) -> bool {
     let ast::ExceptHandler::ExceptHandler(handler) = handler;
     let is_it = |it: &Expr| {
-        it.as_name_expr().is_some_and(|it| ["ImportError", "ModuleNotFoundError"].contains(&it.id.as_str()))
+        it.as_name_expr()
+            .is_some_and(|it| ["ImportError", "ModuleNotFoundError"].contains(&it.id.as_str()))
     };
     match handler.type_.as_deref() {
         Some(Expr::Tuple(classes)) => classes.iter().any(is_it),
@@ -115,7 +127,9 @@ impl<'a> Visitor<'a> for Walk<'_> {
     fn visit_stmt(&mut self, stmt: &'a Stmt) {
         let was_optional = self.is_optional;
         match stmt {
-            Stmt::Import(it) => it.names.iter().for_each(|it| self.import(it.name.to_string(), it, false)),
+            Stmt::Import(it) => {
+                it.names.iter().for_each(|it| self.import(it.name.to_string(), it, false))
+            }
             Stmt::ImportFrom(it) => match self.unit.absolute(it.level, it.module.as_deref()) {
                 Some(module) if module == "__future__" => {}
                 Some(module) => {
@@ -131,9 +145,14 @@ impl<'a> Visitor<'a> for Walk<'_> {
             Stmt::For(_) | Stmt::While(_) => self.note_loop(stmt),
             Stmt::Try(it) => self.is_optional |= it.handlers.iter().any(catches_missing_module),
             Stmt::ClassDef(it) => {
-                let is_init = |it: &Stmt| it.as_function_def_stmt().is_some_and(|it| it.name.id == "__init__");
-                let base = it.bases().first().and_then(|base| Some(base.as_name_expr()?.id.to_string()));
-                self.survey.classes.insert(it.name.to_string(), (it.body.iter().any(is_init), base));
+                let is_init = |it: &Stmt| {
+                    it.as_function_def_stmt().is_some_and(|it| it.name.id == "__init__")
+                };
+                let base =
+                    it.bases().first().and_then(|base| Some(base.as_name_expr()?.id.to_string()));
+                self.survey
+                    .classes
+                    .insert(it.name.to_string(), (it.body.iter().any(is_init), base));
             }
             _ => {}
         }
@@ -144,13 +163,22 @@ impl<'a> Visitor<'a> for Walk<'_> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
             Expr::Name(it) => _ = self.survey.words.insert(it.id.to_string()),
-            Expr::StringLiteral(it) if it.value.len() < 32 => _ = self.survey.words.insert(it.value.to_string()),
-            Expr::ListComp(_) | Expr::SetComp(_) | Expr::DictComp(_) | Expr::Generator(_) => self.note_loop(expr),
+            Expr::StringLiteral(it) if it.value.len() < 32 => {
+                _ = self.survey.words.insert(it.value.to_string())
+            }
+            Expr::ListComp(_) | Expr::SetComp(_) | Expr::DictComp(_) | Expr::Generator(_) => {
+                self.note_loop(expr)
+            }
             Expr::Attribute(it) => {
                 self.survey.words.insert(it.attr.to_string());
                 self.survey.stored.extend((!it.ctx.is_load()).then(|| it.attr.to_string()));
             }
-            Expr::Call(it) if it.func.as_name_expr().is_some_and(|it| it.id == "setattr" || it.id == "delattr") => {
+            Expr::Call(it)
+                if it
+                    .func
+                    .as_name_expr()
+                    .is_some_and(|it| it.id == "setattr" || it.id == "delattr") =>
+            {
                 self.note_setter(it);
             }
             _ => {}

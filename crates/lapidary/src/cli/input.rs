@@ -64,7 +64,10 @@ impl Source {
 
     /// The names and texts of a program in another language. There must be at least one.
     #[cfg(feature = "python")]
-    pub(crate) fn of_front_end(files: impl Iterator<Item = (String, Vec<u8>)>, front_end: FrontEnd) -> Self {
+    pub(crate) fn of_front_end(
+        files: impl Iterator<Item = (String, Vec<u8>)>,
+        front_end: FrontEnd,
+    ) -> Self {
         let mut linked: Vec<_> = files.map(|(name, text)| Self::new(name, text)).collect();
         let main = linked.remove(0);
         Self { format: Format::Llvm, linked, front_end: Some(front_end), ..main }
@@ -175,7 +178,8 @@ impl Source {
     ) -> Result<Module, Failure> {
         if let Some(front_end) = &self.front_end {
             let module = front_end(registry)?;
-            lapidary_ir::verify_module(&module).map_err(|fault| self.failure(Blame::Lapidary, &fault))?;
+            lapidary_ir::verify_module(&module)
+                .map_err(|fault| self.failure(Blame::Lapidary, &fault))?;
             return Ok(module);
         }
         let module = match self.format() {

@@ -2,8 +2,12 @@
 
 use super::Rows;
 
-pub(super) const TABLE: &[(&str, Rows)] =
-    &[("python-py", TO_PY), ("python-pymem", TO_PYMEM), ("python", TO_LLVM), ("python-simplify", SIMPLIFY)];
+pub(super) const TABLE: &[(&str, Rows)] = &[
+    ("python-py", TO_PY),
+    ("python-pymem", TO_PYMEM),
+    ("python", TO_LLVM),
+    ("python-simplify", SIMPLIFY),
+];
 
 #[rustfmt::skip]
 const TO_PY: Rows = &[
@@ -25,7 +29,10 @@ const TO_PY: Rows = &[
 ];
 
 /// One function, while its operations are still Python's.
-const SIMPLIFY: Rows = &[(" 123sz", "py-canonicalize,jump-threading,simplifycfg,early-cse,py-canonicalize,simplifycfg,dce")];
+const SIMPLIFY: Rows = &[(
+    " 123sz",
+    "py-canonicalize,jump-threading,simplifycfg,early-cse,py-canonicalize,simplifycfg,dce",
+)];
 
 const TO_PYMEM: Rows = &[("0123sz", "python-py<LEVEL>,py-lower-generators,convert-py-to-pymem")];
 

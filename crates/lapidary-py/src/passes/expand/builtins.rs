@@ -22,21 +22,24 @@ impl Site<'_> {
             ("min" | "max", &[first, second]) => {
                 let op = if name == "min" { Comparison::Lt } else { Comparison::Gt };
                 self.order(op, second, first, |site, replaces| {
-                    let chosen = site.compute(Opcode::SELECT, &[replaces, second.value, first.value]);
+                    let chosen =
+                        site.compute(Opcode::SELECT, &[replaces, second.value, first.value]);
                     site.give(chosen);
                 });
             }
             ("int", &[operand]) => self.truncate(operand),
-            ("float" | "math.sqrt" | "math.sin" | "math.cos", &[operand]) if is_number(operand) => self.case(|site| {
-                let number = site.converted(operand);
-                // Outside its domain each gives a NaN, and so leaves the error to the runtime.
-                let result = match name.strip_prefix("math.") {
-                    Some("sqrt") => site.compute(Opcode::SQRT, &[number]),
-                    Some(function) => site.call_external(Type::F64, function, &[number]),
-                    None => number,
-                };
-                site.give_float(result);
-            }),
+            ("float" | "math.sqrt" | "math.sin" | "math.cos", &[operand]) if is_number(operand) => {
+                self.case(|site| {
+                    let number = site.converted(operand);
+                    // Outside its domain each gives a NaN, and so leaves the error to the runtime.
+                    let result = match name.strip_prefix("math.") {
+                        Some("sqrt") => site.compute(Opcode::SQRT, &[number]),
+                        Some(function) => site.call_external(Type::F64, function, &[number]),
+                        None => number,
+                    };
+                    site.give_float(result);
+                })
+            }
             ("ord", &[text]) if text.may_be(Types::STR) => self.case(|site| {
                 site.only(text, Types::STR);
                 let len = site.length(text.value);
@@ -69,7 +72,9 @@ impl Site<'_> {
     }
 
     fn is_instance(&mut self, object: Operand, class: Operand) {
-        if let Some(Object::Class(class)) = self.decode(class.value).filter(|_| object.may_be(Types::SMALL)) {
+        if let Some(Object::Class(class)) =
+            self.decode(class.value).filter(|_| object.may_be(Types::SMALL))
+        {
             let is_int = Types::of_class(class).meets(Types::SMALL) || class.base().is_none();
             self.case(|site| {
                 site.only(object, Types::SMALL);

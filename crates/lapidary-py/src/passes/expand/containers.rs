@@ -22,7 +22,8 @@ impl Site<'_> {
     pub(super) fn length_of_any(&mut self, container: Operand) -> Value {
         if !container.is(SIZED) {
             self.only_object(container);
-            let is_sized = self.has_shape_between(container.value, abi::Type::List, abi::Type::Deque);
+            let is_sized =
+                self.has_shape_between(container.value, abi::Type::List, abi::Type::Deque);
             self.only_if(is_sized);
         }
         self.length(container.value)
@@ -53,7 +54,8 @@ impl Site<'_> {
 
     /// A byte of a string, which must be all ASCII.
     pub(super) fn letter(&mut self, text: Value, index: Value) -> Value {
-        let (len, size) = (self.length(text), self.load(Type::I64, Field::Header, text, offset::TEXT_SIZE));
+        let (len, size) =
+            (self.length(text), self.load(Type::I64, Field::Header, text, offset::TEXT_SIZE));
         self.require_that(IntPredicate::Eq, len, size);
         let address = self.address_of_item(text, Type::I8, index);
         let byte = self.load(Type::I8, Field::Data, address, 0);
@@ -68,7 +70,8 @@ impl Site<'_> {
 
     /// Emits what is done with an array of a type code, and goes on for any other.
     fn for_code(&mut self, array: Value, code: u8, emit: impl FnOnce(&mut Self)) {
-        let (found, other) = (self.load(Type::I8, Field::Header, array, offset::ARRAY_CODE), self.new_block(&[]));
+        let (found, other) =
+            (self.load(Type::I8, Field::Header, array, offset::ARRAY_CODE), self.new_block(&[]));
         let is_it = self.same(found, self.table().cx().uint(Type::I8, code.into()));
         self.leave_if(is_it, false, other, &[]);
         emit(self);
@@ -164,7 +167,8 @@ impl Site<'_> {
             self.case(|site| {
                 site.only(source, Types::RANGE);
                 let [start, step, count] = [0, 16, 24].map(|bytes| {
-                    let field = site.load(Type::PTR, Field::Header, source.value, offset::RANGE + bytes);
+                    let field =
+                        site.load(Type::PTR, Field::Header, source.value, offset::RANGE + bytes);
                     site.op(Kind::AsInt, &[field])
                 });
                 site.stop_unless_below(index, count);
@@ -190,9 +194,13 @@ impl Site<'_> {
         if list.may_be(Types::LIST) {
             self.case(|site| {
                 site.only(list, Types::LIST);
-                let (len, capacity) = (site.length(list.value), site.load(Type::I64, Field::Header, list.value, offset::CAPACITY));
+                let (len, capacity) = (
+                    site.length(list.value),
+                    site.load(Type::I64, Field::Header, list.value, offset::CAPACITY),
+                );
                 site.require_that(IntPredicate::Ult, len, capacity);
-                let (address, longer) = (site.address_of_item(list.value, Type::PTR, len), site.plus(len, 1));
+                let (address, longer) =
+                    (site.address_of_item(list.value, Type::PTR, len), site.plus(len, 1));
                 site.store(item, Field::Item, address, 0);
                 site.store(longer, Field::Length, list.value, offset::LEN);
                 site.give(site.none());
@@ -203,7 +211,11 @@ impl Site<'_> {
     /// Whether a string equals a constant one, where the lengths or one character decide that.
     pub(super) fn text_equality(&mut self, op: Comparison, text: Operand, constant: Operand) {
         let is_equality = matches!(op, Comparison::Eq | Comparison::Ne);
-        let Some(expected) = self.text_of(constant.value).filter(|_| is_equality && text.may_be(Types::STR)) else { return };
+        let Some(expected) =
+            self.text_of(constant.value).filter(|_| is_equality && text.may_be(Types::STR))
+        else {
+            return;
+        };
         let [same, different] = [Comparison::Eq, Comparison::Ne].map(|it| self.boolean(op == it));
         self.case(|site| {
             let is_itself = site.same(text.value, constant.value);
@@ -231,7 +243,11 @@ impl Site<'_> {
         }
         if likely.meets(Types::BOOL | Types::NONE) {
             self.case(|site| {
-                let singletons = [(Types::BOOL, Singleton::True), (Types::BOOL, Singleton::False), (Types::NONE, Singleton::None)];
+                let singletons = [
+                    (Types::BOOL, Singleton::True),
+                    (Types::BOOL, Singleton::False),
+                    (Types::NONE, Singleton::None),
+                ];
                 for (_, which) in singletons.into_iter().filter(|it| likely.meets(it.0)) {
                     let is_it = site.same(value, site.singleton(which));
                     site.give_if(is_it, site.boolean(which == Singleton::True));

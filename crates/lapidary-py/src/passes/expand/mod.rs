@@ -10,7 +10,9 @@ mod objects;
 
 use lapidary_ir::{Body, DomTree, Global, Linkage, Module, Op, Symbols, Value};
 use lapidary_pass::{Pass, PassContext, PassResult, Prerequisites, pass};
-use lapidary_py_runtime::abi::{Binary, CACHE_SIZE, Comparison, MAX_CACHES, Singleton, Unary, offset};
+use lapidary_py_runtime::abi::{
+    Binary, CACHE_SIZE, Comparison, MAX_CACHES, Singleton, Unary, offset,
+};
 use rustc_hash::FxHashMap;
 
 use super::hints::Hints;
@@ -68,7 +70,10 @@ impl Pass<Module> for Expand {
             return Ok(());
         }
         let mut caches = FxHashMap::default();
-        for key in module.bodies().flat_map(|(_, body)| body.all_ops().filter_map(|op| cache_key(body, op))) {
+        for key in module
+            .bodies()
+            .flat_map(|(_, body)| body.all_ops().filter_map(|op| cache_key(body, op)))
+        {
             if caches.len() < MAX_CACHES {
                 let bytes = offset::CACHES + caches.len() * CACHE_SIZE;
                 caches.entry(key).or_insert(bytes);
@@ -113,13 +118,21 @@ fn expand_function(body: &mut Body, cx: &mut PassContext, facts: &Facts, hints: 
             _ => None,
         };
         let may_raise = kind == Kind::Call && builtin(symbols, operands[1].value).is_none();
-        let exits = if may_raise { Exits::default() } else { Exits::find(body, symbols, &dominators, op, special) };
+        let exits = if may_raise {
+            Exits::default()
+        } else {
+            Exits::find(body, symbols, &dominators, op, special)
+        };
         Some((op, kind, operands, exits))
     };
-    let blocks = dominators.preorder().iter().filter(|&&block| hot[block] && facts.runs(function, block));
+    let blocks =
+        dominators.preorder().iter().filter(|&&block| hot[block] && facts.runs(function, block));
     let plans: Vec<_> = blocks.flat_map(|&block| body.ops(block)).filter_map(plan).collect();
     for (op, kind, mut operands, exits) in plans {
-        operands.iter_mut().zip(body.operands(op)).for_each(|(operand, &value)| operand.value = value);
+        operands
+            .iter_mut()
+            .zip(body.operands(op))
+            .for_each(|(operand, &value)| operand.value = value);
         let mut site = Site::new(body, symbols, op, exits);
         add_cases(&mut site, kind, &operands);
         if site.finish() {
@@ -139,13 +152,17 @@ fn expand_function(body: &mut Body, cx: &mut PassContext, facts: &Facts, hints: 
 fn add_cases(site: &mut Site<'_>, kind: Kind, operands: &[Operand]) -> Option<()> {
     let first = operands.first()?.value;
     match (kind, operands) {
-        (Kind::Binary | Kind::InPlace, &[_, left, right]) => site.arithmetic(selected(site.table(), Binary::ALL, first)?, left, right),
+        (Kind::Binary | Kind::InPlace, &[_, left, right]) => {
+            site.arithmetic(selected(site.table(), Binary::ALL, first)?, left, right)
+        }
         (Kind::Compare | Kind::Test, &[_, left, right]) => {
             let op = selected(site.table(), Comparison::ALL, first)?;
             site.order(op, left, right, Site::give_truth);
             site.text_equality(op, left, right);
         }
-        (Kind::Unary, &[_, operand]) => site.unary(selected(site.table(), Unary::ALL, first)?, operand),
+        (Kind::Unary, &[_, operand]) => {
+            site.unary(selected(site.table(), Unary::ALL, first)?, operand)
+        }
         (Kind::Index, &[number]) => site.identity(number, Types::SMALL),
         (Kind::Count, &[start, stop, step]) => site.count(start, stop, step),
         (Kind::Truth, &[operand]) => site.truth(operand),
@@ -156,9 +173,13 @@ fn add_cases(site: &mut Site<'_>, kind: Kind, operands: &[Operand]) -> Option<()
         (Kind::Unpack, &[source, count]) => site.unpack(source, count.value),
         (Kind::Append, &[list, item]) => site.append(list, item.value),
         (Kind::GetAttribute, &[object, _, cache]) => site.get_attribute(object, cache.value),
-        (Kind::SetAttribute, &[object, _, value, cache]) => site.set_attribute(object, value.value, cache.value),
+        (Kind::SetAttribute, &[object, _, value, cache]) => {
+            site.set_attribute(object, value.value, cache.value)
+        }
         (Kind::FindMethod, &[object, _, _, cache]) => site.find_method(object, cache.value),
-        (Kind::CallMethod, &[_, _, _, list, item]) if site.text_of(first)? == "append" => site.append(list, item.value),
+        (Kind::CallMethod, &[_, _, _, list, item]) if site.text_of(first)? == "append" => {
+            site.append(list, item.value)
+        }
         (Kind::Call, [_, callee, args @ ..]) => match builtin(site.table(), callee.value) {
             Some(name) => site.builtin(name, args),
             None if first == site.none() => site.call_function(*callee, args),
@@ -172,30 +193,64 @@ fn add_cases(site: &mut Site<'_>, kind: Kind, operands: &[Operand]) -> Option<()
 /// Why an op without a fast path has none, unless it is one that no program could do without.
 fn why_dynamic(symbols: &Symbols, kind: Kind, operands: &[Operand]) -> Option<String> {
     let (first, likely) = (operands.first()?.value, |index: usize| operands[index].likely);
-    let operator = |text: &str| format!("'{text}' calls the runtime: its operands are likely {}, and {}", likely(1), likely(2));
+    let operator = |text: &str| {
+        format!(
+            "'{text}' calls the runtime: its operands are likely {}, and {}",
+            likely(1),
+            likely(2)
+        )
+    };
     Some(match kind {
         Kind::Binary | Kind::InPlace => operator(selected(symbols, Binary::ALL, first)?.text()),
         Kind::Compare | Kind::Test => operator(selected(symbols, Comparison::ALL, first)?.text()),
-        Kind::Unary => format!("the operator calls the runtime: its operand is likely {}", likely(1)),
-        Kind::Truth => format!("the test calls the runtime: the value is likely {}", likely(0)),
-        Kind::Contains => format!("'in' calls the runtime: it searches what is likely {}", likely(0)),
-        Kind::GetItem | Kind::SetItem | Kind::DeleteItem => {
-            format!("the subscript calls the runtime: it is likely of {}, by {}", likely(0), likely(1))
+        Kind::Unary => {
+            format!("the operator calls the runtime: its operand is likely {}", likely(1))
         }
-        Kind::GetSlice | Kind::SetSlice => "the slice calls the runtime, which copies its items".to_owned(),
-        Kind::Advance => format!("each step calls the runtime: the loop goes through what is likely {}", likely(0)),
-        Kind::Unpack | Kind::UnpackStarred => format!("unpacking calls the runtime: it has a star, or is of {}", likely(0)),
+        Kind::Truth => format!("the test calls the runtime: the value is likely {}", likely(0)),
+        Kind::Contains => {
+            format!("'in' calls the runtime: it searches what is likely {}", likely(0))
+        }
+        Kind::GetItem | Kind::SetItem | Kind::DeleteItem => {
+            format!(
+                "the subscript calls the runtime: it is likely of {}, by {}",
+                likely(0),
+                likely(1)
+            )
+        }
+        Kind::GetSlice | Kind::SetSlice => {
+            "the slice calls the runtime, which copies its items".to_owned()
+        }
+        Kind::Advance => format!(
+            "each step calls the runtime: the loop goes through what is likely {}",
+            likely(0)
+        ),
+        Kind::Unpack | Kind::UnpackStarred => {
+            format!("unpacking calls the runtime: it has a star, or is of {}", likely(0))
+        }
         Kind::GetAttribute | Kind::SetAttribute | Kind::FindMethod => {
-            format!("'{}' is looked up by the runtime: the object is a number, or the caches are all taken", symbols.text_of(operands[1].value)?)
+            format!(
+                "'{}' is looked up by the runtime: the object is a number, or the caches are all taken",
+                symbols.text_of(operands[1].value)?
+            )
         }
         Kind::FindInherited => "super() searches the ancestors at each call".to_owned(),
-        Kind::FindBuiltin => "a built-in is looked up at each use, since the program imports 'builtins'".to_owned(),
+        Kind::FindBuiltin => {
+            "a built-in is looked up at each use, since the program imports 'builtins'".to_owned()
+        }
         Kind::Call if first == symbols.none() => match builtin(symbols, operands[1].value) {
             Some(name) => format!("'{name}' runs in the runtime"),
-            None => format!("the call goes through the runtime: the callee is likely {}", likely(1)),
+            None => {
+                format!("the call goes through the runtime: the callee is likely {}", likely(1))
+            }
         },
-        Kind::CallMethod => format!("'{}' is found in an inline cache, and called indirectly unless a guess holds", symbols.text_of(first)?),
-        Kind::CallNamed | Kind::CallSpread => "the runtime binds the arguments: the callee is not one known function, or has stars".to_owned(),
+        Kind::CallMethod => format!(
+            "'{}' is found in an inline cache, and called indirectly unless a guess holds",
+            symbols.text_of(first)?
+        ),
+        Kind::CallNamed | Kind::CallSpread => {
+            "the runtime binds the arguments: the callee is not one known function, or has stars"
+                .to_owned()
+        }
         _ => return None,
     })
 }

@@ -20,7 +20,11 @@ impl Site<'_> {
 
     /// Compares floats by a predicate as LLVM spells it.
     pub(super) fn floats_are(&mut self, predicate: &str, left: Value, right: Value) -> Value {
-        self.fcmp(FloatPredicate::from_name(predicate.as_bytes()).expect("it is spelt right"), left, right)
+        self.fcmp(
+            FloatPredicate::from_name(predicate.as_bytes()).expect("it is spelt right"),
+            left,
+            right,
+        )
     }
 
     pub(super) fn require_that(&mut self, predicate: IntPredicate, left: Value, right: Value) {
@@ -79,8 +83,16 @@ impl Site<'_> {
     }
 
     /// Adds the case for two operands of which one at least is a float.
-    fn with_floats(&mut self, left: Operand, right: Operand, emit: impl FnOnce(&mut Self, [Value; 2])) {
-        if left.may_be(PLAIN) && right.may_be(PLAIN) && (left.may_be(Types::FLOAT) || right.may_be(Types::FLOAT)) {
+    fn with_floats(
+        &mut self,
+        left: Operand,
+        right: Operand,
+        emit: impl FnOnce(&mut Self, [Value; 2]),
+    ) {
+        if left.may_be(PLAIN)
+            && right.may_be(PLAIN)
+            && (left.may_be(Types::FLOAT) || right.may_be(Types::FLOAT))
+        {
             // Only one may be converted, or two integers could come this way.
             let follows_integers = left.may_be(Types::SMALL) && right.may_be(Types::SMALL);
             let narrow = |it: Operand| match follows_integers && it.may_be(Types::FLOAT) {
@@ -96,18 +108,25 @@ impl Site<'_> {
 
     pub(super) fn arithmetic(&mut self, op: Binary, left: Operand, right: Operand) {
         let is_square = op == Binary::Pow && self.as_small(right.value) == Some(2);
-        let has_integer_case = is_square || !matches!(op, Binary::Div | Binary::Pow | Binary::MatMul | Binary::DivMod);
+        let has_integer_case =
+            is_square || !matches!(op, Binary::Div | Binary::Pow | Binary::MatMul | Binary::DivMod);
         if has_integer_case && left.may_be(Types::SMALL) && right.may_be(Types::SMALL) {
             self.case(|site| {
                 let [x, y] = site.integers(left, right);
-                if is_square { site.on_integers(Binary::Mul, x, x) } else { site.on_integers(op, x, y) }
+                if is_square {
+                    site.on_integers(Binary::Mul, x, x)
+                } else {
+                    site.on_integers(op, x, y)
+                }
             });
         }
         let opcode = match op {
             Binary::Add => Opcode::FADD,
             Binary::Sub => Opcode::FSUB,
             Binary::Mul => Opcode::FMUL,
-            Binary::Div if left.may_be(PLAIN) && right.may_be(PLAIN) => return self.case(|site| site.divide(left, right)),
+            Binary::Div if left.may_be(PLAIN) && right.may_be(PLAIN) => {
+                return self.case(|site| site.divide(left, right));
+            }
             _ => return,
         };
         self.with_floats(left, right, |site, numbers| {
@@ -131,11 +150,16 @@ impl Site<'_> {
     fn multiply(&mut self, x: Value, y: Value) -> Value {
         /// A small integer times one below this cannot overflow a word.
         const SAFE_FACTOR: u64 = 1 << 13;
-        if [x, y].iter().any(|&it| self.body().known_number(it).is_some_and(|it| it.unsigned_abs() < SAFE_FACTOR)) {
+        if [x, y].iter().any(|&it| {
+            self.body().known_number(it).is_some_and(|it| it.unsigned_abs() < SAFE_FACTOR)
+        }) {
             return self.compute(Opcode::MUL, &[x, y]);
         }
         let fields = [Type::I64, Type::I1].into();
-        let pair = self.table().cx().intern_type(TypeData::Struct(lapidary_ir::StructType { fields, packed: false }));
+        let pair = self
+            .table()
+            .cx()
+            .intern_type(TypeData::Struct(lapidary_ir::StructType { fields, packed: false }));
         let both = self.call_external(pair, "llvm.smul.with.overflow.i64", &[x, y]);
         let [product, overflows] = [(0, Type::I64), (1, Type::I1)].map(|(index, ty)| {
             let props = self.table().cx().props(lapidary_ir::PropsData::Path([index].into()));
@@ -147,26 +171,41 @@ impl Site<'_> {
     }
 
     fn on_integers(&mut self, op: Binary, x: Value, y: Value) {
-        let shift = self.body().known_number(y).filter(|&it| it > 0 && it.count_ones() == 1).map(i64::trailing_zeros);
+        let shift = self
+            .body()
+            .known_number(y)
+            .filter(|&it| it > 0 && it.count_ones() == 1)
+            .map(i64::trailing_zeros);
         let (number, may_grow) = match (op, shift) {
             (Binary::Add, _) => (self.compute(Opcode::ADD, &[x, y]), true),
             (Binary::Sub, _) => (self.compute(Opcode::SUB, &[x, y]), true),
             (Binary::Mul, _) => (self.multiply(x, y), true),
-            (Binary::FloorDiv, Some(shift)) => (self.compute(Opcode::ASHR, &[x, self.word(shift as usize)]), false),
-            (Binary::Mod, Some(shift)) => (self.compute(Opcode::AND, &[x, self.word((1 << shift) - 1)]), false),
+            (Binary::FloorDiv, Some(shift)) => {
+                (self.compute(Opcode::ASHR, &[x, self.word(shift as usize)]), false)
+            }
+            (Binary::Mod, Some(shift)) => {
+                (self.compute(Opcode::AND, &[x, self.word((1 << shift) - 1)]), false)
+            }
             (Binary::FloorDiv | Binary::Mod, None) => {
                 self.require_that(IntPredicate::Sgt, y, self.word(0));
                 // With its bits flipped, a negative dividend rounds down as a positive one does.
                 let sign = self.compute(Opcode::ASHR, &[x, self.word(63)]);
                 let positive = self.compute(Opcode::XOR, &[x, sign]);
-                let part = self.compute(if op == Binary::Mod { Opcode::UREM } else { Opcode::UDIV }, &[positive, y]);
+                let part = self.compute(
+                    if op == Binary::Mod { Opcode::UREM } else { Opcode::UDIV },
+                    &[positive, y],
+                );
                 let part = self.compute(Opcode::XOR, &[part, sign]);
-                let correction = self.compute(Opcode::AND, &[sign, if op == Binary::Mod { y } else { self.word(0) }]);
+                let correction = self.compute(
+                    Opcode::AND,
+                    &[sign, if op == Binary::Mod { y } else { self.word(0) }],
+                );
                 (self.compute(Opcode::ADD, &[part, correction]), false)
             }
             (Binary::Shl | Binary::Shr, _) => {
                 self.require_that(IntPredicate::Ult, y, self.word(64));
-                let shifted = self.compute(if op == Binary::Shl { Opcode::SHL } else { Opcode::ASHR }, &[x, y]);
+                let shifted = self
+                    .compute(if op == Binary::Shl { Opcode::SHL } else { Opcode::ASHR }, &[x, y]);
                 if op == Binary::Shl {
                     let restored = self.compute(Opcode::ASHR, &[shifted, y]);
                     self.require_that(IntPredicate::Eq, restored, x);
@@ -181,15 +220,23 @@ impl Site<'_> {
     }
 
     /// Adds the cases that compare numbers, each of which `finish` ends.
-    pub(super) fn order(&mut self, op: Comparison, left: Operand, right: Operand, finish: impl Fn(&mut Self, Value)) {
+    pub(super) fn order(
+        &mut self,
+        op: Comparison,
+        left: Operand,
+        right: Operand,
+        finish: impl Fn(&mut Self, Value),
+    ) {
         use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt};
-        let predicates = [(Slt, "olt"), (Sle, "ole"), (Eq, "oeq"), (Ne, "une"), (Sgt, "ogt"), (Sge, "oge")];
+        let predicates =
+            [(Slt, "olt"), (Sle, "ole"), (Eq, "oeq"), (Ne, "une"), (Sgt, "ogt"), (Sge, "oge")];
         let (of_integers, of_floats) = predicates[op as usize];
         if left.may_be(Types::SMALL) && right.may_be(Types::SMALL) {
             self.case(|site| {
                 site.integers(left, right);
                 // The encoding keeps the order.
-                let [x, y] = [left, right].map(|it| site.cast(Opcode::PTRTOINT, it.value, Type::I64));
+                let [x, y] =
+                    [left, right].map(|it| site.cast(Opcode::PTRTOINT, it.value, Type::I64));
                 let holds = site.icmp(of_integers, x, y);
                 finish(site, holds);
             });
@@ -206,15 +253,21 @@ impl Site<'_> {
         if operand.may_be(Types::SMALL) && op != Unary::Pos {
             self.case(|site| {
                 let number = site.integer(operand);
-                let negated = site.compute(Opcode::SUB, &[site.signed(-i64::from(op == Unary::Invert)), number]);
-                let result = if op == Unary::Abs { site.compute(Opcode::SMAX, &[number, negated]) } else { negated };
+                let negated = site
+                    .compute(Opcode::SUB, &[site.signed(-i64::from(op == Unary::Invert)), number]);
+                let result = if op == Unary::Abs {
+                    site.compute(Opcode::SMAX, &[number, negated])
+                } else {
+                    negated
+                };
                 site.give_integer(result);
             });
         }
         if operand.may_be(Types::FLOAT) && matches!(op, Unary::Neg | Unary::Abs) {
             self.case(|site| {
                 let number = site.op(Kind::AsFloat, &[operand.value]);
-                let result = site.compute(if op == Unary::Neg { Opcode::FNEG } else { Opcode::FABS }, &[number]);
+                let result = site
+                    .compute(if op == Unary::Neg { Opcode::FNEG } else { Opcode::FABS }, &[number]);
                 site.give_float(result);
             });
         }
@@ -225,12 +278,14 @@ impl Site<'_> {
         let is_descending = self.as_small(step.value).is_some_and(|step| step < 0);
         self.case(|site| {
             let ([first, last], mut stride) = (site.integers(start, stop), site.integer(step));
-            let distance = site.compute(Opcode::SUB, &if is_descending { [first, last] } else { [last, first] });
+            let distance = site
+                .compute(Opcode::SUB, &if is_descending { [first, last] } else { [last, first] });
             if is_descending {
                 stride = site.compute(Opcode::SUB, &[site.word(0), stride]);
             }
             site.require_that(IntPredicate::Sgt, stride, site.word(0));
-            let (distance, slack) = (site.compute(Opcode::SMAX, &[distance, site.word(0)]), site.plus(stride, -1));
+            let (distance, slack) =
+                (site.compute(Opcode::SMAX, &[distance, site.word(0)]), site.plus(stride, -1));
             let padded = site.compute(Opcode::ADD, &[distance, slack]);
             let count = site.compute(Opcode::UDIV, &[padded, stride]);
             site.give_integer(count);

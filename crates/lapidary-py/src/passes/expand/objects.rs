@@ -10,7 +10,13 @@ use crate::types::Types;
 
 impl Site<'_> {
     /// Adds the case of a cache that is filled. It is given that cache's address and first word.
-    fn cached(&mut self, object: Operand, cache: Value, first: Type, emit: impl FnOnce(&mut Self, Value, Value)) {
+    fn cached(
+        &mut self,
+        object: Operand,
+        cache: Value,
+        first: Type,
+        emit: impl FnOnce(&mut Self, Value, Value),
+    ) {
         let cx = self.table().cx();
         let (zero, bytes) = (cx.zero(first), cx.as_u64(cache).unwrap_or(0) as usize);
         if bytes != 0 && object.may_be(Types::OBJECTS) {
@@ -37,7 +43,10 @@ impl Site<'_> {
 
     pub(super) fn set_attribute(&mut self, object: Operand, value: Value, cache: Value) {
         self.cached(object, cache, Type::I64, |site, cache, bytes| {
-            let (address, shape) = (site.element(object.value, Type::I8, bytes), site.load(Type::PTR, Field::Cache, cache, 8));
+            let (address, shape) = (
+                site.element(object.value, Type::I8, bytes),
+                site.load(Type::PTR, Field::Cache, cache, 8),
+            );
             site.store(value, Field::Attribute, address, 0);
             site.store(shape, Field::Shape, object.value, 0);
             site.give(site.none());

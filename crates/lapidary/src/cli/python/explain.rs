@@ -38,13 +38,18 @@ pub(crate) fn explain(input: &Path, flags: Flags, as_json: bool) -> Result<(), F
     for ((file, range), notes) in loops.iter().zip(notes) {
         let (line, column, quoted) = locate(file, range.start);
         let outcome = if notes.is_empty() { "all has fast paths" } else { "partly dynamic" };
-        let (gap, quoted) = (if text.is_empty() { "" } else { "\n" }, String::from_iter(quoted.chars().take(LONGEST_LINE)));
+        let (gap, quoted) = (
+            if text.is_empty() { "" } else { "\n" },
+            String::from_iter(quoted.chars().take(LONGEST_LINE)),
+        );
         let _ = writeln!(text, "{gap}{}:{line}:{column}: loop: {outcome}\n  | {quoted}", file.path);
         let mut remarks = Vec::new();
         for (origin, message) in notes {
             let (line, column, _) = locate(file, origin);
             let _ = writeln!(text, "  {}:{line}:{column}: {message}", file.path);
-            remarks.push(json!({"file": file.path, "line": line, "column": column, "message": message}));
+            remarks.push(
+                json!({"file": file.path, "line": line, "column": column, "message": message}),
+            );
         }
         entries.push(json!({"file": file.path, "line": line, "column": column, "outcome": outcome, "remarks": remarks}));
     }

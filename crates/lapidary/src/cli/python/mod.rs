@@ -77,7 +77,8 @@ impl Level {
 /// Runs the front end, on a stack that can take the deepest program. An error is a diagnostic.
 fn front_end<T: Send>(work: impl FnOnce() -> Result<T, String> + Send) -> Result<T, Failure> {
     thread::scope(|threads| {
-        let worker = thread::Builder::new().stack_size(lapidary_py::STACK_SIZE).spawn_scoped(threads, work);
+        let worker =
+            thread::Builder::new().stack_size(lapidary_py::STACK_SIZE).spawn_scoped(threads, work);
         let finished = worker.map_err(|error| Failure::io("start a thread", error))?.join();
         let outcome = finished.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         outcome.map_err(|diagnostic| Failure::rendered(Blame::Input, diagnostic))
@@ -86,9 +87,13 @@ fn front_end<T: Send>(work: impl FnOnce() -> Result<T, String> + Send) -> Result
 
 fn open(path: &Path) -> Result<(Source, Arc<Program>), Failure> {
     let program = Arc::new(front_end(|| Program::load(path))?);
-    let files = program.files().iter().map(|file| (file.path.clone(), file.text.clone().into_bytes()));
+    let files =
+        program.files().iter().map(|file| (file.path.clone(), file.text.clone().into_bytes()));
     let shared = program.clone();
-    let source = Source::of_front_end(files, Box::new(move |registry| front_end(|| shared.translate(registry))));
+    let source = Source::of_front_end(
+        files,
+        Box::new(move |registry| front_end(|| shared.translate(registry))),
+    );
     Ok((source, program))
 }
 
@@ -98,11 +103,21 @@ fn build(file: &Path, flags: Flags) -> Result<(tempfile::TempDir, PathBuf), Fail
     let (optimizer, (source, _)) = (Level::Llvm.optimizer(flags)?, open(file)?);
     let unwritten = |error| Failure::io("write a temporary file", error);
     let scratch = tempfile::Builder::new().prefix("lapidary-").tempdir().map_err(unwritten)?;
-    let [ir, runtime, executable] = ["program.ll", "runtime.a", "program"].map(|name| scratch.path().join(name));
-    optimizer.run(&source, &Default::default(), |module| write_to(&ir, |out| write_module(&module, &source, out)))?;
+    let [ir, runtime, executable] =
+        ["program.ll", "runtime.a", "program"].map(|name| scratch.path().join(name));
+    optimizer.run(&source, &Default::default(), |module| {
+        write_to(&ir, |out| write_module(&module, &source, out))
+    })?;
     fs::write(&runtime, lapidary_py::RUNTIME).map_err(unwritten)?;
     let finished = Command::new(find_llvm_tool("clang")?)
-        .args([if is_quick { "-O0" } else { "-O2" }, "-Xclang", "-disable-llvm-passes", "-w", "-fno-pic", "-no-pie"])
+        .args([
+            if is_quick { "-O0" } else { "-O2" },
+            "-Xclang",
+            "-disable-llvm-passes",
+            "-w",
+            "-fno-pic",
+            "-no-pie",
+        ])
         .args([&ir, &runtime])
         .args(["-Wl,--gc-sections,--strip-debug", "-lm", "-lpthread", "-ldl", "-o"])
         .arg(&executable)
@@ -110,7 +125,10 @@ fn build(file: &Path, flags: Flags) -> Result<(tempfile::TempDir, PathBuf), Fail
         .map_err(|error| Failure::io("run clang", error))?;
     if !finished.status.success() {
         let complaint = String::from_utf8_lossy(&finished.stderr);
-        return Err(Failure::new(Blame::Input, format!("clang cannot make an executable of {}\n{complaint}", file.display())));
+        return Err(Failure::new(
+            Blame::Input,
+            format!("clang cannot make an executable of {}\n{complaint}", file.display()),
+        ));
     }
     Ok((scratch, executable))
 }
@@ -127,7 +145,9 @@ fn execute(Run { command, flags }: Run) -> Result<ExitCode, Failure> {
     let child = Command::new(executable).arg0(&command[0]).args(&command[1..]).spawn();
     // It has started, so nothing is left behind however it ends.
     drop(scratch);
-    let status = child.and_then(|mut child| child.wait()).map_err(|error| Failure::io("run the program", error))?;
+    let status = child
+        .and_then(|mut child| child.wait())
+        .map_err(|error| Failure::io("run the program", error))?;
     Ok(ExitCode::from(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8))
 }
 
@@ -135,16 +155,25 @@ fn write(Build { file, output, emit, flags }: Build) -> Result<(), Failure> {
     let output = output.unwrap_or_else(|| "-".into());
     let is_source = |output: PathBuf| file.canonicalize().is_ok_and(|file| file == output);
     if output.canonicalize().is_ok_and(is_source) {
-        return Err(Failure::new(Blame::Usage, format!("the output would replace {}", file.display())));
+        return Err(Failure::new(
+            Blame::Usage,
+            format!("the output would replace {}", file.display()),
+        ));
     }
     let Some(level) = emit else {
         let (_scratch, built) = build(&file, flags)?;
         write_to(&output, |out| Ok(out.write_all(&fs::read(&built)?)?))?;
-        let Some(written) = fs::metadata(&output).ok().filter(|it| it.is_file() && output != *"-") else { return Ok(()) };
+        let Some(written) = fs::metadata(&output).ok().filter(|it| it.is_file() && output != *"-")
+        else {
+            return Ok(());
+        };
         // Whoever may read it may run it.
         let mode = written.permissions().mode();
-        return fs::set_permissions(&output, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
-            .map_err(|error| Failure::io(format!("make {} executable", output.display()), error));
+        return fs::set_permissions(
+            &output,
+            fs::Permissions::from_mode(mode | (mode & 0o444) >> 2),
+        )
+        .map_err(|error| Failure::io(format!("make {} executable", output.display()), error));
     };
     let (optimizer, (source, _)) = (level.optimizer(flags)?, open(&file)?);
     optimizer.run(&source, &Default::default(), |module| {
