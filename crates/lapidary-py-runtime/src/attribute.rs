@@ -62,7 +62,10 @@ pub fn missing(object: Value, name: Value) -> Raised {
         },
         _ => format!("'{}' object", object.type_name()),
     };
-    exception::raise_message(Type::AttributeError, format_args!("{owner} has no attribute '{text}'"));
+    exception::raise_message(
+        Type::AttributeError,
+        format_args!("{owner} has no attribute '{text}'"),
+    );
     about(name)
 }
 
@@ -113,7 +116,9 @@ pub fn look_up(object: Value, name: Value, cache: Option<Ref<Cache>>) -> Outcome
         return Ok(Some(own));
     }
     let Some(found) = inherited else {
-        return Ok((class.has_dict && name.str() == "__dict__").then(|| object.attribute_dict().value()));
+        return Ok(
+            (class.has_dict && name.str() == "__dict__").then(|| object.attribute_dict().value())
+        );
     };
     if found.special(Special::Get).is_none() && !is_method(found) && !shape.is_dictionary {
         remember(cache, name, 0, found.bits() as usize, How::Constant);
@@ -175,7 +180,12 @@ pub fn set_attribute(object: Value, name: Value, value: Value) -> Outcome<()> {
     set_cached(object, name, value, None)
 }
 
-pub fn set_cached(object: Value, name: Value, value: Value, cache: Option<Ref<Cache>>) -> Outcome<()> {
+pub fn set_cached(
+    object: Value,
+    name: Value,
+    value: Value,
+    cache: Option<Ref<Cache>>,
+) -> Outcome<()> {
     match object.special(Special::SetAttr) {
         Some(hook) => call_special(hook, &[object, name, value]).map(drop),
         None => store(object, name, Some(value), cache),
@@ -241,7 +251,9 @@ pub fn store(
             fail!(AttributeError, "'{class}' object attribute '{text}' is read-only")
         }
         _ if !class.has_dict => Err(missing(object, name)),
-        None => object.attribute_dict().remove(name)?.map(drop).ok_or_else(|| missing(object, name)),
+        None => {
+            object.attribute_dict().remove(name)?.map(drop).ok_or_else(|| missing(object, name))
+        }
         Some(dict) if text == "__dict__" => match dict.as_dict() {
             Some(dict) => Ok(object.set_attribute_dict(dict)),
             None => {
@@ -262,7 +274,11 @@ pub fn store(
 
 fn change_class(object: Value, to: Value) -> Outcome<()> {
     let Some(new) = to.as_class() else {
-        return fail!(TypeError, "__class__ must be set to a class, not '{}' object", to.type_name());
+        return fail!(
+            TypeError,
+            "__class__ must be set to a class, not '{}' object",
+            to.type_name()
+        );
     };
     let old = object.class();
     if old.id.or(new.id).is_some() {
@@ -274,7 +290,10 @@ fn change_class(object: Value, to: Value) -> Outcome<()> {
     let layout = |class: Ref<Class>| (class.size, class.has_dict, class.instances.kind);
     if layout(old) != layout(new) {
         let (new, old) = (new.display_name(), old.display_name());
-        return fail!(TypeError, "__class__ assignment: '{new}' object layout differs from '{old}'");
+        return fail!(
+            TypeError,
+            "__class__ assignment: '{new}' object layout differs from '{old}'"
+        );
     }
     let dict = old.has_dict.then(|| object.attribute_dict());
     object.set_shape(new.instances);

@@ -55,11 +55,16 @@ fn extreme(a: Args, name: &str, better: Comparison) -> Outcome {
     match a.all {
         &[items] => for_each(items, consider)?,
         _ if default.is_some() => {
-            return fail!(TypeError, "Cannot specify a default for {name}() with multiple positional arguments");
+            return fail!(
+                TypeError,
+                "Cannot specify a default for {name}() with multiple positional arguments"
+            );
         }
         items => items.iter().try_for_each(|&item| consider(item))?,
     }
-    best.map(|best| best.1).or(default).map_or_else(|| fail!(ValueError, "{name}() arg is an empty sequence"), Ok)
+    best.map(|best| best.1)
+        .or(default)
+        .map_or_else(|| fail!(ValueError, "{name}() arg is an empty sequence"), Ok)
 }
 
 fn sum(a: Args) -> Outcome {
@@ -67,7 +72,8 @@ fn sum(a: Args) -> Outcome {
     match total.kind() {
         Type::Str => fail!(TypeError, "sum() can't sum strings [use ''.join(seq) instead]"),
         Type::Bytes => fail!(TypeError, "sum() can't sum bytes [use b''.join(seq) instead]"),
-        _ => for_each(a[0], |item| binary(Binary::Add, total, item).map(|sum| total = sum)).map(|()| total),
+        _ => for_each(a[0], |item| binary(Binary::Add, total, item).map(|sum| total = sum))
+            .map(|()| total),
     }
 }
 
@@ -83,7 +89,9 @@ fn ord(a: Args) -> Outcome {
     match (a.this::<Text>().len, a[0].bytes()) {
         (1, &[byte]) => ok(byte),
         (1, _) => ok(a[0].str().chars().next().unwrap_or_default() as i32),
-        (len, _) => fail!(TypeError, "ord() expected a character, but string of length {len} found"),
+        (len, _) => {
+            fail!(TypeError, "ord() expected a character, but string of length {len} found")
+        }
     }
 }
 

@@ -126,7 +126,10 @@ fn construct(class: Ref<Class>, args: &[Value], names: &[Value]) -> Outcome {
         class.instantiate::<u8>().value()
     };
     let is_type_of = class.id == Some(Type::Type);
-    if is_type_of || inherits_from_object(object.class(), Special::Init) || !object.class().derives_from(class) {
+    if is_type_of
+        || inherits_from_object(object.class(), Special::Init)
+        || !object.class().derives_from(class)
+    {
         return Ok(object);
     }
     let init = object.special(Special::Init).into();

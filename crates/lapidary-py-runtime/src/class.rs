@@ -9,6 +9,7 @@ macro_rules! specials {
     ($($variant:ident $name:ident)*) => {
         /// A method that the language calls by itself.
         #[derive(Clone, Copy, PartialEq, Eq)]
+        #[allow(dead_code, reason = "most are reached by their positions")]
         pub enum Special { $($variant,)* }
 
         const SPECIAL_NAMES: &[&str] = &[$(concat!("__", stringify!($name), "__"),)*];
@@ -138,8 +139,10 @@ fn initialize_class(ty: Type) {
         }
     }
     use Type::{Array, ByteArray, Deque, Items, Keys, Set, Slice};
-    if matches!(ty, Type::List | Type::Dict | Set | ByteArray | Array | Deque | Keys | Items | Slice)
-    {
+    if matches!(
+        ty,
+        Type::List | Type::Dict | Set | ByteArray | Array | Deque | Keys | Items | Slice
+    ) {
         class.dict.set_name("__hash__".into(), NONE);
         class.special[Special::Hash as usize] = Some(NONE);
     }
@@ -218,7 +221,8 @@ impl Ref<Class> {
         let attributes = if self.has_dict { 8 * (self.instances.capacity + 1) } else { 0 };
         self.instance_size = (self.size + attributes).next_multiple_of(GRANULE);
         let init = crate::call::plain_initializer(self);
-        self.initializer = init.filter(|_| self.instance_size <= MAX_INLINE_SIZE).map_or(0, |it| it.entry);
+        self.initializer =
+            init.filter(|_| self.instance_size <= MAX_INLINE_SIZE).map_or(0, |it| it.entry);
     }
 
     fn find_specials(mut self) {
@@ -227,7 +231,8 @@ impl Ref<Class> {
             for (name, value) in class.dict.pairs() {
                 let name = name.as_str().filter(|name| name.starts_with("__")).unwrap_or_default();
                 let is_default = class.id == Some(Type::Object) && name.contains("attr");
-                if let Some(index) = SPECIAL_NAMES.iter().position(|&it| it == name && !is_default) {
+                if let Some(index) = SPECIAL_NAMES.iter().position(|&it| it == name && !is_default)
+                {
                     self.special[index].get_or_insert(value);
                 }
             }
@@ -260,7 +265,11 @@ impl Ref<Class> {
         shape::invalidate(name);
         if text.starts_with("__") && SPECIAL_NAMES.contains(&text) {
             shape::invalidate_all();
-            DEFINED.get().iter().filter(|it| it.derives_from(self)).for_each(|it| it.find_specials());
+            DEFINED
+                .get()
+                .iter()
+                .filter(|it| it.derives_from(self))
+                .for_each(|it| it.find_specials());
         }
         Ok(())
     }
@@ -322,7 +331,12 @@ fn widest_base(bases: &[Value]) -> Outcome<Ref<Class>> {
 }
 
 /// Makes a class whose methods set about `attributes` attributes of its instances.
-pub fn define(name: Value, bases: Value, dict: Ref<Dict>, attributes: usize) -> Outcome<Ref<Class>> {
+pub fn define(
+    name: Value,
+    bases: Value,
+    dict: Ref<Dict>,
+    attributes: usize,
+) -> Outcome<Ref<Class>> {
     let bases = if bases.sequence().is_empty() { tuple(&[Type::Object.value()]) } else { bases };
     let widest = widest_base(bases.sequence())?;
     if dict.get_str("__del__").is_some() {

@@ -126,6 +126,10 @@ export! {
 
     fn py_get_attribute(object: Value, name: Value, cache: usize) {
         let cache = object.shape().cache(cache);
+        let offset = cache.map(|cache| cache.first).filter(|&offset| offset != 0);
+        if let Some(value) = offset.and_then(|offset| *object.cast::<u8>().field::<Option<Value>>(offset)) {
+            return Ok(value);
+        }
         match cache.map(|cache| (cache.how, cache.second)) {
             Some((How::Constant, bits)) => return Ok(Ref::at(bits as *mut u8).value()),
             Some((How::Overflow, index)) => return Ok(*object.attribute_at(index)),
@@ -293,7 +297,9 @@ fn found_method(callee: &Callee, object: Value, count: usize) -> Ref<[usize; 2]>
     let code = match function.is(Type::Function).then(|| function.cast::<Function>()) {
         _ if !callee.takes_object => trampolines(count)[1],
         Some(function) if function.arity == count as i64 + 1 => function.entry,
-        None if is_method(function) && function.cast::<Native>().surely_takes(count + 1, || object) => {
+        None if is_method(function)
+            && function.cast::<Native>().surely_takes(count + 1, || object) =>
+        {
             trampolines(count + 1)[2]
         }
         _ => trampolines(count + 1)[0],

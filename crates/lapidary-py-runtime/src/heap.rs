@@ -227,7 +227,9 @@ fn prefetch(_address: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: it is only a hint.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address as *const i8);
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            _address as *const i8,
+        );
     }
 }
 

@@ -40,7 +40,9 @@ pub fn iter(value: Value) -> Outcome {
     match (value.special(Special::Iter), value.special(Special::GetItem)) {
         (Some(method), _) if method != NONE => match call_special(method, &[value])? {
             made if made.special(Special::Next).is_some() => Ok(made),
-            other => fail!(TypeError, "iter() returned non-iterator of type '{}'", other.type_name()),
+            other => {
+                fail!(TypeError, "iter() returned non-iterator of type '{}'", other.type_name())
+            }
         },
         (None, Some(_)) => indexed(Type::Iterator, move |index| item_or_end(value, index)),
         _ => fail!(TypeError, "'{}' object is not iterable", value.type_name()),
@@ -107,7 +109,11 @@ pub fn collect(iterable: Value) -> Outcome<Ref<List>> {
 /// The items of an iterable, which are its own if it is a list or a tuple.
 #[inline]
 pub fn items_of(iterable: Value) -> Outcome<&'static [Value]> {
-    if is_plain_sequence(iterable) { Ok(iterable.sequence()) } else { Ok(collect(iterable)?.slice()) }
+    if is_plain_sequence(iterable) {
+        Ok(iterable.sequence())
+    } else {
+        Ok(collect(iterable)?.slice())
+    }
 }
 
 /// A list or a tuple of `count` items. With a `star`, the one at that position is a list of the rest.
@@ -132,7 +138,10 @@ pub fn unpack(value: Value, count: usize, star: Option<usize>) -> Outcome {
         None => ok(items),
         Some(_) if found < count - 1 => {
             let least = count - 1;
-            fail!(ValueError, "not enough values to unpack (expected at least {least}, got {found})")
+            fail!(
+                ValueError,
+                "not enough values to unpack (expected at least {least}, got {found})"
+            )
         }
         Some(star) => {
             let rest = star..star + found + 1 - count;

@@ -5,16 +5,49 @@
 //! The collector finds references on the stack and in its own heap, and nowhere else. So a value
 //! must never be held only by a `Vec` or a `Box` across an allocation: use a `List`.
 
+// `ok(effect())` is how a built-in gives `None`, and `fail!` is always a whole result.
+#![allow(clippy::unit_arg, clippy::bind_instead_of_map)]
+
 pub mod abi;
 
-macro_rules! runtime_modules {
-    ($($name:ident)*) => { $(#[cfg(feature = "runtime")] mod $name;)* };
-}
-
-runtime_modules! {
-    attribute builtins call class entry exception heap iteration modules native operators
-    protocols shape start text traceback types value
-}
+#[cfg(feature = "runtime")]
+mod attribute;
+#[cfg(feature = "runtime")]
+mod builtins;
+#[cfg(feature = "runtime")]
+mod call;
+#[cfg(feature = "runtime")]
+mod class;
+#[cfg(feature = "runtime")]
+mod entry;
+#[cfg(feature = "runtime")]
+mod exception;
+#[cfg(feature = "runtime")]
+mod heap;
+#[cfg(feature = "runtime")]
+mod iteration;
+#[cfg(feature = "runtime")]
+mod modules;
+#[cfg(feature = "runtime")]
+mod native;
+#[cfg(feature = "runtime")]
+mod operators;
+#[cfg(feature = "runtime")]
+mod patterns;
+#[cfg(feature = "runtime")]
+mod protocols;
+#[cfg(feature = "runtime")]
+mod shape;
+#[cfg(feature = "runtime")]
+mod start;
+#[cfg(feature = "runtime")]
+mod text;
+#[cfg(feature = "runtime")]
+mod traceback;
+#[cfg(feature = "runtime")]
+mod types;
+#[cfg(feature = "runtime")]
+mod value;
 
 /// What nearly every file of the runtime uses.
 #[cfg(feature = "runtime")]

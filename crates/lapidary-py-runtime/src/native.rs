@@ -111,7 +111,8 @@ pub fn define(method: &Method, home: &'static str, owner: Option<Type>) -> (&'st
     }
     let layout = owner.filter(|&owner| !takes_class && owner.shape().kind == owner);
     let shape = if text.starts_with('@') { Type::Getter } else { Type::Native }.shape();
-    let native = Native { shape, function, signature, home, owner, layout, takes_class, least, most };
+    let native =
+        Native { shape, function, signature, home, owner, layout, takes_class, least, most };
     let is_it = |path: &&str| match path.strip_suffix(name) {
         Some("") => home == "builtins",
         prefix => prefix.and_then(|it| it.strip_suffix('.')) == Some(home),
@@ -150,7 +151,9 @@ impl Ref<Native> {
     /// Whether so many arguments need no closer look, given the first.
     #[inline(always)]
     pub fn surely_takes(self, count: usize, first: impl Fn() -> Value) -> bool {
-        let is_own = |owner: Type| self.layout == Some(first().kind()) || self.takes_class && first() == owner.value();
+        let is_own = |owner: Type| {
+            self.layout == Some(first().kind()) || self.takes_class && first() == owner.value()
+        };
         (self.least as usize..=self.most as usize).contains(&count) && self.owner.is_none_or(is_own)
     }
 
@@ -229,7 +232,10 @@ impl Ref<Native> {
                     return fail!(TypeError, "{name}() takes no keyword arguments");
                 }
                 None => {
-                    return fail!(TypeError, "'{text}' is an invalid keyword argument for {short}()");
+                    return fail!(
+                        TypeError,
+                        "'{text}' is an invalid keyword argument for {short}()"
+                    );
                 }
             }
         }

@@ -40,7 +40,9 @@ fn dispatch(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
     if ours == theirs {
         match ours.id {
             Some(Type::Int) if op != Binary::MatMul => return int::operate(op, left, right),
-            Some(Type::Str) if op == Binary::Add => return Ok(crate::text::concatenate(left, right)),
+            Some(Type::Str) if op == Binary::Add => {
+                return Ok(crate::text::concatenate(left, right));
+            }
             _ => {}
         }
     }
@@ -87,7 +89,10 @@ fn refuse(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
                 _ => "",
             };
             let op = op.text();
-            fail!(TypeError, "unsupported operand type(s) for {op}{suffix}: '{ours}' and '{theirs}'")
+            fail!(
+                TypeError,
+                "unsupported operand type(s) for {op}{suffix}: '{ours}' and '{theirs}'"
+            )
         }
     }
 }
@@ -138,7 +143,8 @@ fn compare_objects(op: Comparison, left: Value, right: Value) -> Outcome {
     // What `object` has would only compare identities, as the end of this function does.
     let find = |class: Ref<Class>, op: Comparison| {
         let index = Special::Lt as usize + op as usize;
-        let is_inherited = |index: usize| class.special[index] == Type::Object.class().special[index];
+        let is_inherited =
+            |index: usize| class.special[index] == Type::Object.class().special[index];
         let is_default = is_inherited(index) && (op != Comparison::Ne || is_inherited(index - 1));
         class.special[index].filter(|_| !is_default)
     };

@@ -70,7 +70,9 @@ fn hash_slowly(value: Value) -> Outcome<i64> {
             result if result.kind() != Type::Int => {
                 fail!(TypeError, "__hash__ method should return an integer")
             }
-            result => Ok(result.as_i64().filter(|&it| it != -1).unwrap_or_else(|| int::hash(result))),
+            result => {
+                Ok(result.as_i64().filter(|&it| it != -1).unwrap_or_else(|| int::hash(result)))
+            }
         },
     }
 }
@@ -133,7 +135,9 @@ pub fn set_item(object: Value, key: Value, value: Value) -> Outcome<()> {
     }
     match object.special(Special::SetItem) {
         Some(method) => call_special(method, &[object, key, value]).map(drop),
-        None => fail!(TypeError, "'{}' object does not support item assignment", object.type_name()),
+        None => {
+            fail!(TypeError, "'{}' object does not support item assignment", object.type_name())
+        }
     }
 }
 
@@ -159,9 +163,15 @@ pub fn contains(container: Value, item: Value) -> Outcome<bool> {
     }
     let name = || container.type_name();
     match container.special(Special::Contains) {
-        Some(method) if method == NONE => fail!(TypeError, "'{}' object is not a container", name()),
+        Some(method) if method == NONE => {
+            fail!(TypeError, "'{}' object is not a container", name())
+        }
         Some(method) => truth(call_special(method, &[container, item])?),
-        None if container.special(Special::Iter).or(container.special(Special::GetItem)).is_none() => {
+        None if container
+            .special(Special::Iter)
+            .or(container.special(Special::GetItem))
+            .is_none() =>
+        {
             fail!(TypeError, "argument of type '{}' is not iterable", name())
         }
         None => search(container, item),

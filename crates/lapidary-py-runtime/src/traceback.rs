@@ -51,8 +51,12 @@ pub fn report_uncaught() -> i32 {
         for &link in chain.slice().iter().rev() {
             if !text.is_empty() {
                 text += match link.cast::<Exception>().cause {
-                    Some(_) => "\nThe above exception was the direct cause of the following exception:\n\n",
-                    None => "\nDuring handling of the above exception, another exception occurred:\n\n",
+                    Some(_) => {
+                        "\nThe above exception was the direct cause of the following exception:\n\n"
+                    }
+                    None => {
+                        "\nDuring handling of the above exception, another exception occurred:\n\n"
+                    }
                 };
             }
             describe(link, &mut text);

@@ -29,7 +29,14 @@ fn new(code: u8, bytes: &[u8]) -> Ref<Array> {
     };
     let data = heap::allocate_plain(bytes.len());
     let capacity = bytes.len() / item_size;
-    let array = Ref::new(Array { shape: Type::Array.shape(), len: capacity, data, capacity, code, item_size });
+    let array = Ref::new(Array {
+        shape: Type::Array.shape(),
+        len: capacity,
+        data,
+        capacity,
+        code,
+        item_size,
+    });
     array.bytes().copy_from_slice(bytes);
     array
 }
@@ -173,7 +180,12 @@ pub const METHODS: Methods = &[
         let array = match *a[1].expect_str("array() argument 1")?.as_bytes() {
             [b'u'] => return unsupported(format_args!("an array of characters")),
             [code] if b"bBhHiIlLqQfd".contains(&code) => new(code, &[]),
-            _ => return fail!(ValueError, "bad typecode (must be b, B, u, h, H, i, I, l, L, q, Q, f or d)"),
+            _ => {
+                return fail!(
+                    ValueError,
+                    "bad typecode (must be b, B, u, h, H, i, I, l, L, q, Q, f or d)"
+                );
+            }
         };
         match a.get(2) {
             Some(data) if data.is_bytes_like() => array.extend_from_bytes(data)?,
@@ -183,9 +195,11 @@ pub const METHODS: Methods = &[
     }),
     ("@typecode", |a| Ok(crate::text::character(this(a).code.into()))),
     ("@itemsize", |a| ok(this(a).item_size)),
-    ("__repr__", |a| match (char::from(this(a).code), repr_items(collect(a[0])?.slice())?.as_str()) {
-        (code, "") => ok(format!("array('{code}')")),
-        (code, items) => ok(format!("array('{code}', [{items}])")),
+    ("__repr__", |a| {
+        match (char::from(this(a).code), repr_items(collect(a[0])?.slice())?.as_str()) {
+            (code, "") => ok(format!("array('{code}')")),
+            (code, items) => ok(format!("array('{code}', [{items}])")),
+        }
     }),
     ("__iter__", |a| {
         let array = this(a);
@@ -193,10 +207,14 @@ pub const METHODS: Methods = &[
     }),
     ("__getitem__ _", |a| {
         let array = this(a);
-        let Some(slice) = a[1].as_slice() else { return Ok(array.get(position(a[1], array.len, "array")?)) };
+        let Some(slice) = a[1].as_slice() else {
+            return Ok(array.get(position(a[1], array.len, "array")?));
+        };
         let (span, size) = (slice.span(array.len)?, array.item_size);
         match span.range() {
-            Some(range) => ok(new(array.code, &array.bytes()[range.start * size..range.end * size])),
+            Some(range) => {
+                ok(new(array.code, &array.bytes()[range.start * size..range.end * size]))
+            }
             None => ok(new(array.code, &array.select(span.positions()))),
         }
     }),
@@ -215,13 +233,17 @@ pub const METHODS: Methods = &[
         }
     }),
     ("__delitem__ _", |a| match (a[1].as_slice(), this(a).len) {
-        (None, len) => position(a[1], len, "array assignment").and_then(|at| this(a).splice(at..at + 1, &[])),
+        (None, len) => {
+            position(a[1], len, "array assignment").and_then(|at| this(a).splice(at..at + 1, &[]))
+        }
         (Some(slice), len) => {
             let span = slice.span(len)?;
             this(a).splice(0..len, &this(a).select((0..len).filter(|&at| !span.includes(at))))
         }
     }),
-    ("__add__ _", |a| ok(new(this(a).code, &[this(a).bytes(), &this(a).bytes_of(a[1], MISMATCH)?[..]].concat()))),
+    ("__add__ _", |a| {
+        ok(new(this(a).code, &[this(a).bytes(), &this(a).bytes_of(a[1], MISMATCH)?[..]].concat()))
+    }),
     ("__iadd__ _", |a| extend(a).map(|_| a[0])),
     ("__mul__ _", repeat),
     ("__rmul__ _", repeat),

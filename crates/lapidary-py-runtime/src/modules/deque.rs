@@ -49,7 +49,9 @@ impl Ref<Deque> {
 
     #[inline]
     fn pop(mut self, at_left: bool) -> Outcome {
-        let Some(last) = self.len.checked_sub(1) else { return fail!(IndexError, "pop from an empty deque") };
+        let Some(last) = self.len.checked_sub(1) else {
+            return fail!(IndexError, "pop from an empty deque");
+        };
         let item = std::mem::replace(self.item(if at_left { 0 } else { last }), NONE);
         (self.head, self.len) = (self.head.wrapping_add(at_left.into()), last);
         self.version += 1;
@@ -70,7 +72,10 @@ impl Ref<Deque> {
     fn iterate(self, backwards: bool) -> Outcome {
         let (version, len) = (self.version, self.len);
         crate::iteration::indexed(Type::DequeIterator, move |index| match self.version == version {
-            true => Ok((index < len).then(|| *self.item(if backwards { len - 1 - index } else { index }))),
+            true => {
+                Ok((index < len)
+                    .then(|| *self.item(if backwards { len - 1 - index } else { index })))
+            }
             false => fail!(RuntimeError, "deque mutated during iteration"),
         })
     }
@@ -89,7 +94,8 @@ fn repeat(a: Args) -> Outcome {
 }
 
 pub const ORDER: Methods = comparisons!(|op, left: Value, right: Value| match right.kind() {
-    Type::Deque => compare(op, left.cast::<Deque>().to_list().value(), right.cast::<Deque>().to_list().value()),
+    Type::Deque =>
+        compare(op, left.cast::<Deque>().to_list().value(), right.cast::<Deque>().to_list().value()),
     _ => Ok(NOT_IMPLEMENTED),
 });
 
@@ -101,7 +107,8 @@ pub const METHODS: Methods = &[
         ok(deque)
     }),
     ("__init__ iterable? maxlen?", |a| {
-        let Ok(limit) = a.given(2).map(Value::index).transpose()?.map(usize::try_from).transpose() else {
+        let Ok(limit) = a.given(2).map(Value::index).transpose()?.map(usize::try_from).transpose()
+        else {
             return fail!(ValueError, "maxlen must be non-negative");
         };
         this(a).limit = limit;
@@ -114,13 +121,17 @@ pub const METHODS: Methods = &[
     ("__repr__", |a| {
         let limit = this(a).limit.map(|limit| format!(", maxlen={limit}")).unwrap_or_default();
         let name = a[0].class().name.str();
-        repr_once(a[0], "[...]", || Ok(format!("{name}([{}]{limit})", repr_items(this(a).to_list().slice())?)))
+        repr_once(a[0], "[...]", || {
+            Ok(format!("{name}([{}]{limit})", repr_items(this(a).to_list().slice())?))
+        })
     }),
     ("__iter__", |a| this(a).iterate(false)),
     ("__reversed__", |a| this(a).iterate(true)),
     ("__getitem__ _", |a| Ok(*this(a).item(position(a[1], this(a).len, "deque")?))),
     ("__setitem__ _ _", |a| ok(*this(a).item(position(a[1], this(a).len, "deque")?) = a[2])),
-    ("__delitem__ _", |a| position(a[1], this(a).len, "deque").and_then(|at| this(a).splice(at..at + 1, &[]))),
+    ("__delitem__ _", |a| {
+        position(a[1], this(a).len, "deque").and_then(|at| this(a).splice(at..at + 1, &[]))
+    }),
     ("__add__ _", |a| match a[1].kind() {
         Type::Deque => binary(Binary::Add, this(a).to_list().value(), collect(a[1])?.value())
             .and_then(|items| this(a).with_items(items)),

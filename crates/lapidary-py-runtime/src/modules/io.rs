@@ -95,7 +95,8 @@ impl Channel {
             self.seek(SeekFrom::Current(0))?;
         }
         self.unwritten.extend_from_slice(bytes);
-        let is_due = self.unwritten.len() >= BUFFER_SIZE || self.is_line_buffered && bytes.contains(&b'\n');
+        let is_due =
+            self.unwritten.len() >= BUFFER_SIZE || self.is_line_buffered && bytes.contains(&b'\n');
         if is_due { self.flush() } else { Ok(()) }
     }
 
@@ -137,7 +138,8 @@ pub fn write_to_stderr(text: &str) {
 fn new_stream(class: Ref<Class>, file: Option<File>, name: Value, mode: Value) -> Ref<Stream> {
     let mut stream = class.instantiate::<Stream>();
     let mut channel = Channel::default();
-    channel.is_line_buffered = file.as_ref().is_some_and(|it| it.as_raw_fd() == 2 || it.is_terminal());
+    channel.is_line_buffered =
+        file.as_ref().is_some_and(|it| it.as_raw_fd() == 2 || it.is_terminal());
     channel.file = file.map(ManuallyDrop::new);
     // Counted as large, so that files that the program forgets are closed before they run out.
     let size = if channel.file.is_some() { 64 << 10 } else { 1 << 10 };
@@ -173,7 +175,13 @@ pub fn open(a: Args) -> Outcome {
     let path = match (a[0].as_str(), a[0].small()) {
         (Some(path), _) => path,
         (_, Some(descriptor @ 0..=2)) => return Ok(standard_stream(descriptor as i32, "file")),
-        _ => return fail!(TypeError, "expected str, bytes or os.PathLike object, not {}", a[0].type_name()),
+        _ => {
+            return fail!(
+                TypeError,
+                "expected str, bytes or os.PathLike object, not {}",
+                a[0].type_name()
+            );
+        }
     };
     let is_utf8 = Encoding::named(a.given(3))? == Encoding::Utf8;
     let opened = options.open(path).and_then(|mut file| match file.metadata()?.is_dir() {
@@ -193,7 +201,9 @@ impl Ref<Stream> {
     fn open_channel(self) -> Outcome<Ref<Channel>> {
         match self.is_closed {
             false => Ok(self.channel),
-            true if self.value().is(Type::File) => fail!(ValueError, "I/O operation on closed file."),
+            true if self.value().is(Type::File) => {
+                fail!(ValueError, "I/O operation on closed file.")
+            }
             true => fail!(ValueError, "I/O operation on closed file"),
         }
     }
@@ -202,8 +212,12 @@ impl Ref<Stream> {
         let (mut channel, found) = (self.open_channel()?, data.type_name());
         let data = match data.as_str() {
             _ if self.is_binary && data.is_bytes_like() => data,
-            _ if self.is_binary => return fail!(TypeError, "a bytes-like object is required, not '{found}'"),
-            None if channel.file.is_none() => return fail!(TypeError, "string argument expected, got '{found}'"),
+            _ if self.is_binary => {
+                return fail!(TypeError, "a bytes-like object is required, not '{found}'");
+            }
+            None if channel.file.is_none() => {
+                return fail!(TypeError, "string argument expected, got '{found}'");
+            }
             None => return fail!(TypeError, "write() argument must be str, not {found}"),
             Some(text) => {
                 let ending = self.newline.map(Value::str).filter(|it| it.starts_with('\r'));
@@ -273,7 +287,10 @@ pub fn print(a: Args) -> Outcome {
         given => Ok(given.unwrap_or(usual)),
     };
     let (separator, end) = (text("sep", name!(" "))?, text("end", name!("\n"))?);
-    let file = a.keyword("file").and_then(Value::unless_none).map_or_else(|| standard(name!("stdout")), Ok)?;
+    let file = a
+        .keyword("file")
+        .and_then(Value::unless_none)
+        .map_or_else(|| standard(name!("stdout")), Ok)?;
     for (index, &value) in a.all.iter().enumerate() {
         if index > 0 {
             write_to(file, separator)?;
@@ -327,7 +344,9 @@ pub const SHARED: Methods = &[
     ("readable", |a| ok(this(a).can_read)),
     ("writable", |a| ok(this(a).can_write)),
     ("seekable", |a| ok(this(a).open_channel()?.seek(SeekFrom::Current(0)).is_ok())),
-    ("isatty", |a| ok(this(a).open_channel()?.file.as_ref().is_some_and(|file| file.is_terminal()))),
+    ("isatty", |a| {
+        ok(this(a).open_channel()?.file.as_ref().is_some_and(|file| file.is_terminal()))
+    }),
 ];
 
 fn seek(a: Args, to: SeekFrom) -> Outcome<i64> {
@@ -344,7 +363,11 @@ pub const FILE: Methods = &[
         (offset @ ..0, 0) => fail!(ValueError, "negative seek position {offset}"),
         (offset, 0) => ok(seek(a, SeekFrom::Start(offset as u64))?),
         (offset, whence @ (1 | 2)) if offset != 0 && !this(a).is_binary => {
-            fail!(UnsupportedOperation, "can't do nonzero {}-relative seeks", ["cur", "end"][whence as usize - 1])
+            fail!(
+                UnsupportedOperation,
+                "can't do nonzero {}-relative seeks",
+                ["cur", "end"][whence as usize - 1]
+            )
         }
         (offset, 1) => ok(seek(a, SeekFrom::Current(offset))?),
         (offset, 2) => ok(seek(a, SeekFrom::End(offset))?),
@@ -374,7 +397,9 @@ pub const STRING: Methods = &[
         a.given(1).map(|text| this(a).write(text)).transpose()?;
         ok(this(a).channel.position = 0)
     }),
-    ("getvalue", |a| ok(str::from_utf8(&this(a).open_channel()?.buffer.clone()).unwrap_or_default())),
+    ("getvalue", |a| {
+        ok(str::from_utf8(&this(a).open_channel()?.buffer.clone()).unwrap_or_default())
+    }),
     ("tell", |a| ok(tell(a)?)),
     ("seek _ _?", |a| {
         let mut channel = this(a).open_channel()?;

@@ -8,10 +8,9 @@ use crate::types::tuple::tuple_of;
 pub fn methods_of(ty: Type) -> Methods {
     match ty {
         Type::Accumulate => &[("__new__ iterable func? ; initial?", accumulate)],
-        Type::Chain => &[
-            ("__new__ *", |a| chain(tuple(&a.all[1..]))),
-            ("^from_iterable _", |a| chain(a[1])),
-        ],
+        Type::Chain => {
+            &[("__new__ *", |a| chain(tuple(&a.all[1..]))), ("^from_iterable _", |a| chain(a[1]))]
+        }
         Type::Combinations => &[("__new__ iterable r", |a| combinations(a, Type::Combinations))],
         Type::Multisets => &[("__new__ iterable r", |a| combinations(a, Type::Multisets))],
         Type::Compress => &[("__new__ data selectors", compress)],
@@ -124,14 +123,22 @@ fn permutations(a: Args) -> Outcome {
     // With the unused indices in falling order, the next permutation of all changes the used ones.
     let advance = move |indices: &mut [usize]| {
         indices[width..].reverse();
-        let Some(pivot) = indices.windows(2).rposition(|pair| pair[0] < pair[1]) else { return false };
+        let Some(pivot) = indices.windows(2).rposition(|pair| pair[0] < pair[1]) else {
+            return false;
+        };
         let larger = indices.iter().rposition(|&it| it > indices[pivot]).unwrap_or(pivot);
         indices.swap(pivot, larger);
         indices[pivot + 1..].reverse();
         true
     };
     let indices = (numbers(pool.len(), |place| place)?, pool.len());
-    selections(Type::Permutations, indices, (width, width <= pool.len()), move |_, at| pool[at], advance)
+    selections(
+        Type::Permutations,
+        indices,
+        (width, width <= pool.len()),
+        move |_, at| pool[at],
+        advance,
+    )
 }
 
 fn product(a: Args) -> Outcome {
@@ -225,7 +232,9 @@ impl Ref<Groups> {
 
     fn next_in_group(mut self) -> Step {
         match self.current_key.zip(self.peek()?) {
-            Some((current, key)) if equal(current, key)? => Ok(self.ahead.take().map(|ahead| ahead.1)),
+            Some((current, key)) if equal(current, key)? => {
+                Ok(self.ahead.take().map(|ahead| ahead.1))
+            }
             _ => Ok(None),
         }
     }
@@ -249,7 +258,10 @@ fn islice(a: Args) -> Outcome {
     let bound = |index: usize, what: &str| match a.given(index).map(Value::as_i64) {
         None => Ok(None),
         Some(Some(number @ 0..)) => Ok(Some(number as usize)),
-        Some(_) => fail!(ValueError, "{what} for islice() must be None or an integer: 0 <= x <= sys.maxsize."),
+        Some(_) => fail!(
+            ValueError,
+            "{what} for islice() must be None or an integer: 0 <= x <= sys.maxsize."
+        ),
     };
     let stop = bound(if a.all.len() == 3 { 2 } else { 3 }, "Stop argument")?.unwrap_or(usize::MAX);
     let mut wanted = if a.all.len() == 3 { 0 } else { bound(2, "Indices")?.unwrap_or(0) };
@@ -292,7 +304,8 @@ fn star_map(a: Args) -> Outcome {
 }
 
 fn zip_longest(a: Args) -> Outcome {
-    let (sources, fill) = (List::from_slice(iterators(&a.all[1..])?), a.keyword("fillvalue").into());
+    let (sources, fill) =
+        (List::from_slice(iterators(&a.all[1..])?), a.keyword("fillvalue").into());
     iterator(Type::ZipLongest, move || {
         let row = List::with_capacity(sources.len);
         for index in 0..sources.len {

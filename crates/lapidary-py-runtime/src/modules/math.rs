@@ -26,8 +26,13 @@ unsafe extern "C" {
 
 pub fn fill(module: Ref<Module>) {
     module.add_functions(FUNCTIONS);
-    let constants =
-        [("pi", consts::PI), ("e", consts::E), ("tau", consts::TAU), ("inf", f64::INFINITY), ("nan", f64::NAN)];
+    let constants = [
+        ("pi", consts::PI),
+        ("e", consts::E),
+        ("tau", consts::TAU),
+        ("inf", f64::INFINITY),
+        ("nan", f64::NAN),
+    ];
     constants.into_iter().for_each(|(name, number)| module.add(name, number));
 }
 
@@ -98,7 +103,11 @@ fn falling(top: &BigInt, count: u64) -> BigInt {
 fn choose(a: Args, is_ordered: bool) -> Outcome {
     let (n, k) = (big(a[0])?, big(a.given(1).unwrap_or(a[0]))?);
     if n.is_negative() || k.is_negative() {
-        return fail!(ValueError, "{} must be a non-negative integer", if n.is_negative() { "n" } else { "k" });
+        return fail!(
+            ValueError,
+            "{} must be a non-negative integer",
+            if n.is_negative() { "n" } else { "k" }
+        );
     } else if k > n {
         return ok(0);
     }
@@ -131,7 +140,11 @@ fn exact_sum(a: Args) -> Outcome {
 fn norm(coordinates: &[f64]) -> Outcome {
     let largest = coordinates.iter().fold(0f64, |largest, it| largest.max(it.abs()));
     if largest.is_infinite() || largest == 0.0 || coordinates.iter().any(|it| it.is_nan()) {
-        return ok(if largest.is_infinite() { largest } else { coordinates.iter().sum::<f64>().abs() });
+        return ok(if largest.is_infinite() {
+            largest
+        } else {
+            coordinates.iter().sum::<f64>().abs()
+        });
     }
     let mut exponent = 0;
     frexp(largest, &mut exponent);
@@ -212,7 +225,10 @@ const FUNCTIONS: Methods = &[
     ("isclose a b ; rel_tol? abs_tol?", is_close),
     ("modf _", |a| {
         let x = a[0].to_float()?;
-        Ok(tuple(&[if x.is_infinite() { 0.0 } else { x.fract() }.copysign(x).into(), x.trunc().into()]))
+        Ok(tuple(&[
+            if x.is_infinite() { 0.0 } else { x.fract() }.copysign(x).into(),
+            x.trunc().into(),
+        ]))
     }),
     ("frexp _", |a| {
         let mut exponent = 0;
@@ -222,7 +238,9 @@ const FUNCTIONS: Methods = &[
     ("fsum _", exact_sum),
     ("hypot *", |a| norm(&floats(tuple(a.all))?)),
     ("dist _ _", |a| match (floats(a[0])?, floats(a[1])?) {
-        (p, q) if p.len() == q.len() => norm(&p.iter().zip(q).map(|(x, y)| x - y).collect::<Vec<_>>()),
+        (p, q) if p.len() == q.len() => {
+            norm(&p.iter().zip(q).map(|(x, y)| x - y).collect::<Vec<_>>())
+        }
         _ => fail!(ValueError, "both points must have the same number of dimensions"),
     }),
     ("prod _ ; start?", |a| {
@@ -233,7 +251,9 @@ const FUNCTIONS: Methods = &[
     ("lcm *", |a| ok(a.all.iter().try_fold(BigInt::one(), |all, &it| Ok(all.lcm(&big(it)?)))?)),
     ("isqrt _", |a| match a[0].to_int()? {
         number if number.is_negative() => fail!(ValueError, "isqrt() argument must be nonnegative"),
-        number => Ok(number.as_i64().map_or_else(|| number.big().sqrt().into(), |it| it.isqrt().into())),
+        number => {
+            Ok(number.as_i64().map_or_else(|| number.big().sqrt().into(), |it| it.isqrt().into()))
+        }
     }),
     ("factorial _", |a| match a[0].to_int()?.is_negative() {
         true => fail!(ValueError, "factorial() not defined for negative values"),

@@ -57,7 +57,9 @@ impl Ref<Module> {
     pub fn get(self, name: Value, cache: Option<Ref<Cache>>) -> Option<Value> {
         let (found, second, how) = match self.position(name) {
             Some(position) => (self.variable(position), position, How::Variable),
-            None => self.dict.get_name(name).map(|it| (Some(it), it.bits() as usize, How::Constant))?,
+            None => {
+                self.dict.get_name(name).map(|it| (Some(it), it.bits() as usize, How::Constant))?
+            }
         };
         cache.into_iter().for_each(|cache| cache.fill(name, 0, second, how));
         found
@@ -69,7 +71,10 @@ impl Ref<Module> {
             return Err(crate::attribute::missing(self.value(), name));
         }
         if !crate::start::may_be_set(name) {
-            return unsupported(format_args!("setting a module's '{}' by a computed name", name.str()));
+            return unsupported(format_args!(
+                "setting a module's '{}' by a computed name",
+                name.str()
+            ));
         }
         shape::invalidate(name);
         match (self.position(name).zip(self.access), value) {
@@ -140,9 +145,15 @@ pub fn native_module(name: Value) -> Ref<Module> {
         "_os" => module.add_functions(system::OS),
         "_random" => add_class(Type::Random),
         "array" => add_class(Type::Array),
-        "io" => [Type::StringIo, Type::File, Type::UnsupportedOperation].into_iter().for_each(add_class),
+        "io" => {
+            [Type::StringIo, Type::File, Type::UnsupportedOperation].into_iter().for_each(add_class)
+        }
         "itertools" => {
-            Type::ALL.iter().copied().filter(|ty| ty.path().starts_with("itertools.")).for_each(add_class);
+            Type::ALL
+                .iter()
+                .copied()
+                .filter(|ty| ty.path().starts_with("itertools."))
+                .for_each(add_class);
             module.add_functions(itertools::FUNCTIONS);
         }
         "math" => math::fill(module),
@@ -152,8 +163,14 @@ pub fn native_module(name: Value) -> Ref<Module> {
             for (index, name) in FUNCTIONS.iter().enumerate().filter(|it| !it.1.contains('.')) {
                 module.add(name, native::known_function(index));
             }
-            Type::ALL.iter().filter_map(|ty| Type::named(ty.path())).filter(|ty| !ty.path().contains('.')).for_each(add_class);
-            ["IOError", "EnvironmentError"].iter().for_each(|it| module.add(it, Type::OSError.value()));
+            Type::ALL
+                .iter()
+                .filter_map(|ty| Type::named(ty.path()))
+                .filter(|ty| !ty.path().contains('.'))
+                .for_each(add_class);
+            ["IOError", "EnvironmentError"]
+                .iter()
+                .for_each(|it| module.add(it, Type::OSError.value()));
             module.add("NotImplemented", NOT_IMPLEMENTED);
             module.add("Ellipsis", ELLIPSIS);
         }

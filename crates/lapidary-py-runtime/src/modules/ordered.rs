@@ -15,7 +15,11 @@ fn heap(a: Args) -> Outcome<Ref<List>> {
 fn precedes(heap: Ref<List>, first: usize, second: usize) -> Outcome<bool> {
     let len = heap.len;
     let is_less = is_less(heap.slice()[first], heap.slice()[second])?;
-    if heap.len == len { Ok(is_less) } else { fail!(RuntimeError, "list changed size during iteration") }
+    if heap.len == len {
+        Ok(is_less)
+    } else {
+        fail!(RuntimeError, "list changed size during iteration")
+    }
 }
 
 fn rise(heap: Ref<List>, top: usize, mut at: usize) -> Outcome<()> {
@@ -40,7 +44,9 @@ fn sink(heap: Ref<List>, top: usize) -> Outcome<()> {
 }
 
 fn replace(heap: Ref<List>, item: Value) -> Outcome {
-    let Some(first) = heap.slice_mut().first_mut() else { return fail!(IndexError, "index out of range") };
+    let Some(first) = heap.slice_mut().first_mut() else {
+        return fail!(IndexError, "index out of range");
+    };
     let least = std::mem::replace(first, item);
     sink(heap, 0).map(|()| least)
 }

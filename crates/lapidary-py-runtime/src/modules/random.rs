@@ -28,7 +28,8 @@ impl Twister {
                 index if step < with_key => (1664525, key[index].wrapping_add(index as u32)),
                 _ => (1566083941, (at as u32).wrapping_neg()),
             };
-            words[at] = (words[at] ^ spread(words[at - 1]).wrapping_mul(factor)).wrapping_add(addend);
+            words[at] =
+                (words[at] ^ spread(words[at - 1]).wrapping_mul(factor)).wrapping_add(addend);
             at += 1;
             if at == N {
                 (words[0], at) = (words[N - 1], 1);
@@ -42,7 +43,8 @@ impl Twister {
         if self.position >= N {
             for at in 0..N {
                 let mixed = self.words[at] & 1 << 31 | self.words[(at + 1) % N] & !(1 << 31);
-                self.words[at] = self.words[(at + 397) % N] ^ mixed >> 1 ^ ((mixed & 1) * 0x9908_B0DF);
+                self.words[at] =
+                    self.words[(at + 397) % N] ^ mixed >> 1 ^ ((mixed & 1) * 0x9908_B0DF);
             }
             self.position = 0;
         }
@@ -91,11 +93,16 @@ pub const METHODS: Methods = &[
     ("getrandbits _", random_bits),
     ("getstate", |a| {
         let this = a.this::<Twister>();
-        let word = |at| Value::from_small(this.words.get(at).map_or(this.position as i64, |&it: &u32| it.into()));
+        let word = |at| {
+            Value::from_small(
+                this.words.get(at).map_or(this.position as i64, |&it: &u32| it.into()),
+            )
+        };
         Ok(crate::types::tuple::tuple_of((0..N + 1).map(word)))
     }),
     ("setstate _", |a| {
-        let Some((position, words)) = items_of(a[1])?.split_last().filter(|it| it.1.len() == N) else {
+        let Some((position, words)) = items_of(a[1])?.split_last().filter(|it| it.1.len() == N)
+        else {
             return fail!(ValueError, "state vector is the wrong size");
         };
         for (at, word) in words.iter().enumerate() {

@@ -79,7 +79,11 @@ const SYS: Methods = &[
     ("exception", |_| ok(exception::being_handled())),
     ("exc_info", |_| {
         let Some(handled) = exception::being_handled() else { return Ok(tuple(&[NONE; 3])) };
-        Ok(tuple(&[handled.class().value(), handled, get_attribute(handled, "__traceback__".into())?]))
+        Ok(tuple(&[
+            handled.class().value(),
+            handled,
+            get_attribute(handled, "__traceback__".into())?,
+        ]))
     }),
 ];
 
@@ -111,7 +115,8 @@ pub const TIME: Methods = &[
 
 pub const OS: Methods = &[
     ("remove _", |a| {
-        ok(std::fs::remove_file(a[0].expect_str("path")?).map_err(|it| os_error(&it, Some(a[0])))?)
+        ok(std::fs::remove_file(a[0].expect_str("path")?)
+            .map_err(|it| os_error(&it, Some(a[0])))?)
     }),
     ("exists _", |a| ok(std::path::Path::new(a[0].expect_str("path")?).exists())),
     ("getenv key default?", |a| {

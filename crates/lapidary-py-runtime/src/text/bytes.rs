@@ -21,7 +21,8 @@ impl Encoding {
     pub fn named(name: Option<Value>) -> Outcome<Self> {
         let name = name.map_or(Ok("utf8"), |name| name.expect_str("encoding"))?;
         let plain = name.to_ascii_lowercase().replace(['-', '_', ' '], "");
-        let others = ["utf", "cp", "iso", "windows", "mac", "koi", "gb", "big", "euc", "shift", "unicode"];
+        let others =
+            ["utf", "cp", "iso", "windows", "mac", "koi", "gb", "big", "euc", "shift", "unicode"];
         match plain.as_str() {
             "utf8" | "u8" => Ok(Self::Utf8),
             "ascii" | "usascii" => Ok(Self::Ascii),
@@ -41,7 +42,9 @@ impl Encoding {
 
 fn handler(errors: Option<Value>) -> Outcome<&'static str> {
     match errors.map_or(Ok("strict"), |name| name.expect_str("errors"))? {
-        name @ ("strict" | "ignore" | "replace" | "backslashreplace" | "xmlcharrefreplace") => Ok(name),
+        name @ ("strict" | "ignore" | "replace" | "backslashreplace" | "xmlcharrefreplace") => {
+            Ok(name)
+        }
         name => unsupported(format_args!("the error handler '{name}'")),
     }
 }
@@ -61,9 +64,15 @@ pub fn encode(text: Value, encoding: Option<Value>, errors: Option<Value>) -> Ou
             "backslashreplace" => made.extend(escaped(letter).bytes()),
             "xmlcharrefreplace" => made.extend(format!("&#{};", letter as u32).bytes()),
             _ => {
-                let count = text.str().chars().skip(index).take_while(|&it| it as u32 >= limit).count();
+                let count =
+                    text.str().chars().skip(index).take_while(|&it| it as u32 >= limit).count();
                 let reason = format!("ordinal not in range({limit})");
-                return Err(encoding.refuse(Type::UnicodeEncodeError, text, index..index + count, &reason));
+                return Err(encoding.refuse(
+                    Type::UnicodeEncodeError,
+                    text,
+                    index..index + count,
+                    &reason,
+                ));
             }
         }
     }
@@ -75,18 +84,23 @@ pub fn decode(data: Value, encoding: Option<Value>, errors: Option<Value>) -> Ou
     let (bytes, mut made, mut at) = (data.bytes(), String::new(), 0);
     while let rest @ [_, ..] = &bytes[at..] {
         let (valid, invalid) = match (encoding, str::from_utf8(rest)) {
-            (Encoding::Latin1, _) => return ok(bytes.iter().map(|&it| char::from(it)).collect::<String>()),
+            (Encoding::Latin1, _) => {
+                return ok(bytes.iter().map(|&it| char::from(it)).collect::<String>());
+            }
             (Encoding::Ascii, _) => (rest.iter().take_while(|it| it.is_ascii()).count(), Some(1)),
             (Encoding::Utf8, Ok(_)) => (rest.len(), None),
             (Encoding::Utf8, Err(error)) => (error.valid_up_to(), error.error_len()),
         };
         made += str::from_utf8(&rest[..valid]).unwrap_or_default();
-        let bad = at + valid..invalid.map_or(bytes.len(), |size| bytes.len().min(at + valid + size));
+        let bad =
+            at + valid..invalid.map_or(bytes.len(), |size| bytes.len().min(at + valid + size));
         match errors {
             _ if bad.is_empty() => {}
             "ignore" => {}
             "replace" => made.push('\u{FFFD}'),
-            "backslashreplace" => made.extend(bytes[bad.clone()].iter().map(|&it| escaped(it.into()))),
+            "backslashreplace" => {
+                made.extend(bytes[bad.clone()].iter().map(|&it| escaped(it.into())))
+            }
             _ => {
                 let reason = match bytes[bad.start] {
                     _ if encoding == Encoding::Ascii => "ordinal not in range(128)",
@@ -103,7 +117,8 @@ pub fn decode(data: Value, encoding: Option<Value>, errors: Option<Value>) -> Ou
 }
 
 pub fn byte(value: Value) -> Outcome<u8> {
-    u8::try_from(value.clamped_index()?).or_else(|_| fail!(ValueError, "byte must be in range(0, 256)"))
+    u8::try_from(value.clamped_index()?)
+        .or_else(|_| fail!(ValueError, "byte must be in range(0, 256)"))
 }
 
 pub fn bytes_from(source: Value) -> Outcome<Vec<u8>> {
@@ -114,7 +129,9 @@ pub fn bytes_from(source: Value) -> Outcome<Vec<u8>> {
     } else if !is_iterable(source) || source.kind() == Type::Str {
         return fail!(TypeError, "cannot convert '{}' object to bytes", source.type_name());
     }
-    let in_range = |number| u8::try_from(number).or_else(|_| fail!(ValueError, "bytes must be in range(0, 256)"));
+    let in_range = |number| {
+        u8::try_from(number).or_else(|_| fail!(ValueError, "bytes must be in range(0, 256)"))
+    };
     items_of(source)?.iter().map(|item| in_range(item.clamped_index()?)).collect()
 }
 
@@ -142,7 +159,8 @@ fn new(a: Args) -> Outcome {
 }
 
 fn from_hex(a: Args) -> Outcome {
-    let (text, mut made, mut at) = (a[1].expect_str("fromhex() argument")?.as_bytes(), Vec::new(), 0);
+    let (text, mut made, mut at) =
+        (a[1].expect_str("fromhex() argument")?.as_bytes(), Vec::new(), 0);
     let digit = |at: usize| match text.get(at).and_then(|&it| char::from(it).to_digit(16)) {
         Some(digit) => Ok(digit as u8),
         None => fail!(ValueError, "non-hexadecimal number found in fromhex() arg at position {at}"),
@@ -166,7 +184,8 @@ pub const BYTES: Methods = &[
     ("decode encoding? errors?", |a| decode(a[0], a.get(1), a.get(2))),
     ("^fromhex _", from_hex),
     ("hex sep? bytes_per_sep?", |a| {
-        let (separator, group) = (a.get(1).map_or(Ok(""), |it| it.expect_str("sep"))?, a.index_or(2, 1)?);
+        let (separator, group) =
+            (a.get(1).map_or(Ok(""), |it| it.expect_str("sep"))?, a.index_or(2, 1)?);
         let (bytes, mut made) = (a[0].bytes(), String::new());
         for (index, byte) in bytes.iter().enumerate() {
             let place = if group < 0 { index } else { bytes.len() - index } as i64;
@@ -176,7 +195,8 @@ pub const BYTES: Methods = &[
         ok(made)
     }),
     ("^maketrans _ _", |a| {
-        let (mut table, from, to) = ((0..=255).collect::<Vec<u8>>(), bytes_from(a[1])?, bytes_from(a[2])?);
+        let (mut table, from, to) =
+            ((0..=255).collect::<Vec<u8>>(), bytes_from(a[1])?, bytes_from(a[2])?);
         if from.len() != to.len() {
             return fail!(ValueError, "maketrans arguments must have same length");
         }
@@ -203,7 +223,8 @@ fn splice(a: Args, range: Range<usize>, new: &[u8]) -> Outcome {
     let (mut this, old) = (a.this::<Text>(), a[0].bytes());
     let size = old.len() - range.len() + new.len();
     if size > old.len().max(this.hash as usize) {
-        let data = heap::allocate_plain(offset::TEXT_BYTES + 2 * size).wrapping_add(offset::TEXT_BYTES);
+        let data =
+            heap::allocate_plain(offset::TEXT_BYTES + 2 * size).wrapping_add(offset::TEXT_BYTES);
         // SAFETY: the new memory is larger.
         unsafe { data.copy_from(old.as_ptr(), old.len()) };
         (this.data, this.hash) = (data, 2 * size as i64);

@@ -41,10 +41,12 @@ impl Spec {
     fn parse(whole: &str, value: Value) -> Outcome<Self> {
         const ALIGNMENTS: &str = "<>=^";
         let (mut spec, mut letters) = (Self::default(), whole.chars());
-        spec.fill = letters.next().filter(|_| letters.next().is_some_and(|it| ALIGNMENTS.contains(it)));
+        spec.fill =
+            letters.next().filter(|_| letters.next().is_some_and(|it| ALIGNMENTS.contains(it)));
         let text = &mut &whole[spec.fill.map_or(0, char::len_utf8)..];
         (spec.align, spec.sign) = (take(text, ALIGNMENTS), take(text, "+- "));
-        [spec.no_negative_zero, spec.alternate, spec.zeros] = ["z", "#", "0"].map(|it| take(text, it).is_some());
+        [spec.no_negative_zero, spec.alternate, spec.zeros] =
+            ["z", "#", "0"].map(|it| take(text, it).is_some());
         (spec.width, spec.grouping) = (take_number(text)?.unwrap_or(0), take(text, ",_"));
         if take(text, ".").is_some() {
             spec.precision = take_number(text)?;
@@ -55,12 +57,20 @@ impl Spec {
         spec.kind = text.chars().next();
         if text.chars().count() > 1 {
             let class = value.type_name();
-            return fail!(ValueError, "Invalid format specifier '{whole}' for object of type '{class}'");
+            return fail!(
+                ValueError,
+                "Invalid format specifier '{whole}' for object of type '{class}'"
+            );
         }
-        match (spec.grouping, spec.kind.unwrap_or(if value.kind() == Type::Str { 's' } else { 'd' })) {
+        match (
+            spec.grouping,
+            spec.kind.unwrap_or(if value.kind() == Type::Str { 's' } else { 'd' }),
+        ) {
             (None, _) | (_, 'd' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%') => Ok(spec),
             (Some('_'), 'b' | 'o' | 'x' | 'X') => Ok(spec),
-            (Some(grouping), kind) => fail!(ValueError, "Cannot specify '{grouping}' with '{kind}'."),
+            (Some(grouping), kind) => {
+                fail!(ValueError, "Cannot specify '{grouping}' with '{kind}'.")
+            }
         }
     }
 
@@ -70,7 +80,11 @@ impl Spec {
     }
 
     pub fn pad(self, prefix: &str, body: &str, usual: char) -> String {
-        let margin = if self.width == 0 { 0 } else { self.width.saturating_sub(prefix.len() + body.chars().count()) };
+        let margin = if self.width == 0 {
+            0
+        } else {
+            self.width.saturating_sub(prefix.len() + body.chars().count())
+        };
         let fill = self.fill.unwrap_or(if self.zeros { '0' } else { ' ' });
         let [before, between] = match self.align.unwrap_or(usual) {
             '<' => [0, 0],
@@ -98,14 +112,20 @@ impl Spec {
             return self.pad(&prefix, &[digits, rest].concat(), usual);
         };
         let size = if matches!(self.kind, Some('b' | 'o' | 'x' | 'X')) { 4 } else { 3 };
-        let has_zeros = self.fill.map_or(self.zeros, |it| it == '0') && self.align.unwrap_or(usual) == '=';
-        let least = if has_zeros { self.width.saturating_sub(prefix.len() + rest.len()) } else { 0 };
+        let has_zeros =
+            self.fill.map_or(self.zeros, |it| it == '0') && self.align.unwrap_or(usual) == '=';
+        let least =
+            if has_zeros { self.width.saturating_sub(prefix.len() + rest.len()) } else { 0 };
         let (mut reversed, mut digits) = (Vec::new(), digits.chars().rev().peekable());
         while digits.peek().is_some() || reversed.len() < least {
             reversed.extend((reversed.len() % (size + 1) == size).then_some(separator));
             reversed.push(digits.next().unwrap_or('0'));
         }
-        self.pad(&prefix, &reversed.into_iter().rev().chain(rest.chars()).collect::<String>(), usual)
+        self.pad(
+            &prefix,
+            &reversed.into_iter().rev().chain(rest.chars()).collect::<String>(),
+            usual,
+        )
     }
 
     /// An integer, with at least `least` digits.
@@ -133,7 +153,9 @@ impl Spec {
             Some('f') => fixed(size, precision) + point,
             Some('%') => fixed(size * 100.0, precision) + point,
             Some('e') => scientific(&digits(size, Some(precision + 1)), self.alternate),
-            None if self.precision.is_none() => general(digits(size, None), 16, true, self.alternate),
+            None if self.precision.is_none() => {
+                general(digits(size, None), 16, true, self.alternate)
+            }
             kind => {
                 let (mut digits, exponent) = digits(size, Some(precision.max(1)));
                 if !self.alternate {
@@ -149,7 +171,8 @@ impl Spec {
             _ => {}
         }
         let is_zero = || text.trim_end_matches('%').parse() == Ok(0.0);
-        let is_negative = number.is_sign_negative() && !number.is_nan() && !(self.no_negative_zero && is_zero());
+        let is_negative =
+            number.is_sign_negative() && !number.is_nan() && !(self.no_negative_zero && is_zero());
         let (whole, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
         self.number(is_negative, "", whole, rest)
     }
@@ -169,6 +192,13 @@ fn digits(size: f64, count: Option<usize>) -> (String, i32) {
         None => format!("{size:e}"),
     };
     let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
+    // Of two that are as short and as near, CPython takes the even one. That needs a short fraction.
+    if count.is_none() && mantissa.len() > 16 && (size * f64::from(1 << 30)).fract() == 0.0 {
+        let places = mantissa.len() - 2;
+        if format!("{size:.places$e}").parse() == Ok(size) {
+            return digits(size, Some(places + 1));
+        }
+    }
     let zeros = "0".repeat(count.unwrap_or(0).saturating_sub(MAX_DIGITS));
     (mantissa.replace('.', "") + &zeros, exponent.parse().unwrap_or(0))
 }
@@ -201,7 +231,9 @@ pub fn format_float(value: Value, spec: &str) -> Outcome {
     }
     let spec = Spec::parse(spec, value)?;
     match spec.kind {
-        None | Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | 'n' | '%') => ok(spec.float(value.to_float()?)),
+        None | Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | 'n' | '%') => {
+            ok(spec.float(value.to_float()?))
+        }
         Some(_) => ok(spec.unknown(value)?),
     }
 }

@@ -69,7 +69,10 @@ fn has_affix(a: Args, name: &str, test: fn(&[u8], &[u8]) -> bool) -> Outcome {
     for &affix in if a[1].kind() == Type::Tuple { a[1].sequence() } else { &only } {
         if !is_compatible(a[0], affix) {
             let (class, found) = (if is_str(a[0]) { "str" } else { "bytes" }, affix.type_name());
-            return fail!(TypeError, "{name} first arg must be {class} or a tuple of {class}, not {found}");
+            return fail!(
+                TypeError,
+                "{name} first arg must be {class} or a tuple of {class}, not {found}"
+            );
         } else if window.is_some_and(|(_, bytes)| test(bytes, affix.bytes())) {
             return Ok(TRUE);
         }
@@ -123,8 +126,11 @@ fn split(a: Args, from_end: bool) -> Outcome {
     let (mut rest, limit) = (this.bytes(), a.index_or(2, -1)? as usize);
     if a.given(1).is_some() {
         let separator = separator(a)?;
-        let find = |rest| if from_end { memmem::rfind(rest, separator) } else { find(rest, separator) };
-        while parts.len < limit && let Some(at) = find(rest) {
+        let find =
+            |rest| if from_end { memmem::rfind(rest, separator) } else { find(rest, separator) };
+        while parts.len < limit
+            && let Some(at) = find(rest)
+        {
             let (before, after) = (&rest[..at], &rest[at + separator.len()..]);
             parts.push(this.part(if from_end { after } else { before }));
             rest = if from_end { before } else { after };
@@ -138,7 +144,8 @@ fn split(a: Args, from_end: bool) -> Outcome {
             }
             let is_word = |letter| parts.len >= limit || !unicode::is_space(letter, is_text);
             let others = trim(this, rest, from_end, is_word);
-            let word = if from_end { &rest[others.len()..] } else { &rest[..rest.len() - others.len()] };
+            let word =
+                if from_end { &rest[others.len()..] } else { &rest[..rest.len() - others.len()] };
             parts.push(this.part(word));
             rest = others;
         }
@@ -159,7 +166,8 @@ fn split_lines(a: Args) -> Outcome {
     while !rest.is_empty() {
         let tail = trim(a[0], rest, false, |letter| !is_break(letter));
         let ending = end_item(a.this::<Text>().is_narrow(), tail, false).map_or(0, |item| item.1);
-        let (end, ending) = (rest.len() - tail.len(), if tail.starts_with(b"\r\n") { 2 } else { ending });
+        let (end, ending) =
+            (rest.len() - tail.len(), if tail.starts_with(b"\r\n") { 2 } else { ending });
         lines.push(a[0].part(&rest[..if keeps_ends { end + ending } else { end }]));
         rest = &tail[ending..];
     }
@@ -168,11 +176,12 @@ fn split_lines(a: Args) -> Outcome {
 
 fn partition(a: Args, from_end: bool) -> Outcome {
     let (bytes, separator) = (a[0].bytes(), separator(a)?);
-    let parts = match if from_end { memmem::rfind(bytes, separator) } else { find(bytes, separator) } {
-        Some(at) => [&bytes[..at], separator, &bytes[at + separator.len()..]],
-        None if from_end => [&[][..], &[], bytes],
-        None => [bytes, &[], &[]],
-    };
+    let parts =
+        match if from_end { memmem::rfind(bytes, separator) } else { find(bytes, separator) } {
+            Some(at) => [&bytes[..at], separator, &bytes[at + separator.len()..]],
+            None if from_end => [&[][..], &[], bytes],
+            None => [bytes, &[], &[]],
+        };
     Ok(tuple(&parts.map(|part| a[0].part(part))))
 }
 
@@ -188,7 +197,9 @@ fn replace(a: Args) -> Outcome {
         made.extend_from_slice(new);
         rest = &rest[at + old.len()..];
         if old.is_empty() {
-            let Some((_, size)) = end_item(a.this::<Text>().is_narrow(), rest, false) else { break };
+            let Some((_, size)) = end_item(a.this::<Text>().is_narrow(), rest, false) else {
+                break;
+            };
             made.extend_from_slice(&rest[..size]);
             rest = &rest[size..];
         }
@@ -203,7 +214,9 @@ fn pad(a: Args, left: fn(usize, usize) -> usize) -> Outcome {
     let fill = match a.get(2) {
         None => b" ",
         Some(fill) if is_compatible(a[0], fill) && fill.cast::<Text>().len == 1 => fill.bytes(),
-        Some(_) => return fail!(TypeError, "The fill character must be exactly one character long"),
+        Some(_) => {
+            return fail!(TypeError, "The fill character must be exactly one character long");
+        }
     };
     let margin = width.saturating_sub(a.this::<Text>().len);
     let left = left(margin, width);
@@ -263,7 +276,9 @@ pub const SHARED: Methods = &[
         }
         ok(find(a[0].bytes(), needle(a)?).is_some())
     }),
-    ("__add__ _", |a| Ok(if is_compatible(a[0], a[1]) { concatenate(a[0], a[1]) } else { NOT_IMPLEMENTED })),
+    ("__add__ _", |a| {
+        Ok(if is_compatible(a[0], a[1]) { concatenate(a[0], a[1]) } else { NOT_IMPLEMENTED })
+    }),
     ("__mul__ _", repeat),
     ("__rmul__ _", repeat),
     ("__mod__ _", |a| percent::format(a[0], a[1])),
@@ -310,7 +325,8 @@ pub const SHARED: Methods = &[
     ("rjust _ _?", |a| pad(a, |margin, _| margin)),
     ("center _ _?", |a| pad(a, |margin, width| margin / 2 + (margin & width & 1))),
     ("zfill _", |a| {
-        let zeros = b"0".repeat((a[1].index()?.max(0) as usize).saturating_sub(a.this::<Text>().len));
+        let zeros =
+            b"0".repeat((a[1].index()?.max(0) as usize).saturating_sub(a.this::<Text>().len));
         let has_sign = matches!(a[0].bytes(), [b'+' | b'-', ..]);
         let (sign, digits) = a[0].bytes().split_at(has_sign.into());
         Ok(a[0].like(&[sign, &zeros, digits].concat()))
@@ -319,7 +335,10 @@ pub const SHARED: Methods = &[
         let (mut made, mut column, size) = (Vec::new(), 0, a.index_or(1, 8)?.max(0) as usize);
         for &byte in a[0].bytes() {
             let spaces = if size == 0 { 0 } else { size - column % size };
-            made.extend(std::iter::repeat_n(if byte == b'\t' { b' ' } else { byte }, if byte == b'\t' { spaces } else { 1 }));
+            made.extend(std::iter::repeat_n(
+                if byte == b'\t' { b' ' } else { byte },
+                if byte == b'\t' { spaces } else { 1 },
+            ));
             column = match byte {
                 b'\t' | b'\n' | b'\r' => 0,
                 0x80..0xC0 if is_str(a[0]) => column,

@@ -45,11 +45,18 @@ impl Text {
 
 /// The parts, which have `len` items and `size` bytes in all, one after the other.
 #[inline]
-fn from_parts<'a>(ty: Type, len: usize, size: usize, parts: impl IntoIterator<Item = &'a [u8]>) -> Value {
+fn from_parts<'a>(
+    ty: Type,
+    len: usize,
+    size: usize,
+    parts: impl IntoIterator<Item = &'a [u8]>,
+) -> Value {
     let total = offset::TEXT_BYTES + size;
     // A `bytearray` may come to refer to another object.
-    let start = if ty == Type::ByteArray { heap::allocate(total) } else { heap::allocate_plain(total) };
-    let (mut text, mut end) = (Ref::at(start.cast::<Text>()), start.wrapping_add(offset::TEXT_BYTES));
+    let start =
+        if ty == Type::ByteArray { heap::allocate(total) } else { heap::allocate_plain(total) };
+    let (mut text, mut end) =
+        (Ref::at(start.cast::<Text>()), start.wrapping_add(offset::TEXT_BYTES));
     *text = Text { shape: ty.shape(), len, data: end, size, hash: 0 };
     for part in parts {
         // SAFETY: the caller has summed their sizes.
@@ -61,7 +68,11 @@ fn from_parts<'a>(ty: Type, len: usize, size: usize, parts: impl IntoIterator<It
 
 #[inline]
 fn count_characters(bytes: &[u8]) -> usize {
-    if bytes.is_ascii() { bytes.len() } else { bytes.iter().filter(|&&it| it & 0xC0 != 0x80).count() }
+    if bytes.is_ascii() {
+        bytes.len()
+    } else {
+        bytes.iter().filter(|&&it| it & 0xC0 != 0x80).count()
+    }
 }
 
 #[inline]
@@ -89,7 +100,11 @@ pub fn new_bytes(bytes: &[u8]) -> Value {
 
 #[inline]
 pub fn character(letter: char) -> Value {
-    if letter.is_ascii() { new_ascii(&[letter as u8]) } else { new_str(letter.encode_utf8(&mut [0; 4])) }
+    if letter.is_ascii() {
+        new_ascii(&[letter as u8])
+    } else {
+        new_str(letter.encode_utf8(&mut [0; 4]))
+    }
 }
 
 /// A character as an escape sequence.
@@ -115,11 +130,13 @@ pub fn concatenate(left: Value, right: Value) -> Value {
 fn append_in_place(ours: Ref<Text>, theirs: Ref<Text>) -> Option<Value> {
     const LONG: usize = 256;
     let size = ours.size + theirs.size;
-    (ours.size >= LONG && theirs.size < ours.size / 4 && ours.shape.kind != Type::ByteArray).then_some(())?;
+    (ours.size >= LONG && theirs.size < ours.size / 4 && ours.shape.kind != Type::ByteArray)
+        .then_some(())?;
     // Bytes always follow a header, and only a buffer's has this shape.
     let mut buffer = Ref::at(ours.data.wrapping_sub(offset::TEXT_BYTES).cast::<Text>());
     if buffer.shape != Type::Object.shape() || buffer.len != ours.size || buffer.size < size {
-        buffer = from_parts(Type::Object, ours.size, size + size / 2, [ours.value().bytes()]).cast();
+        buffer =
+            from_parts(Type::Object, ours.size, size + size / 2, [ours.value().bytes()]).cast();
     }
     // SAFETY: the buffer has room, and no string includes the bytes past those that are used.
     unsafe { buffer.data.add(ours.size).copy_from(theirs.data, theirs.size) };
@@ -135,7 +152,9 @@ fn join(ty: Type, parts: &[Value], separator: Option<Ref<Text>>) -> Value {
     let texts = parts.iter().map(|part| part.cast::<Text>());
     let (len, size) = texts.fold(start, |(len, size), it| (len + it.len, size + it.size));
     match separator.map(|it| it.value().bytes()).filter(|it| !it.is_empty()) {
-        Some(gap) => from_parts(ty, len, size, parts.iter().flat_map(|it| [gap, it.bytes()]).skip(1)),
+        Some(gap) => {
+            from_parts(ty, len, size, parts.iter().flat_map(|it| [gap, it.bytes()]).skip(1))
+        }
         None => from_parts(ty, len, size, parts.iter().map(|part| part.bytes())),
     }
 }
@@ -147,7 +166,9 @@ pub fn join_parts(parts: &[Value]) -> Value {
 pub fn get_slice(text: Value, slice: &Slice) -> Outcome {
     let span = slice.span(text.cast::<Text>().len)?;
     Ok(match span.range() {
-        Some(range) => text.part(&text.bytes()[text.offset_of(range.start)..text.offset_of(range.end)]),
+        Some(range) => {
+            text.part(&text.bytes()[text.offset_of(range.start)..text.offset_of(range.end)])
+        }
         None if text.cast::<Text>().is_narrow() => {
             text.part(&span.positions().map(|at| text.bytes()[at]).collect::<Vec<_>>())
         }
@@ -180,7 +201,8 @@ impl Value {
     }
 
     pub fn expect_str(self, what: &str) -> Outcome<&'static str> {
-        self.as_str().map_or_else(|| fail!(TypeError, "{what} must be str, not {}", self.type_name()), Ok)
+        self.as_str()
+            .map_or_else(|| fail!(TypeError, "{what} must be str, not {}", self.type_name()), Ok)
     }
 
     pub fn is_bytes_like(self) -> bool {
@@ -199,7 +221,8 @@ impl Value {
     #[inline(always)]
     pub fn has_same_text(self, other: Self) -> bool {
         let (ours, theirs) = (self.bytes(), other.bytes());
-        self == other || ours.len() == theirs.len() && ours.first() == theirs.first() && ours == theirs
+        self == other
+            || ours.len() == theirs.len() && ours.first() == theirs.first() && ours == theirs
     }
 
     /// A new one of the same kind.
@@ -227,7 +250,8 @@ impl Value {
         let (text, (last, known_index, known_offset)) = (self.cast::<Text>(), STATE.get().cursor);
         let known = (last == Some(self)).then_some((known_index, known_offset));
         let starts = [(0, 0), (text.len, text.size)].into_iter().chain(known);
-        let (from, mut offset) = starts.min_by_key(|start| start.0.abs_diff(index)).unwrap_or_default();
+        let (from, mut offset) =
+            starts.min_by_key(|start| start.0.abs_diff(index)).unwrap_or_default();
         for _ in 0..from.abs_diff(index) {
             offset = match from < index {
                 true => self.str().ceil_char_boundary(offset + 1),
@@ -239,6 +263,10 @@ impl Value {
     }
 
     fn index_at(self, offset: usize) -> usize {
-        if self.cast::<Text>().is_narrow() { offset } else { count_characters(&self.bytes()[..offset]) }
+        if self.cast::<Text>().is_narrow() {
+            offset
+        } else {
+            count_characters(&self.bytes()[..offset])
+        }
     }
 }

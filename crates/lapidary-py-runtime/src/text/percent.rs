@@ -41,8 +41,12 @@ pub fn format(template: Value, operand: Value) -> Outcome {
         match convert(spec, keyed.map_or_else(&mut next, Ok)?, is_bytes)? {
             Some(text) => made += &text,
             None => {
-                let (code, index) = (kind as u32, whole[..whole.len() - rest.len()].chars().count() - 1);
-                return fail!(ValueError, "unsupported format character '{kind}' ({code:#x}) at index {index}");
+                let (code, index) =
+                    (kind as u32, whole[..whole.len() - rest.len()].chars().count() - 1);
+                return fail!(
+                    ValueError,
+                    "unsupported format character '{kind}' ({code:#x}) at index {index}"
+                );
             }
         }
     }
@@ -51,7 +55,11 @@ pub fn format(template: Value, operand: Value) -> Outcome {
         let what = if is_bytes { "bytes" } else { "string" };
         return fail!(TypeError, "not all arguments converted during {what} formatting");
     }
-    Ok(if is_bytes { template.like(&made.chars().map(|it| it as u8).collect::<Vec<_>>()) } else { made.into() })
+    Ok(if is_bytes {
+        template.like(&made.chars().map(|it| it as u8).collect::<Vec<_>>())
+    } else {
+        made.into()
+    })
 }
 
 fn take_spec(rest: &mut &str, next: &mut impl FnMut() -> Outcome) -> Outcome<Spec> {
@@ -69,7 +77,8 @@ fn take_spec(rest: &mut &str, next: &mut impl FnMut() -> Outcome) -> Outcome<Spe
         None => Ok(take_number(rest)?.unwrap_or(0) as i64),
     };
     let width = number(rest)?;
-    (spec.width, spec.align) = (width.unsigned_abs() as usize, spec.align.or((width < 0).then_some('<')));
+    (spec.width, spec.align) =
+        (width.unsigned_abs() as usize, spec.align.or((width < 0).then_some('<')));
     spec.precision = take(rest, ".").map(|_| Ok(number(rest)?.max(0) as usize)).transpose()?;
     spec.zeros &= spec.align.is_none();
     take(rest, "hlL");
@@ -83,8 +92,15 @@ fn convert(spec: Spec, value: Value, is_bytes: bool) -> Outcome<Option<String>> 
             let number = match "diu".contains(kind) {
                 _ if value.has_index() => value.to_int()?,
                 true if value.special(Special::Int).is_some() => call(Type::Int.value(), &[value])?,
-                true => return fail!(TypeError, "%{kind} format: a real number is required, not {found}"),
-                false => return fail!(TypeError, "%{kind} format: an integer is required, not {found}"),
+                true => {
+                    return fail!(
+                        TypeError,
+                        "%{kind} format: a real number is required, not {found}"
+                    );
+                }
+                false => {
+                    return fail!(TypeError, "%{kind} format: an integer is required, not {found}");
+                }
             };
             return spec.integer(number, spec.precision.unwrap_or(0)).map(Some);
         }

@@ -87,7 +87,10 @@ impl Fields<'_> {
         let mut value = match index.map(|index| (index, self.positional.get(index))) {
             Some((_, Some(&value))) => value,
             Some((index, None)) => {
-                return fail!(IndexError, "Replacement index {index} out of range for positional args tuple");
+                return fail!(
+                    IndexError,
+                    "Replacement index {index} out of range for positional args tuple"
+                );
             }
             None => get_item(self.named.unwrap_or_else(|| Dict::new().value()), first.into())?,
         };
@@ -96,11 +99,17 @@ impl Fields<'_> {
                 let attribute;
                 (attribute, rest) = after.split_at(after.find(['.', '[']).unwrap_or(after.len()));
                 value = get_attribute(value, attribute.into())?;
-            } else if let Some((key, after)) = rest.strip_prefix('[').and_then(|it| it.split_once(']')) {
-                value = get_item(value, key.parse::<usize>().map_or_else(|_| key.into(), Value::from))?;
+            } else if let Some((key, after)) =
+                rest.strip_prefix('[').and_then(|it| it.split_once(']'))
+            {
+                value =
+                    get_item(value, key.parse::<usize>().map_or_else(|_| key.into(), Value::from))?;
                 rest = after;
             } else {
-                return fail!(ValueError, "Only '.' or '[' may follow ']' in format field specifier");
+                return fail!(
+                    ValueError,
+                    "Only '.' or '[' may follow ']' in format field specifier"
+                );
             }
         }
         Ok(value)

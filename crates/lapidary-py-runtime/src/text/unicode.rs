@@ -9,11 +9,14 @@ use crate::prelude::*;
 
 #[inline(always)]
 pub fn is_space(letter: char, is_text: bool) -> bool {
-    matches!(letter, ' ' | '\t'..='\r') || is_text && (matches!(letter, '\x1c'..='\x1f') || letter.is_whitespace())
+    matches!(letter, ' ' | '\t'..='\r')
+        || is_text && (matches!(letter, '\x1c'..='\x1f') || letter.is_whitespace())
 }
 
 fn is_letter(letter: char) -> bool {
-    use Category::{LowercaseLetter, ModifierLetter, OtherLetter, TitlecaseLetter, UppercaseLetter};
+    use Category::{
+        LowercaseLetter, ModifierLetter, OtherLetter, TitlecaseLetter, UppercaseLetter,
+    };
     letter.is_ascii_alphabetic()
         || !letter.is_ascii()
             && matches!(
@@ -23,7 +26,8 @@ fn is_letter(letter: char) -> bool {
 }
 
 fn is_decimal(letter: char) -> bool {
-    letter.is_ascii_digit() || !letter.is_ascii() && get_general_category(letter) == Category::DecimalNumber
+    letter.is_ascii_digit()
+        || !letter.is_ascii() && get_general_category(letter) == Category::DecimalNumber
 }
 
 /// Decimal digits, and those that are raised, lowered or enclosed.
@@ -36,7 +40,8 @@ fn is_digit(letter: char) -> bool {
 }
 
 fn is_numeric(letter: char) -> bool {
-    letter.is_numeric() || "零一二三四五六七八九十廿卅百千万萬亿億兆壹贰貳叁參肆伍陆陸柒捌玖拾佰仟".contains(letter)
+    letter.is_numeric()
+        || "零一二三四五六七八九十廿卅百千万萬亿億兆壹贰貳叁參肆伍陆陸柒捌玖拾佰仟".contains(letter)
 }
 
 fn is_printable(letter: char) -> bool {
@@ -55,11 +60,17 @@ fn is_cased(letter: char) -> bool {
 }
 
 fn is_identifier(text: &str) -> bool {
-    use Category::{ConnectorPunctuation, DecimalNumber, LetterNumber, NonspacingMark, SpacingMark};
+    use Category::{
+        ConnectorPunctuation, DecimalNumber, LetterNumber, NonspacingMark, SpacingMark,
+    };
     let starts = |it: char| it == '_' || is_letter(it) || get_general_category(it) == LetterNumber;
     let goes_on = |it: char| {
         let category = get_general_category(it);
-        starts(it) || matches!(category, DecimalNumber | NonspacingMark | SpacingMark | ConnectorPunctuation)
+        starts(it)
+            || matches!(
+                category,
+                DecimalNumber | NonspacingMark | SpacingMark | ConnectorPunctuation
+            )
     };
     text.starts_with(starts) && text.chars().all(goes_on)
 }
@@ -69,7 +80,12 @@ pub fn ascii_number(source: Value) -> Cow<'static, str> {
     let Ok(text) = str::from_utf8(source.bytes()) else { return "?".into() };
     let text = text.trim_matches(|it| is_space(it, true));
     // Each script's digits are in order, and runs of them start at a zero.
-    let ascii = |letter: char| match (0..=letter as u32).rev().map_while(char::from_u32).take_while(|&it| is_decimal(it)).count() {
+    let ascii = |letter: char| match (0..=letter as u32)
+        .rev()
+        .map_while(char::from_u32)
+        .take_while(|&it| is_decimal(it))
+        .count()
+    {
         0 => letter,
         run => char::from(b'0' + ((run - 1) % 10) as u8),
     };
@@ -103,7 +119,8 @@ fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
         let (made, mut previous) = (super::new_ascii(a[0].bytes()), None);
         for index in 0..made.bytes().len() {
             let mut byte = Ref::at(made.cast::<Text>().data.wrapping_add(index));
-            let is_lower = matches!(case(previous.replace(char::from(*byte)), char::from(*byte)), Case::Lower);
+            let is_lower =
+                matches!(case(previous.replace(char::from(*byte)), char::from(*byte)), Case::Lower);
             *byte = if is_lower { byte.to_ascii_lowercase() } else { byte.to_ascii_uppercase() };
         }
         return Ok(made);
@@ -114,14 +131,21 @@ fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
         let case = case(previous, letter);
         if a.this::<Text>().is_narrow() {
             let byte = a[0].bytes()[made.len()];
-            made.push(if let Case::Lower = case { byte.to_ascii_lowercase() } else { byte.to_ascii_uppercase() });
+            made.push(if let Case::Lower = case {
+                byte.to_ascii_lowercase()
+            } else {
+                byte.to_ascii_uppercase()
+            });
         } else {
-            let is_final = previous.is_some_and(is_cased) && !rest.clone().next().is_some_and(is_cased);
+            let is_final =
+                previous.is_some_and(is_cased) && !rest.clone().next().is_some_and(is_cased);
             let changed: String = match (case, u32::from(letter)) {
                 (Case::Lower, 0x3A3) if is_final => "ς".into(),
                 (Case::Lower, _) => letter.to_lowercase().collect(),
                 (Case::Upper, _) => letter.to_uppercase().collect(),
-                (Case::Title, code @ 0x1C4..=0x1CC) => ["ǅ", "ǈ", "ǋ"][(code as usize - 0x1C4) / 3].into(),
+                (Case::Title, code @ 0x1C4..=0x1CC) => {
+                    ["ǅ", "ǈ", "ǋ"][(code as usize - 0x1C4) / 3].into()
+                }
                 (Case::Title, 0x1F1..=0x1F3) => "ǲ".into(),
                 (Case::Title, _) => {
                     let mut upper = letter.to_uppercase();
@@ -179,19 +203,25 @@ fn make_translation(a: Args) -> Outcome {
     let table = Dict::new();
     let Some(to) = a.get(1) else {
         let Some(given) = a[0].as_dict() else {
-            return fail!(TypeError, "if you give only one argument to maketrans it must be a dict");
+            return fail!(
+                TypeError,
+                "if you give only one argument to maketrans it must be a dict"
+            );
         };
         for (key, value) in given.pairs() {
             let key = match key.as_str().map(|it| (it.chars().next(), it.chars().count())) {
                 None => key.to_int()?,
                 Some((Some(letter), 1)) => code(letter),
-                Some(_) => return fail!(ValueError, "string keys in translate table must be of length 1"),
+                Some(_) => {
+                    return fail!(ValueError, "string keys in translate table must be of length 1");
+                }
             };
             table.set(key, value)?;
         }
         return ok(table);
     };
-    let (from, to) = (a[0].expect_str("maketrans() argument 1")?, to.expect_str("maketrans() argument 2")?);
+    let (from, to) =
+        (a[0].expect_str("maketrans() argument 1")?, to.expect_str("maketrans() argument 2")?);
     if from.chars().count() != to.chars().count() {
         return fail!(ValueError, "the first two maketrans arguments must have equal length");
     }
@@ -205,7 +235,9 @@ fn translate(a: Args) -> Outcome {
     for letter in a[0].str().chars() {
         let found = match a[1].is(Type::Dict) {
             true => a[1].cast::<Dict>().get(code(letter))?,
-            false => get_item(a[1], code(letter)).map(Some).or_else(|_| catch(Type::LookupError).map(|_| None))?,
+            false => get_item(a[1], code(letter))
+                .map(Some)
+                .or_else(|_| catch(Type::LookupError).map(|_| None))?,
         };
         match found {
             None => made.push(letter),
@@ -221,7 +253,9 @@ pub const SHARED: Methods = &[
     ("upper", |a| recase(a, |_, _| Case::Upper)),
     ("swapcase", |a| recase(a, |_, it| if it.is_lowercase() { Case::Upper } else { Case::Lower })),
     ("capitalize", |a| recase(a, |before, _| before.map_or(Case::Title, |_| Case::Lower))),
-    ("title", |a| recase(a, |before, _| if before.is_some_and(is_cased) { Case::Lower } else { Case::Title })),
+    ("title", |a| {
+        recase(a, |before, _| if before.is_some_and(is_cased) { Case::Lower } else { Case::Title })
+    }),
     ("isalpha", |a| all(a, is_letter)),
     ("isdigit", |a| all(a, is_digit)),
     ("isalnum", |a| all(a, |it| is_letter(it) || it.is_numeric())),
@@ -247,7 +281,10 @@ pub const STR: Methods = &[
             (Some(data), _) if data.is_bytes_like() => bytes::decode(data, a.get(2), a.get(3))?,
             (Some(other), _) => {
                 let found = other.type_name();
-                return fail!(TypeError, "decoding to str: need a bytes-like object, {found} found");
+                return fail!(
+                    TypeError,
+                    "decoding to str: need a bytes-like object, {found} found"
+                );
             }
         };
         Ok(a.class().adopt(text))

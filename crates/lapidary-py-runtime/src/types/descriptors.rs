@@ -54,7 +54,9 @@ fn method(function: Value, this: Value) -> Outcome {
 /// What an attribute of `class` is when it is found through `object`, or through the class itself.
 pub fn bind(found: Value, object: Option<Value>, class: Ref<Class>) -> Outcome {
     match (found.class().id, object) {
-        (Some(Type::Function | Type::Native), Some(object)) if is_method(found) => method(found, object),
+        (Some(Type::Function | Type::Native), Some(object)) if is_method(found) => {
+            method(found, object)
+        }
         (Some(Type::Getter), Some(object)) => found.cast::<Native>().call(&[object]),
         (Some(Type::Function | Type::Native | Type::Getter), _) => Ok(found),
         (Some(Type::StaticMethod), _) => Ok(wrapped(found)),
@@ -66,14 +68,17 @@ pub fn bind(found: Value, object: Option<Value>, class: Ref<Class>) -> Outcome {
     }
 }
 
-pub const GET: crate::native::Method =
-    ("__get__ _ _?", |a| bind(a[0], a.given(1), a.get(2).and_then(Value::as_class).unwrap_or(a[1].class())));
+pub const GET: crate::native::Method = ("__get__ _ _?", |a| {
+    bind(a[0], a.given(1), a.get(2).and_then(Value::as_class).unwrap_or(a[1].class()))
+});
 
 pub fn new_super(class: Value, this: Value) -> Outcome {
     let Some(class) = class.as_class() else {
         return fail!(TypeError, "super() argument 1 must be a type, not {}", class.type_name());
     };
-    if !this.class().derives_from(class) && !this.as_class().is_some_and(|it| it.derives_from(class)) {
+    if !this.class().derives_from(class)
+        && !this.as_class().is_some_and(|it| it.derives_from(class))
+    {
         return fail!(TypeError, "super(type, obj): obj must be an instance or subtype of type");
     }
     ok(Ref::new(Super { shape: Type::Super.shape(), class, this }))

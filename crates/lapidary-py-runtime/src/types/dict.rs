@@ -81,7 +81,12 @@ impl Ref<Dict> {
 
     /// The slot of the entry whose key `matches`.
     #[inline(always)]
-    fn search(self, hash: i64, matches: impl Fn(Value) -> Outcome<bool>) -> Outcome<Option<Ref<u32>>> {
+    fn search(
+        self,
+        hash: i64,
+        matches: impl Fn(Value) -> Outcome<bool>,
+    ) -> Outcome<Option<Ref<u32>>> {
+        #[allow(clippy::while_immutable_condition, reason = "comparing may change it")]
         'anew: while self.len > 0 {
             let table = self.table;
             for slot in self.probes(hash) {
@@ -171,7 +176,8 @@ impl Ref<Dict> {
     /// The entries as they are now, whatever happens to the dictionary.
     fn live_entries(self) -> impl Iterator<Item = Entry> {
         let entries = self.entries;
-        let all = (self.first..self.used).map(move |at| *Ref::at(entries.wrapping_add(at as usize)));
+        let all =
+            (self.first..self.used).map(move |at| *Ref::at(entries.wrapping_add(at as usize)));
         all.filter(|entry| entry.key != ABSENT)
     }
 
@@ -216,7 +222,8 @@ impl Ref<Dict> {
     }
 
     pub fn update(self, other: Value) -> Outcome<()> {
-        let has_own_order = other.special(Special::Iter) != Type::Dict.class().special[Special::Iter as usize];
+        let has_own_order =
+            other.special(Special::Iter) != Type::Dict.class().special[Special::Iter as usize];
         if let Some(other) = other.as_dict().filter(|_| !has_own_order) {
             return other.pairs().try_for_each(|(key, value)| self.set(key, value));
         } else if let Some(keys) = find_attribute(other, name!("keys"))? {
@@ -242,7 +249,8 @@ impl Ref<Dict> {
     }
 
     fn has_same_items(self, other: Self) -> Outcome<bool> {
-        for Entry { hash, key, value } in self.live_entries().take_while(|_| self.len == other.len) {
+        for Entry { hash, key, value } in self.live_entries().take_while(|_| self.len == other.len)
+        {
             if !other.find(key, hash)?.map_or(Ok(false), |entry| equal(value, entry.value))? {
                 return Ok(false);
             }
@@ -265,7 +273,9 @@ fn update(a: Args) -> Outcome {
 }
 
 fn union(first: Value, second: Value) -> Outcome {
-    let Some(union) = first.as_dict().filter(|_| second.kind() == Type::Dict).map(Ref::<Dict>::copy) else {
+    let Some(union) =
+        first.as_dict().filter(|_| second.kind() == Type::Dict).map(Ref::<Dict>::copy)
+    else {
         return Ok(NOT_IMPLEMENTED);
     };
     union.update(second).map(|()| union.value())

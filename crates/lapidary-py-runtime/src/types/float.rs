@@ -92,7 +92,10 @@ fn power(x: f64, y: f64) -> Outcome {
         result if result.is_finite() || !x.is_finite() || !y.is_finite() => ok(result),
         _ if x == 0.0 => fail!(ZeroDivisionError, "0.0 cannot be raised to a negative power"),
         result if result.is_nan() => unsupported(format_args!("a complex number")),
-        _ => Err(raise_with(Type::OverflowError, &[34.into(), "Numerical result out of range".into()])),
+        _ => Err(raise_with(
+            Type::OverflowError,
+            &[34.into(), "Numerical result out of range".into()],
+        )),
     }
 }
 
@@ -109,9 +112,9 @@ fn compare_with_any(op: Comparison, left: Value, right: Value) -> Outcome {
     let order = match (right.as_float(), BigInt::from_f64(x)) {
         (Some(y), _) => x.partial_cmp(&y),
         _ if right.kind() != Type::Int => return Ok(NOT_IMPLEMENTED),
-        (None, Some(whole)) => {
-            Some(whole.cmp(&right.big()).then(x.fract().partial_cmp(&0.0).unwrap_or(Ordering::Equal)))
-        }
+        (None, Some(whole)) => Some(
+            whole.cmp(&right.big()).then(x.fract().partial_cmp(&0.0).unwrap_or(Ordering::Equal)),
+        ),
         (None, None) => x.partial_cmp(&0.0),
     };
     ok(op.accepts(order))
@@ -129,8 +132,9 @@ pub fn hash(number: f64) -> i64 {
 fn parse(source: Value) -> Outcome<f64> {
     let text = text::unicode::ascii_number(source);
     let is_digit_at = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-    let is_grouped =
-        text.match_indices('_').all(|(at, _)| is_digit_at(at.wrapping_sub(1)) && is_digit_at(at + 1));
+    let is_grouped = text
+        .match_indices('_')
+        .all(|(at, _)| is_digit_at(at.wrapping_sub(1)) && is_digit_at(at + 1));
     match text.replace('_', "").parse() {
         Ok(number) if is_grouped => Ok(number),
         _ => fail!(ValueError, "could not convert string to float: {}", repr(source)?.str()),
@@ -140,11 +144,18 @@ fn parse(source: Value) -> Outcome<f64> {
 fn new(a: Args) -> Outcome {
     let number = match a.get(1) {
         None => 0.0,
-        Some(value) if value.special(Special::Float).is_some() || value.has_index() => value.to_float()?,
-        Some(text) if matches!(text.kind(), Type::Str | Type::Bytes | Type::ByteArray) => parse(text)?,
+        Some(value) if value.special(Special::Float).is_some() || value.has_index() => {
+            value.to_float()?
+        }
+        Some(text) if matches!(text.kind(), Type::Str | Type::Bytes | Type::ByteArray) => {
+            parse(text)?
+        }
         Some(other) => {
             let found = other.type_name();
-            return fail!(TypeError, "float() argument must be a string or a real number, not '{found}'");
+            return fail!(
+                TypeError,
+                "float() argument must be a string or a real number, not '{found}'"
+            );
         }
     };
     if a.class().id.is_some() {
@@ -184,7 +195,8 @@ fn as_integer_ratio(a: Args) -> Outcome {
     } else if number.is_infinite() {
         return fail!(OverflowError, "cannot convert Infinity to integer ratio");
     }
-    let (mantissa, exponent, sign) = if number == 0.0 { (0, -64, 1) } else { number.integer_decode() };
+    let (mantissa, exponent, sign) =
+        if number == 0.0 { (0, -64, 1) } else { number.integer_decode() };
     let zeros = mantissa.trailing_zeros();
     let (odd, exponent) = (mantissa.unbounded_shr(zeros), i32::from(exponent) + zeros as i32);
     let numerator: Value = ((BigInt::from(odd) * sign) << exponent.max(0)).into();
@@ -193,7 +205,8 @@ fn as_integer_ratio(a: Args) -> Outcome {
 
 fn to_hex(a: Args) -> Outcome {
     let (number, bits) = (this(a), this(a).to_bits());
-    let (sign, exponent) = (if number.is_sign_negative() { "-" } else { "" }, (bits >> 52 & 0x7ff) as i64);
+    let (sign, exponent) =
+        (if number.is_sign_negative() { "-" } else { "" }, (bits >> 52 & 0x7ff) as i64);
     match exponent {
         0x7ff => ok(format::repr_float(number)),
         _ if number == 0.0 => ok(format!("{sign}0x0.0p+0")),
@@ -213,7 +226,8 @@ fn from_hex(a: Args) -> Outcome {
     let body = unsigned.strip_prefix("0x").unwrap_or(unsigned);
     let (digits, exponent) = body.split_once('p').unwrap_or((body, "0"));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let digits = Some([whole, fraction].concat()).filter(|it| it.bytes().all(|it| it.is_ascii_hexdigit()));
+    let digits =
+        Some([whole, fraction].concat()).filter(|it| it.bytes().all(|it| it.is_ascii_hexdigit()));
     let mantissa = digits.and_then(|digits| BigInt::parse_bytes(digits.as_bytes(), 16));
     let Some((mantissa, exponent)) = mantissa.zip(exponent.parse::<i32>().ok()) else {
         return fail!(ValueError, "invalid hexadecimal floating-point string");

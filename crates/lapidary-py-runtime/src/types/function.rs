@@ -85,9 +85,15 @@ impl Ref<Function> {
                 return unsupported(format_args!("setting {} by a computed name", name.str()));
             }
             "__defaults__" if value == NONE || value.is(Type::Tuple) => self.defaults = value,
-            "__kwdefaults__" if value == NONE || value.is(Type::Dict) => self.keyword_defaults = value,
-            "__defaults__" => return fail!(TypeError, "__defaults__ must be set to a tuple object"),
-            "__kwdefaults__" => return fail!(TypeError, "__kwdefaults__ must be set to a dict object"),
+            "__kwdefaults__" if value == NONE || value.is(Type::Dict) => {
+                self.keyword_defaults = value
+            }
+            "__defaults__" => {
+                return fail!(TypeError, "__defaults__ must be set to a tuple object");
+            }
+            "__kwdefaults__" => {
+                return fail!(TypeError, "__kwdefaults__ must be set to a dict object");
+            }
             _ => return Ok(false),
         }
         Ok(true)
@@ -97,7 +103,8 @@ impl Ref<Function> {
     pub fn call(self, args: &[Value], names: &[Value]) -> Outcome {
         let parameters = self.code(Code::Parameters).sequence();
         let positional = self.number(Code::Positional);
-        let [has_star, has_rest] = [Code::HasStar, Code::HasDoubleStar].map(|it| self.code(it) == TRUE);
+        let [has_star, has_rest] =
+            [Code::HasStar, Code::HasDoubleStar].map(|it| self.code(it) == TRUE);
         let total = parameters.len() + usize::from(has_star) + usize::from(has_rest);
         let mut few = [ABSENT; MAX_DIRECT];
         let bound = match few.get_mut(..total) {
@@ -114,12 +121,16 @@ impl Ref<Function> {
         rest.into_iter().for_each(|rest| bound[total - 1] = rest.value());
         let first_named = self.number(Code::PositionalOnly);
         for (&name, &value) in names.iter().zip(named) {
-            let found = (first_named..parameters.len()).find(|&at| parameters[at].has_same_text(name));
+            let found =
+                (first_named..parameters.len()).find(|&at| parameters[at].has_same_text(name));
             match (found, rest) {
                 (Some(at), _) if bound[at] == ABSENT => bound[at] = value,
                 (Some(_), _) => {
                     let (function, name) = (self.qualified_name(), name.str());
-                    return fail!(TypeError, "{function}() got multiple values for argument '{name}'");
+                    return fail!(
+                        TypeError,
+                        "{function}() got multiple values for argument '{name}'"
+                    );
                 }
                 (None, Some(rest)) => rest.set_name(name, value),
                 (None, None) => return self.refuse_keyword(name, names),
@@ -130,14 +141,16 @@ impl Ref<Function> {
             let keywords = bound[positional..parameters.len()].iter().filter(|&&it| it != ABSENT);
             return self.refuse_extra(given.len(), defaults.len(), keywords.count());
         }
-        for (parameter, &default) in bound[..positional].iter_mut().rev().zip(defaults.iter().rev()) {
+        for (parameter, &default) in bound[..positional].iter_mut().rev().zip(defaults.iter().rev())
+        {
             if *parameter == ABSENT {
                 *parameter = default;
             }
         }
         for at in positional..parameters.len() {
             if bound[at] == ABSENT {
-                let default = self.keyword_defaults.as_dict().and_then(|it| it.get_name(parameters[at]));
+                let default =
+                    self.keyword_defaults.as_dict().and_then(|it| it.get_name(parameters[at]));
                 bound[at] = default.unwrap_or(ABSENT);
             }
         }

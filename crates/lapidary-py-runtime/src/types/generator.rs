@@ -77,19 +77,24 @@ fn leave_generator() -> Raised {
 
 /// One step of `yield from`: an item, or what `inner` returned.
 fn delegate(inner: Value, sent: Option<Value>) -> Outcome<Result<Value, Value>> {
-    let is_closing = sent.is_none() && STATE.get().pending.is_some_and(|it| it.is_instance(Type::GeneratorExit));
+    let is_closing =
+        sent.is_none() && STATE.get().pending.is_some_and(|it| it.is_instance(Type::GeneratorExit));
     let outcome = match (sent, inner.kind()) {
         (_, Type::Generator) if !is_closing => {
             let inner = inner.cast::<Generator>();
             return Ok(inner.resume(sent)?.ok_or_else(|| inner.returned));
         }
         (Some(sent), Type::Iterator) if sent == NONE => return Ok(next(inner)?.ok_or(NONE)),
-        (Some(sent), _) if sent == NONE => call_special(inner.special(Special::Next).into(), &[inner]),
+        (Some(sent), _) if sent == NONE => {
+            call_special(inner.special(Special::Next).into(), &[inner])
+        }
         (Some(sent), _) => call_method(inner, "send", &[sent]),
         (None, _) => {
             let thrown = take_pending();
             match find_attribute(inner, if is_closing { name!("close") } else { name!("throw") })? {
-                Some(close) if is_closing => return call(close, &[]).and_then(|_| Err(reraise(thrown))),
+                Some(close) if is_closing => {
+                    return call(close, &[]).and_then(|_| Err(reraise(thrown)));
+                }
                 Some(throw) => call(throw, &[thrown]),
                 None => return Err(reraise(thrown)),
             }
@@ -150,6 +155,10 @@ pub const METHODS: Methods = &[
     ("@__qualname__", |a| Ok(code(a, Code::QualifiedName))),
     ("@gi_running", |a| ok(a.this::<Generator>().is_running)),
     ("__repr__", |a| {
-        ok(format!("<generator object {} at {:#x}>", code(a, Code::QualifiedName).str(), a[0].bits()))
+        ok(format!(
+            "<generator object {} at {:#x}>",
+            code(a, Code::QualifiedName).str(),
+            a[0].bits()
+        ))
     }),
 ];

@@ -100,7 +100,8 @@ impl Value {
     /// The same, where a number that does not fit counts as the nearest that does.
     #[inline(always)]
     pub fn clamped_index(self) -> Outcome<i64> {
-        let clamp = |it: Value| it.as_i64().unwrap_or(if it.is_negative() { -i64::MAX } else { i64::MAX });
+        let clamp =
+            |it: Value| it.as_i64().unwrap_or(if it.is_negative() { -i64::MAX } else { i64::MAX });
         self.small().map_or_else(|| self.to_int().map(clamp), Ok)
     }
 }
@@ -126,7 +127,9 @@ fn convert_index(value: Value) -> Outcome {
     match value.special(Special::Index) {
         _ if value.kind() == Type::Int => exact(value),
         Some(method) => convert_with(value, method, "__index__"),
-        None => fail!(TypeError, "'{}' object cannot be interpreted as an integer", value.type_name()),
+        None => {
+            fail!(TypeError, "'{}' object cannot be interpreted as an integer", value.type_name())
+        }
     }
 }
 
@@ -266,7 +269,10 @@ pub fn divide(x: &BigInt, y: &BigInt) -> Outcome {
 
 pub fn modular_power(base: Value, exponent: Value, modulus: Value) -> Outcome {
     if [base, exponent, modulus].iter().any(|it| it.kind() != Type::Int) {
-        return fail!(TypeError, "pow() 3rd argument not allowed unless all arguments are integers");
+        return fail!(
+            TypeError,
+            "pow() 3rd argument not allowed unless all arguments are integers"
+        );
     }
     if let [Some(base), Some(mut exponent @ 0..), Some(modulus @ 1..)] =
         [base, exponent, modulus].map(Value::as_i64)
@@ -360,21 +366,25 @@ fn new(a: Args) -> Outcome {
     let is_text = |it: Value| matches!(it.kind(), Type::Str | Type::Bytes | Type::ByteArray);
     let number = match (a.get(1), a.get(2)) {
         (None, None) => 0.into(),
-        (Some(value), None) => match value.special(Special::Int).or(value.special(Special::Index)) {
-            Some(method) => convert_with(value, method, "__int__")?,
-            None if is_text(value) => parse(value, 10)?,
-            None => {
-                return fail!(
-                    TypeError,
-                    "int() argument must be a string, a bytes-like object or a real number, not '{}'",
-                    value.type_name()
-                );
+        (Some(value), None) => {
+            match value.special(Special::Int).or(value.special(Special::Index)) {
+                Some(method) => convert_with(value, method, "__int__")?,
+                None if is_text(value) => parse(value, 10)?,
+                None => {
+                    return fail!(
+                        TypeError,
+                        "int() argument must be a string, a bytes-like object or a real number, not '{}'",
+                        value.type_name()
+                    );
+                }
             }
-        },
+        }
         (value, Some(base)) => match (value.filter(|&it| is_text(it)), base.clamped_index()?) {
             (Some(text), base @ (0 | 2..=36)) => parse(text, base as u32)?,
             (Some(_), _) => return fail!(ValueError, "int() base must be >= 2 and <= 36, or 0"),
-            (None, _) => return fail!(TypeError, "int() can't convert non-string with explicit base"),
+            (None, _) => {
+                return fail!(TypeError, "int() can't convert non-string with explicit base");
+            }
         },
     };
     Ok(if a.class().id.is_some() { number } else { boxed(a.class(), number.big().into_owned()) })
@@ -406,7 +416,8 @@ fn to_bytes(a: Args) -> Outcome {
     let Ok(length) = usize::try_from(a.index_or(1, 1)?) else {
         return fail!(ValueError, "length argument must be non-negative");
     };
-    let (is_little, is_signed) = (is_little(a.get(2))?, a.keyword("signed").map_or(Ok(false), truth)?);
+    let (is_little, is_signed) =
+        (is_little(a.get(2))?, a.keyword("signed").map_or(Ok(false), truth)?);
     let number = a[0].big();
     let mut bytes = match () {
         () if number.is_zero() => Vec::new(),
@@ -419,7 +430,8 @@ fn to_bytes(a: Args) -> Outcome {
     if bytes.len() > length {
         return fail!(OverflowError, "int too big to convert");
     }
-    bytes.resize(super::list::checked_size(length, 1)?, if number.is_negative() { 0xff } else { 0 });
+    bytes
+        .resize(super::list::checked_size(length, 1)?, if number.is_negative() { 0xff } else { 0 });
     if !is_little {
         bytes.reverse();
     }
@@ -444,7 +456,9 @@ fn negate(value: Value) -> Outcome {
 
 const OWN: Methods = &[
     ("__new__ _? base?", new),
-    ("__repr__", |a| ok(format!("{}{}", if a[0].is_negative() { "-" } else { "" }, digits(a[0], 10)?))),
+    ("__repr__", |a| {
+        ok(format!("{}{}", if a[0].is_negative() { "-" } else { "" }, digits(a[0], 10)?))
+    }),
     ("__format__ _", |a| format::format_int(a[0], a[1].expect_str("__format__() argument")?)),
     ("__hash__", |a| ok(hash(a[0]))),
     ("__bool__", |a| ok(a[0].as_i128() != Some(0))),
@@ -489,10 +503,17 @@ pub const METHODS: &[Methods] = &[
 
 fn logic(op: Binary, left: Value, right: Value) -> Outcome {
     let result = operate(op, left, right)?;
-    if left.is(Type::Bool) && right.is(Type::Bool) { ok(result.small() == Some(1)) } else { Ok(result) }
+    if left.is(Type::Bool) && right.is(Type::Bool) {
+        ok(result.small() == Some(1))
+    } else {
+        Ok(result)
+    }
 }
 
 pub const BOOL: &[Methods] = &[
-    &[("__new__ _?", |a| ok(a.flag(1)?)), ("__repr__", |a| ok(if a[0] == TRUE { "True" } else { "False" }))],
+    &[
+        ("__new__ _?", |a| ok(a.flag(1)?)),
+        ("__repr__", |a| ok(if a[0] == TRUE { "True" } else { "False" })),
+    ],
     arithmetic!(logic, And and Or or Xor xor),
 ];

@@ -227,7 +227,9 @@ fn repeat(a: Args) -> Outcome {
     match (repetitions(a[1], 8 * items.len())?, items) {
         (None, _) => Ok(NOT_IMPLEMENTED),
         (Some(count), &[only]) => same_kind(a[0], std::iter::repeat_n(only, count)),
-        (Some(count), _) => same_kind(a[0], (0..count * items.len()).map(|at| items[at % items.len()])),
+        (Some(count), _) => {
+            same_kind(a[0], (0..count * items.len()).map(|at| items[at % items.len()]))
+        }
     }
 }
 
@@ -280,7 +282,8 @@ pub const SHARED: Methods = &[
     }),
     ("__iter__", |a| {
         let this = a[0];
-        let class = if this.kind() == Type::List { Type::ListIterator } else { Type::TupleIterator };
+        let class =
+            if this.kind() == Type::List { Type::ListIterator } else { Type::TupleIterator };
         indexed(class, move |index| Ok(this.sequence().get(index).copied()))
     }),
     ("__contains__ _", |a| ok(find(a[0].sequence(), a[1])?.is_some())),
@@ -316,7 +319,9 @@ pub const METHODS: Methods = &[
         this(a).clear();
         ok(a.get(1).map_or(Ok(()), |items| this(a).extend(items))?)
     }),
-    ("__repr__", |a| repr_once(a[0], "[...]", || Ok(format!("[{}]", repr_items(a[0].sequence())?)))),
+    ("__repr__", |a| {
+        repr_once(a[0], "[...]", || Ok(format!("[{}]", repr_items(a[0].sequence())?)))
+    }),
     ("__setitem__ _ _", |a| match a[1].as_slice() {
         Some(slice) => ok(set_slice(this(a), &slice, a[2])?),
         None => {

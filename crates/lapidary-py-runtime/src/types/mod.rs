@@ -39,18 +39,29 @@ pub fn definition(ty: Type) -> (usize, &'static [Methods]) {
         Type::Tuple => {
             (size_of::<tuple::Tuple>(), &[SIZED, list::SHARED, list::ORDER, tuple::METHODS])
         }
-        Type::Str => (TEXT, &[SIZED, methods::SHARED, methods::ORDER, unicode::SHARED, unicode::STR]),
+        Type::Str => {
+            (TEXT, &[SIZED, methods::SHARED, methods::ORDER, unicode::SHARED, unicode::STR])
+        }
         Type::Bytes => {
             (TEXT, &[SIZED, methods::SHARED, methods::ORDER, unicode::SHARED, bytes::BYTES])
         }
         Type::ByteArray => (
             TEXT,
-            &[SIZED, methods::SHARED, methods::ORDER, unicode::SHARED, bytes::BYTES, bytes::MUTABLE],
+            &[
+                SIZED,
+                methods::SHARED,
+                methods::ORDER,
+                unicode::SHARED,
+                bytes::BYTES,
+                bytes::MUTABLE,
+            ],
         ),
         Type::Dict => (size_of::<Dict>(), &[SIZED, dict::METHODS]),
         Type::Set => (SET, &[SIZED, set::SHARED, set::ORDER, set::OPERATORS, set::MUTABLE]),
         Type::FrozenSet => (SET, &[SIZED, set::SHARED, set::ORDER, set::OPERATORS]),
-        Type::Keys | Type::Items => (0, &[views::SHARED, views::ORDER, views::OPERATORS, views::SET]),
+        Type::Keys | Type::Items => {
+            (0, &[views::SHARED, views::ORDER, views::OPERATORS, views::SET])
+        }
         Type::Values => (0, &[views::SHARED]),
         Type::MappingProxy => (0, &[views::PROXY]),
         Type::Range => (0, &[range::METHODS]),

@@ -51,7 +51,9 @@ pub const OBJECT: Methods = &[
     ("__str__", |a| repr(a[0])),
     ("__format__ _", |a| match a[1].expect_str("__format__() argument")? {
         "" => to_str(a[0]),
-        _ => fail!(TypeError, "unsupported format string passed to {}.__format__", a[0].type_name()),
+        _ => {
+            fail!(TypeError, "unsupported format string passed to {}.__format__", a[0].type_name())
+        }
     }),
     ("__hash__", |a| ok(hash_identity(a[0]))),
     ("__getattribute__ _", |a| {

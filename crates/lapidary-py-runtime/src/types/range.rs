@@ -21,7 +21,8 @@ pub fn count(start: Value, stop: Value, step: Value) -> Outcome {
         [_, _, Some(0)] => fail!(ValueError, "range() arg 3 must not be zero"),
         [Some(start), Some(stop), Some(step)] => {
             let distance = ((stop - start) * step.signum()).max(0) as u64;
-            ok(if step.abs() == 1 { distance } else { distance.div_ceil(step.unsigned_abs()) } as i64)
+            ok(if step.abs() == 1 { distance } else { distance.div_ceil(step.unsigned_abs()) }
+                as i64)
         }
         _ => {
             let negated = binary(FloorDiv, binary(Sub, start, stop)?, step)?;
@@ -56,7 +57,10 @@ impl Ref<Range> {
             return indexed(Type::RangeIterator, move |index| Ok(small_item(self, index)));
         }
         indexed(Type::RangeIterator, move |index| {
-            int::order(index.into(), self.count).is_lt().then(|| self.at_index(index.into())).transpose()
+            int::order(index.into(), self.count)
+                .is_lt()
+                .then(|| self.at_index(index.into()))
+                .transpose()
         })
     }
 
@@ -80,7 +84,8 @@ impl Ref<Range> {
 
     /// What equal ranges have in common.
     fn identity(self) -> Value {
-        let unless = |least, part| if self.count.small().is_some_and(|it| it < least) { NONE } else { part };
+        let unless =
+            |least, part| if self.count.small().is_some_and(|it| it < least) { NONE } else { part };
         tuple(&[self.count, unless(1, self.start), unless(2, self.step)])
     }
 }
@@ -92,7 +97,11 @@ fn get_item(a: Args) -> Outcome {
         let (start, stop) = (this.at_index(span.start.into())?, this.at_index(span.stop.into())?);
         return ok(new(start, stop, binary(Mul, this.step, span.step.into())?)?);
     } else if !a[1].has_index() {
-        return fail!(TypeError, "range indices must be integers or slices, not {}", a[1].type_name());
+        return fail!(
+            TypeError,
+            "range indices must be integers or slices, not {}",
+            a[1].type_name()
+        );
     }
     let index = a[1].to_int()?;
     let index = if index.is_negative() { binary(Add, index, this.count)? } else { index };
@@ -105,7 +114,9 @@ fn get_item(a: Args) -> Outcome {
 pub const METHODS: Methods = &[
     ("__new__ _ _? _?", |a| match a.get(2) {
         None => ok(new(0.into(), a[1].to_int()?, 1.into())?),
-        Some(stop) => ok(new(a[1].to_int()?, stop.to_int()?, a.get(3).map_or(ok(1), Value::to_int)?)?),
+        Some(stop) => {
+            ok(new(a[1].to_int()?, stop.to_int()?, a.get(3).map_or(ok(1), Value::to_int)?)?)
+        }
     }),
     ("@start", |a| Ok(a.this::<Range>().start)),
     ("@stop", |a| Ok(a.this::<Range>().stop)),

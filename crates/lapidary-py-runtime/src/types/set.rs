@@ -58,7 +58,11 @@ impl Ref<Set> {
 
     /// The slot of the key that `matches`, or else the one that it would go into.
     #[inline(always)]
-    fn search(self, hash: i64, matches: impl Fn(Value) -> Outcome<bool>) -> Outcome<(Ref<Slot>, bool)> {
+    fn search(
+        self,
+        hash: i64,
+        matches: impl Fn(Value) -> Outcome<bool>,
+    ) -> Outcome<(Ref<Slot>, bool)> {
         let (mut index, mut rest, mut vacated) = (hash as usize, hash as usize, None);
         loop {
             let (slots, first) = (self.slots, index & self.mask);
@@ -136,12 +140,15 @@ impl Ref<Set> {
 
     fn update(self, items: Value) -> Outcome<()> {
         let other = as_set(items);
-        let more = other.map(|it| it.len).or(items.is(Type::Dict).then(|| items.cast::<Dict>().len));
+        let more =
+            other.map(|it| it.len).or(items.is(Type::Dict).then(|| items.cast::<Dict>().len));
         if let Some(more) = more.filter(|more| (self.filled + more) * 5 >= self.mask * 3) {
             self.resize((self.len + more) * 2);
         }
         match other {
-            Some(other) if self.filled == 0 && self.mask == other.mask && other.filled == other.len => {
+            Some(other)
+                if self.filled == 0 && self.mask == other.mask && other.filled == other.len =>
+            {
                 for index in 0..=other.mask {
                     let Slot { key, hash } = *other.slot(index);
                     key.into_iter().for_each(|key| self.fill(self.slot(index), key, hash));
@@ -171,7 +178,9 @@ impl Ref<Set> {
     fn combine(self, op: Binary, other: Value) -> Outcome<Self> {
         let class = self.plain_class();
         match (op, as_set(other)) {
-            (Binary::And, Some(other)) if other.len > self.len => other.select(self.value(), class, true),
+            (Binary::And, Some(other)) if other.len > self.len => {
+                other.select(self.value(), class, true)
+            }
             (Binary::And, _) => self.select(other, class, true),
             (Binary::Sub, Some(other)) if self.len / 4 <= other.len => {
                 other.select(self.value(), class, false)
@@ -258,7 +267,9 @@ pub const OPERATORS: Methods = arithmetic!(
 );
 
 pub const SHARED: Methods = &[
-    ("__new__ _?", |a| ok(a.get(1).map_or(Ok(Set::new(a.class())), |it| Set::of(a.class(), it))?)),
+    ("__new__ _?", |a| {
+        ok(a.get(1).map_or(Ok(Set::new(a.class())), |it| Set::of(a.class(), it))?)
+    }),
     ("__hash__", |a| ok(this(a).frozen_hash())),
     ("__contains__ _", |a| ok(this(a).has(a[1])?)),
     ("__iter__", |a| {
@@ -268,7 +279,8 @@ pub const SHARED: Methods = &[
             if set.len != len {
                 return fail!(RuntimeError, "Set changed size during iteration");
             }
-            let found = (start..=set.mask).find(|&at| set.slot(at).key.is_some_and(|it| it != ABSENT));
+            let found =
+                (start..=set.mask).find(|&at| set.slot(at).key.is_some_and(|it| it != ABSENT));
             position = found.map(|at| at + 1);
             Ok(found.and_then(|at| set.slot(at).key))
         })

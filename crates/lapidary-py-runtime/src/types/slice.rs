@@ -41,7 +41,10 @@ impl Span {
             return Ok(());
         }
         let count = self.count;
-        fail!(ValueError, "attempt to assign {what} of size {found} to extended slice of size {count}")
+        fail!(
+            ValueError,
+            "attempt to assign {what} of size {found} to extended slice of size {count}"
+        )
     }
 }
 
@@ -51,7 +54,9 @@ pub fn bound(value: Value) -> Outcome<Option<i64>> {
         Some(number) => Ok(Some(number)),
         None if value == NONE => Ok(None),
         None if value.has_index() => value.clamped_index().map(Some),
-        None => fail!(TypeError, "slice indices must be integers or None or have an __index__ method"),
+        None => {
+            fail!(TypeError, "slice indices must be integers or None or have an __index__ method")
+        }
     }
 }
 
@@ -72,7 +77,11 @@ impl Slice {
         let start = bound(self.bounds[0])?.map_or(if step < 0 { most } else { least }, place);
         let stop = bound(self.bounds[1])?.map_or(if step < 0 { least } else { most }, place);
         let distance = ((stop - start) * step.signum()).max(0) as usize;
-        let count = if step.abs() == 1 { distance } else { distance.div_ceil(step.unsigned_abs() as usize) };
+        let count = if step.abs() == 1 {
+            distance
+        } else {
+            distance.div_ceil(step.unsigned_abs() as usize)
+        };
         Ok(Span { start, stop, step, count })
     }
 }
@@ -91,7 +100,11 @@ pub fn position(key: Value, len: usize, what: &str) -> Outcome<usize> {
         None => convert(key, what)?,
     };
     let position = if index < 0 { index + len as i64 } else { index } as usize;
-    if position < len { Ok(position) } else { fail!(IndexError, "{}", format!("{what} index out of range").trim()) }
+    if position < len {
+        Ok(position)
+    } else {
+        fail!(IndexError, "{}", format!("{what} index out of range").trim())
+    }
 }
 
 #[cold]

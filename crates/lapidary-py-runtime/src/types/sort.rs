@@ -13,7 +13,8 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     let key = a.keyword("key").and_then(Value::unless_none);
     let reverse = a.keyword("reverse").map_or(Ok(0), Value::index)? != 0;
     if key.is_none() && list.slice().iter().all(|item| item.small().is_some()) {
-        list.slice_mut().sort_unstable_by_key(|item| item.bits() ^ u64::from(reverse).wrapping_neg());
+        list.slice_mut()
+            .sort_unstable_by_key(|item| item.bits() ^ u64::from(reverse).wrapping_neg());
         return Ok(());
     }
     let (count, flat) = (list.len, List::with_capacity(2 * list.len));
@@ -84,7 +85,8 @@ fn insertion_sort(pairs: &mut [Pair]) -> Outcome<()> {
         let (mut low, mut high, pair) = (0, end, pairs[end]);
         while low < high {
             let middle = low + (high - low) / 2;
-            (low, high) = if precedes(pair, pairs[middle])? { (low, middle) } else { (middle + 1, high) };
+            (low, high) =
+                if precedes(pair, pairs[middle])? { (low, middle) } else { (middle + 1, high) };
         }
         pairs.copy_within(low..end, low + 1);
         pairs[low] = pair;

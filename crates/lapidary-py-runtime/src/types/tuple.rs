@@ -20,7 +20,8 @@ pub fn tuple(items: &[Value]) -> Value {
 /// The iterator must not allocate.
 #[inline]
 pub fn tuple_of(items: impl ExactSizeIterator<Item = Value>) -> Value {
-    let header = Tuple { shape: Type::Tuple.shape(), len: items.len(), items: std::ptr::null_mut() };
+    let header =
+        Tuple { shape: Type::Tuple.shape(), len: items.len(), items: std::ptr::null_mut() };
     let mut made = Ref::with_room(header, offset::TUPLE_ITEMS + 8 * items.len());
     made.items = made.field::<Value>(offset::TUPLE_ITEMS).address();
     items.enumerate().for_each(|(index, item)| *made.field(offset::TUPLE_ITEMS + 8 * index) = item);

@@ -55,10 +55,14 @@ fn as_set(items: Value) -> Outcome {
 }
 
 pub const SET: Methods = &[
-    ("__contains__ _", |a| match (a[0].kind(), a[1].items().filter(|_| a[1].kind() == Type::Tuple)) {
-        (Type::Keys, _) => ok(viewed(a[0]).get(a[1])?.is_some()),
-        (_, Some(&[key, value])) => ok(viewed(a[0]).get(key)?.map_or(Ok(false), |it| equal(it, value))?),
-        _ => Ok(FALSE),
+    ("__contains__ _", |a| {
+        match (a[0].kind(), a[1].items().filter(|_| a[1].kind() == Type::Tuple)) {
+            (Type::Keys, _) => ok(viewed(a[0]).get(a[1])?.is_some()),
+            (_, Some(&[key, value])) => {
+                ok(viewed(a[0]).get(key)?.map_or(Ok(false), |it| equal(it, value))?)
+            }
+            _ => Ok(FALSE),
+        }
     }),
     ("isdisjoint _", |a| call_method(as_set(a[0])?, "isdisjoint", &[a[1]])),
 ];
@@ -72,7 +76,8 @@ pub const OPERATORS: Methods = arithmetic!(
 );
 
 pub const ORDER: Methods = comparisons!(|op, left, right: Value| match right.kind() {
-    Type::Set | Type::FrozenSet | Type::Keys | Type::Items => super::set::compare_any(op, left, right),
+    Type::Set | Type::FrozenSet | Type::Keys | Type::Items =>
+        super::set::compare_any(op, left, right),
     _ => Ok(NOT_IMPLEMENTED),
 });
 

@@ -34,8 +34,7 @@ fn defined_name(stmt: &Stmt) -> Option<&str> {
 /// What is left of a module for a program that mentions only some words.
 fn needed(body: &[Stmt], survey: &Survey, is_class: bool) -> Vec<Stmt> {
     let keeps_all = survey.imports_all && !is_class
-        || ["getattr", "hasattr", "dir"].iter().any(|&word| survey.words.contains(word))
-            && is_class;
+        || ["getattr", "hasattr", "dir", "vars"].iter().any(|&word| survey.words.contains(word));
     let is_needed =
         |stmt: &&Stmt| keeps_all || defined_name(stmt).is_none_or(|it| survey.words.contains(it));
     let mut kept: Vec<Stmt> = body.iter().filter(is_needed).cloned().collect();
