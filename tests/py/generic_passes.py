@@ -16,19 +16,24 @@
 # CHECK-DAG: phi double
 # CHECK-DAG: fmul double {{.*}}, 2.500000e-01
 STEP = 0.25
+last = None
 
 
 def split(n):
-    return n * STEP, n
+    global last
+    last = n
+    return last * STEP, n
 
 
 def total(limit):
     result = 0.0
     for n in range(limit):
+        if n < 2 and n < 5:
+            continue
         part, whole = split(n)
         result += part / (whole + 1) * whole
     return result
 
 
 job = total
-print(job, [job][0](10), split)
+print(job, [job][0](10), split, last)
