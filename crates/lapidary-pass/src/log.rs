@@ -37,6 +37,8 @@ pub struct Details {
     pub origins: Vec<u32>,
     /// Texts of any number of lines, each after its title.
     pub texts: Vec<(String, String)>,
+    /// The loops as they were, which only a report shows, beside the texts.
+    pub before: Option<String>,
 }
 
 impl Details {
@@ -52,7 +54,7 @@ impl Details {
         self
     }
 
-    /// Adds a text, such as the loops "before" or "after". A report sets the texts side by side.
+    /// Adds a text, such as the new loops. A report sets the texts side by side.
     pub fn with_text(mut self, title: impl Into<String>, text: impl Into<String>) -> Self {
         self.texts.push((title.into(), text.into()));
         self

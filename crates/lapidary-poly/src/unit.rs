@@ -1,6 +1,6 @@
 //! Static control parts as units.
 
-use lapidary_ir::{Block, Body, Op, Stamp, Value};
+use lapidary_ir::{Block, Body, Op, Stamp, Symbols, Value};
 use lapidary_pass::{Details, FunctionScope, Ir, PassContext, Unit};
 
 use crate::build::Model;
@@ -8,6 +8,9 @@ use crate::detect::Region;
 use crate::guard::Entry;
 use crate::model::{ArrayId, Scop};
 use crate::program::Program;
+
+/// The most operations that isl may spend on showing the old loops.
+const TEXT_BUDGET: u64 = 1_000_000;
 
 /// The context of a pass on a [`ScopUnit`].
 pub type ScopContext<'a> = PassContext<'a, ScopUnit>;
@@ -24,6 +27,8 @@ pub struct ScopUnit {
     scop: Scop,
     /// The new loops, once they are chosen.
     pub(crate) program: Option<Program>,
+    /// The loops as they were found, if remarks are on.
+    before: Option<String>,
     edits: u32,
     is_abandoned: bool,
     pub(crate) cache: crate::api::Cache,
@@ -43,7 +48,7 @@ pub(crate) struct Versioned {
 
 impl ScopUnit {
     pub(crate) fn new(body: Body, region: Region, Model { scop, entry, nests }: Model) -> Self {
-        let (program, edits, is_abandoned, cache) = Default::default();
+        let (program, before, edits, is_abandoned, cache) = Default::default();
         Self {
             body,
             anchor: nests[0],
@@ -52,6 +57,7 @@ impl ScopUnit {
             nests,
             scop,
             program,
+            before,
             edits,
             is_abandoned,
             cache,
@@ -60,7 +66,16 @@ impl ScopUnit {
 
     /// What ties a remark to all the loops of the region.
     pub(crate) fn details(&self) -> Details {
-        Details::default().with_ops(&self.body, self.nests.iter().copied())
+        let mut details = Details::default().with_ops(&self.body, self.nests.iter().copied());
+        details.before.clone_from(&self.before);
+        details.with_blocks(self.region.blocks(&self.body))
+    }
+
+    /// Keeps the text of the loops for remarks, before any pass changes the model.
+    pub(crate) fn describe_loops(&mut self, symbols: &Symbols) {
+        let scop = &self.scop;
+        let program = scop.isl.within(TEXT_BUDGET, || Program::of_source(scop));
+        self.before = program.ok().map(|program| program.print(scop, &self.body, symbols));
     }
 
     #[doc(hidden)]

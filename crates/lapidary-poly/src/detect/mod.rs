@@ -66,6 +66,19 @@ impl EachScop {
     }
 }
 
+impl Region {
+    pub(crate) fn blocks(&self, body: &Body) -> Vec<Block> {
+        match self {
+            Self::Blocks(stretch) => stretch.blocks.clone(),
+            Self::Ops(ops) => {
+                let regions =
+                    ops.iter().filter(|&&op| body.is_live(op)).flat_map(|&op| body.regions(op));
+                regions.flat_map(|&it| body.blocks_within(it)).collect()
+            }
+        }
+    }
+}
+
 impl Pass for EachScop {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         let mut next = self.finder(body, cx);
@@ -73,6 +86,9 @@ impl Pass for EachScop {
             cx.count(REGIONS);
             cx.add(LOOPS, model.scop.loops.len());
             let mut unit = ScopUnit::new(body.take(), region, model);
+            if cx.settings().remarks {
+                unit.describe_loops(cx.symbols());
+            }
             let outcome = self.pipeline.run(&mut unit, &mut cx.enter_part());
             *body = unit.body;
             outcome?;
@@ -93,15 +109,7 @@ impl Nest<Body> for EachScop {
 pub fn blocks_of_regions(body: &mut Body, cx: &mut PassContext) -> Vec<Vec<Block>> {
     let options = EachScop::default();
     let mut next = options.finder(body, cx);
-    let blocks = |region| match region {
-        Region::Blocks(stretch) => stretch.blocks,
-        Region::Ops(ops) => ops
-            .iter()
-            .flat_map(|&op| body.regions(op))
-            .flat_map(|&it| body.blocks_within(it))
-            .collect(),
-    };
-    std::iter::from_fn(|| Some(next(body, cx)?.0)).map(blocks).collect()
+    std::iter::from_fn(|| Some(next(body, cx)?.0.blocks(body))).collect()
 }
 
 /// Says why a loop is in no region. Without an obstacle, it was not worth one.

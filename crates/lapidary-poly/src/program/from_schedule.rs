@@ -1,8 +1,11 @@
 //! The program that runs an isl schedule.
 
-use lapidary_isl::{Ast, AstBuild, Error, Result, Schedule, Setting};
+use lapidary_isl::{Ast, AstBuild, Error, Expr, Result, Schedule, Setting};
 
-use super::{Jam, Linear, Loop, Program, Run, Sharing, Step, counter_name, temporaries_of};
+use super::linear::substitute;
+use super::{
+    Jam, Linear, Loop, Program, Run, Sharing, Step, all_runs, counter_name, temporaries_of,
+};
 use crate::model::Scop;
 
 /// The marks that apply to the next loop.
@@ -24,6 +27,43 @@ impl Program {
         let mut steps = Vec::new();
         convert(scop, &runs.collect::<Result<Vec<_>>>()?, ast, Marks::default(), &mut steps)?;
         Ok(Self { steps, temporaries: temporaries_of(scop)?, ..Self::default() })
+    }
+
+    /// The loops of the source, with its names for their counters. It is only for people to read.
+    pub(crate) fn of_source(scop: &Scop) -> Result<Self> {
+        let mut program = Self::of_schedule(scop, &scop.source_order())?;
+        name_counters(scop, &mut program.steps, &mut Vec::new());
+        Ok(program)
+    }
+}
+
+/// `names` has isl's iterators of the loops around the steps, each with its new name.
+fn name_counters(scop: &Scop, steps: &mut [Step], names: &mut Vec<(String, Linear)>) {
+    let renamed = |expr: &Expr, names: &[(String, Linear)]| {
+        names.iter().fold(expr.clone(), |expr, (old, new)| substitute(&expr, old, new))
+    };
+    for step in steps {
+        match step {
+            Step::Loop(it) => {
+                let around =
+                    all_runs(&it.body).next().map(|run| &scop.statements[run.statement].loops);
+                let source =
+                    around.zip(depth_of(&it.iterator)).and_then(|(all, depth)| all.get(depth));
+                let name = source.map(|&source| &scop.loops[source].counter);
+                let name =
+                    name.filter(|name| depth_of(name).is_none()).unwrap_or(&it.iterator).clone();
+                (it.first, it.last) = (renamed(&it.first, names), renamed(&it.last, names));
+                names.push((std::mem::replace(&mut it.iterator, name), Linear::name(&it.iterator)));
+                name_counters(scop, &mut it.body, names);
+                names.pop();
+            }
+            Step::If(condition, then, otherwise) => {
+                *condition = renamed(condition, names);
+                name_counters(scop, then, names);
+                name_counters(scop, otherwise, names);
+            }
+            Step::Run(run) => names.iter().for_each(|(old, new)| *run = run.substitute(old, new)),
+        }
     }
 }
 

@@ -104,7 +104,7 @@ impl Linear {
 }
 
 /// A copy of an expression in which `name` is `meaning`.
-fn substitute(expr: &Expr, name: &str, meaning: &Linear) -> Expr {
+pub(super) fn substitute(expr: &Expr, name: &str, meaning: &Linear) -> Expr {
     expr.substitute(&|own| (own == name).then(|| meaning.to_expr()))
 }
 

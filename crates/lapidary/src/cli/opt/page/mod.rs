@@ -95,7 +95,10 @@ impl Page {
                     column
                 ]));
                 if remark.details != Default::default() {
-                    let (remark, texts) = (remarks.len() - 1, &remark.details.texts);
+                    let before = remark.details.before.iter().map(|text| ("old loops", &**text));
+                    let texts =
+                        remark.details.texts.iter().map(|(title, text)| (&**title, &**text));
+                    let (remark, texts) = (remarks.len() - 1, Vec::from_iter(before.chain(texts)));
                     marked
                         .push(json!({ "remark": remark, "blocks": noted.blocks, "texts": texts }));
                 }
