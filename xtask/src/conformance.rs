@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Stop after the round trip
     #[arg(long)]
     no_optimize: bool,
+    /// Instead, count the files in which Polly models a region, and those of them in which we do
+    #[arg(long)]
+    scops: bool,
     #[command(flatten)]
     profile: Profile,
 }
@@ -39,6 +42,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     ensure!(!sets.is_empty(), "no file to check under {}", arguments.corpus.display());
     let lapidary = Lapidary::build(arguments.profile)?;
+    if arguments.scops {
+        return crate::scops::compare(
+            &lapidary,
+            &find_files(&arguments.corpus, "ll", &arguments.filters)?,
+        );
+    }
     let mut outcome = Ok(());
     for (format, percent, files) in sets {
         println!("{format}:");

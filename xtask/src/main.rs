@@ -9,6 +9,7 @@ mod packages;
 mod programs;
 mod reference;
 mod refinement;
+mod scops;
 mod test;
 mod verdict;
 mod workspace;

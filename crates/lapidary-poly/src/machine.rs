@@ -22,7 +22,12 @@ impl Machine {
         let key = ir.name("prefer-vector-width");
         let wish = NamedAttr { key, quoted: true, value: Attr::String(ir.name("512")) };
         let widest = if ir.has_attr(attrs, key) { attrs } else { ir.with_entry(attrs, wish) };
-        let [usual, widest] = [attrs, widest].map(|attrs| target.vector_shape(ir, attrs));
+        // MLIR names no processor, and leaves vectors to whatever compiles it.
+        let unknown = VectorShape { bits: 256, registers: 16, masks: false, is_complete: true };
+        let [usual, widest] = [attrs, widest].map(|attrs| match body.spelling() {
+            Spelling::Llvm => target.vector_shape(ir, attrs),
+            Spelling::Mlir => Some(unknown),
+        });
         // Processors with 512-bit vectors have at least a mebibyte in the second level.
         let second = if widest.is_some_and(|it| it.bits == 512) { 1024 } else { 512 };
         let cache =

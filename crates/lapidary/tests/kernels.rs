@@ -15,6 +15,9 @@ use libtest_mimic::{Arguments, Trial};
 /// Empty, tiny and odd sizes, as the harness takes them.
 const SMALL_SIZES: [&str; 6] = ["0", "1", "2", "4", "7 5 9 6 8", "13 17 11 19 14"];
 
+/// The pitfalls that must be optimized. The others need only come out right.
+const WHOLE_PITFALLS: [&str; 5] = ["09", "10", "12", "13", "14"];
+
 fn main() -> ExitCode {
     let workshop = Arc::new(Workshop::new().expect("the harness compiles"));
     let mut trials = Vec::new();
@@ -24,19 +27,28 @@ fn main() -> ExitCode {
     for (set, label, percent) in sets {
         for kernel in set.kernels().expect("the kernels can be listed") {
             let workshop = workshop.clone();
+            let is_whole =
+                label != "pitfalls" || WHOLE_PITFALLS.iter().any(|it| kernel.name.starts_with(it));
             trials.push(Trial::test(format!("kernels/{label}/{}", kernel.name), move || {
-                check(&workshop, &kernel, percent).map_err(|error| format!("{error:#}").into())
+                check(&workshop, &kernel, percent, is_whole)
+                    .map_err(|error| format!("{error:#}").into())
             }));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn check(workshop: &Workshop, kernel: &Kernel, percent: u32) -> Result<()> {
+fn check(workshop: &Workshop, kernel: &Kernel, percent: u32, is_whole: bool) -> Result<()> {
     let subject = Subject::new(workshop, kernel, percent)?;
     subject.optimize(Sizes::Runtime, &[])?;
     if kernel.language.is_clangs() {
         subject.optimize(Sizes::Percent(percent), &[])?;
+    }
+    if is_whole {
+        subject.check_whole(Sizes::Runtime)?;
+        if kernel.language.is_clangs() {
+            subject.check_whole(Sizes::Percent(percent))?;
+        }
     }
     Ok(())
 }
@@ -55,6 +67,30 @@ impl<'a> Subject<'a> {
         let options = options(kernel, Sizes::Runtime);
         let reference = workshop.build(kernel, Compiler::Reference, options)?;
         Ok(Self { workshop, kernel, reference, percent })
+    }
+
+    /// Requires that all loops of the kernel are in one model, and that its entry test passes.
+    fn check_whole(&self, sizes: Sizes) -> Result<()> {
+        // That kernel is meant to fail its test in a second call.
+        let throws = self.kernel.name.starts_with("12");
+        let aborts = format!("-polly-abort-on-fallback={}", !throws);
+        let flags =
+            ["-polly-optimizer=none", "--remarks=scop,prune-unprofitable,ast,codegen", &aborts];
+        let lapidary = Compiler::Lapidary(Path::new(env!("CARGO_BIN_EXE_lapidary")), &flags);
+        let built = self.workshop.build(self.kernel, lapidary, options(self.kernel, sizes))?;
+        // One kernel has its nests in a method, which stays a function of its own.
+        let function = if self.kernel.name == "class-stencil" { "4stepE" } else { "kernel'" };
+        let is_kernels = |line: &&str| line.contains(function);
+        let remarks: Vec<&str> = built.remarks.lines().filter(is_kernels).collect();
+        ensure!(
+            matches!(remarks[..], [only] if only.contains("new loops")),
+            "built with {sizes:?}, it is not one region:\n{}",
+            built.remarks
+        );
+        let largest = format!("{}%", self.percent);
+        let found = built.hashes(if sizes == Sizes::Runtime { &largest } else { "" })?;
+        ensure!(found == self.reference.hashes(&largest)?, "its model computes something else");
+        Ok(())
     }
 
     /// Builds with `-O3` and these flags of `lapidary opt`, requires the reference's output at

@@ -151,7 +151,10 @@ impl Affine<'_> {
         let mut predicate = self.body.flags(op).int_predicate();
         let roots = [self.form(sides[0], op)?.root, self.form(sides[1], op)?.root];
         if roots[0] != roots[1] || matches!(roots[0], Some(super::Root::Row(_))) {
-            return Err(Obstacle::new(op, "it compares pointers that may lie in different arrays"));
+            return Err(Obstacle::new(
+                op,
+                "it compares pointers that may lie in different arrays; count with an integer",
+            ));
         }
         if self.width(sides[0]) == Some(1) && !predicate.is_equality() {
             return Err(Obstacle::new(op, "it orders truth values"));

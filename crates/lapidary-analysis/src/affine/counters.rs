@@ -6,7 +6,7 @@ use super::values::{Form, merge};
 use super::{Affine, Atom, Counter, Goal, Obstacle, Polynomial, Test};
 
 /// How many ops may lie between a variable and its next value.
-const MAX_STEPS: u32 = 12;
+pub(super) const MAX_STEPS: u32 = 24;
 
 impl Affine<'_> {
     /// Chooses the counter of a loop, and describes the arguments of its first part.
@@ -18,7 +18,14 @@ impl Affine<'_> {
             |&it: &Value| outline.resolve(body, it) == it && self.invariant_of(it).is_none();
         let args: Vec<Value> = args.iter().copied().filter(varies).collect();
         for &arg in &args {
-            let reason = "it comes from a variable that does not change by the same amount in each iteration";
+            let reason = match body.cx().address_space(body.ty(arg)) {
+                Some(_) => {
+                    "it comes from a pointer that does not move by the same amount in each iteration; if two arrays swap, write out both steps"
+                }
+                None => {
+                    "it comes from a variable that does not grow by the same amount in each iteration; compute it from the counters"
+                }
+            };
             self.forms.insert(arg, Err(Obstacle::new(op, reason)));
         }
         let stepped = args.iter().filter_map(|&arg| Some((arg, self.start_and_step(arg, of)?)));
@@ -91,7 +98,7 @@ impl Affine<'_> {
                 let step = self.step(arg, value, of, &mut { MAX_STEPS });
                 step.or_else(|| self.only_step(arg, of))?
             } else {
-                self.form(value, op).ok()?
+                self.form(value, op).map_err(|it| self.forms.insert(arg, Err(it))).ok()?
             };
             let side: &mut Option<Form> = &mut sides[usize::from(repeats)];
             if let Some(other) = side.take() {
@@ -130,27 +137,26 @@ impl Affine<'_> {
     }
 
     /// What is added to `arg` to give `next`, if that is the same in each iteration.
-    fn step(&mut self, arg: Value, next: Value, of: usize, fuel: &mut u32) -> Option<Form> {
+    pub(super) fn step(
+        &mut self,
+        arg: Value,
+        next: Value,
+        of: usize,
+        fuel: &mut u32,
+    ) -> Option<Form> {
         let (body, next) = (self.body, self.outline.resolve(self.body, next));
         if next == arg {
             return Some(Form { root: None, sum: 0.into(), is_exact: true, fits: Vec::new() });
         }
         *fuel = fuel.checked_sub(1)?;
-        let home = self
-            .outline
-            .home(body, next)
-            .filter(|&it| self.outline.parts[it].within == Some(of))?;
+        let home =
+            self.outline.home(body, next).filter(|&it| self.outline.is_within(it, Some(of)))?;
         let Some(op) = body.defining_op(next).filter(|&op| body.regions(op).is_empty()) else {
-            self.outline.loop_headed_by(home).is_none().then_some(())?;
-            let steps =
-                self.outline.incoming(next).into_iter().map(|it| self.step(arg, it.1, of, fuel));
-            let mut steps = steps.collect::<Option<Vec<Form>>>()?.into_iter();
-            let first = steps.next()?;
-            return steps.try_fold(first, |mut all, next| {
-                all.is_exact &= next.is_exact;
-                merge(&mut all.fits, next.fits);
-                (all.sum == next.sum).then_some(all)
-            });
+            return match self.outline.loop_headed_by(home) {
+                Some(inner) if inner == of => None,
+                Some(inner) => self.step_through(arg, next, [of, inner], fuel),
+                None => self.step_at_join(arg, next, of, fuel),
+            };
         };
         let (opcode, operands) = (body.opcode(op), body.operands(op));
         let (rest, added) = match (opcode, operands) {
@@ -164,6 +170,18 @@ impl Affine<'_> {
                 let (rest, added) = if is_swapped { (right, left) } else { (left, right) };
                 (rest, self.steady_form(added, of, op)?)
             }
+            (Opcode::SEXT | Opcode::ZEXT | Opcode::TRUNC, &[rest])
+                if self.width(rest).min(self.width(next)) >= self.width(arg) =>
+            {
+                let total = self.step(arg, rest, of, fuel)?;
+                let keeps = opcode == Opcode::SEXT
+                    || body.flags(op).contains(if opcode == Opcode::ZEXT {
+                        Flags::NNEG
+                    } else {
+                        Flags::NSW
+                    });
+                return Some(Form { is_exact: total.is_exact && keeps, ..total });
+            }
             _ => return None,
         };
         let mut total = self.step(arg, rest, of, fuel)?;
@@ -174,6 +192,45 @@ impl Affine<'_> {
         total.sum =
             if opcode == Opcode::SUB { total.sum - added.sum } else { total.sum + added.sum };
         Some(total)
+    }
+
+    /// The step up to an argument of an inner loop, as it is in the last iteration of that.
+    fn step_through(
+        &mut self,
+        arg: Value,
+        next: Value,
+        [of, inner]: [usize; 2],
+        fuel: &mut u32,
+    ) -> Option<Form> {
+        let [(_, first), _] = self.outline.incoming(next)[..] else { return None };
+        let (mut total, gain) = (self.step(arg, first, of, fuel)?, self.gain(next, inner)?);
+        merge(&mut total.fits, gain.fits);
+        Some(Form { sum: total.sum + gain.sum, is_exact: total.is_exact && gain.is_exact, ..total })
+    }
+
+    /// The step up to where branches meet. A way around an inner loop is taken to be unused.
+    fn step_at_join(&mut self, arg: Value, next: Value, of: usize, fuel: &mut u32) -> Option<Form> {
+        let steps = self
+            .outline
+            .incoming(next)
+            .into_iter()
+            .map(|it| Some((it.0, self.step(arg, it.1, of, fuel)?)));
+        let mut steps = steps.collect::<Option<Vec<_>>>()?;
+        steps.sort_by_key(|it| std::cmp::Reverse(self.outline.ways[it.0].from));
+        let mut steps = steps.into_iter();
+        let (main, first) = steps.next()?;
+        steps.try_fold(first, |mut all, (way, next)| {
+            if all.sum == next.sum {
+                all.is_exact &= next.is_exact;
+                merge(&mut all.fits, next.fits);
+            } else {
+                let looped = self.outline.ways[main].from;
+                let is_after_loop = (self.outline.ways[way].from..=looped)
+                    .any(|it| self.outline.loop_headed_by(it).is_some_and(|it| it > of));
+                merge(&mut all.fits, [self.avoiding(way).filter(|_| is_after_loop)?]);
+            }
+            Some(all)
+        })
     }
 
     fn steady_form(&mut self, value: Value, of: usize, at: Op) -> Option<Form> {

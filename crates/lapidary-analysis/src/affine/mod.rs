@@ -14,6 +14,7 @@ mod invariants;
 mod outline;
 mod places;
 mod polynomial;
+mod running;
 mod structured;
 mod values;
 

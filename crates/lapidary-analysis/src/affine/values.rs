@@ -481,7 +481,10 @@ impl Affine<'_> {
                 let condition = self.truth(condition, op, &mut fits)?;
                 let (then, otherwise) = (self.form(then, op)?, self.form(otherwise, op)?);
                 if then.root != otherwise.root {
-                    return Err(Obstacle::new(op, "it chooses between two arrays"));
+                    return Err(Obstacle::new(
+                        op,
+                        "it chooses between two arrays; give each its own loops or statement",
+                    ));
                 }
                 merge(&mut fits, then.fits.into_iter().chain(otherwise.fits));
                 let sum =
@@ -501,11 +504,14 @@ impl Affine<'_> {
             (O::LOAD | O::MEMREF_LOAD | O::AFFINE_LOAD, ..) => {
                 return Err(Obstacle::new(
                     op,
-                    "it is loaded from memory that may differ from one iteration to the next",
+                    "it is loaded from an element that differs or is written from one iteration to the next",
                 ));
             }
             (O::UDIV | O::SDIV | O::UREM | O::SREM, ..) => {
-                return Err(Obstacle::new(op, "it divides by a variable"));
+                return Err(Obstacle::new(
+                    op,
+                    "it divides by a variable; to wrap around, write `i + 1 < n ? i + 1 : 0`",
+                ));
             }
             _ => {
                 return Err(Obstacle::new(

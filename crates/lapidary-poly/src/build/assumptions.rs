@@ -249,8 +249,10 @@ impl Builder<'_> {
     fn always(&mut self, condition: &Condition, part: usize, stage: usize) -> Built<Expr> {
         let (operator, unit, parts) = match condition {
             Condition::NotNegative(number) => {
-                let [least, _] = self.extremes(number, part, stage)?;
-                return Ok(least.with(Binary::Ge, Expr::Int(0)));
+                // The constant may be the limit of a type, which is too large to compute with.
+                let [least, _] =
+                    self.extremes(&(number.clone() - number.constant()), part, stage)?;
+                return Ok(least.with(Binary::Ge, Expr::Int(-number.constant())));
             }
             Condition::Zero(number) => {
                 let both = [number.clone(), -number.clone()].map(Condition::NotNegative);

@@ -8,7 +8,7 @@ use super::hoisting::Safeguard;
 use super::numbers::{plus, times};
 use super::ranges::{added, scaled};
 use super::shapes::gcd;
-use super::{Builder, Built, refuse};
+use super::{Builder, Built, Stop, refuse};
 use crate::guard::{Extent, Rows, Test};
 use crate::survey::{Base, Touch};
 
@@ -94,6 +94,13 @@ impl Builder<'_> {
         for array in 0..self.groups.len() {
             let writers = self.writers_over(array, &ops);
             if let Some(writer) = writers.first() {
+                // The test would read as many rows as a bound says that may be overwritten at once.
+                if writer.row.is_some() {
+                    return Err(Stop::Unhoistable(
+                        id,
+                        "a store to a row may change this bound or pointer; copy it to a local variable before the loops",
+                    ));
+                }
                 let extents = [place.clone(), self.extent(array)?];
                 let stage = self.stage_of_array(array)?.max(self.stage([operands[0]]));
                 self.test_apart(extents, stage, writer.op)?;

@@ -16,8 +16,8 @@ use crate::guard::Recipe;
 use crate::model::{Array, InvariantId, Storage, Stride};
 use crate::survey::{Base, Touch};
 
-/// The shortest row that is believed without proof.
-const LEAST_LIKELY_ROW: i128 = 16;
+/// A row is believed without proof if it has room for this many steps of each counter in it.
+const LEAST_LIKELY_ROW: i128 = 8;
 
 /// One dimension of an array.
 #[derive(Clone)]
@@ -303,7 +303,8 @@ impl<'a> Builder<'a> {
             )?;
             let too_wide = self.wider_than(&values, &length.into())?;
             if too_wide.is_empty()?
-                || length >= LEAST_LIKELY_ROW
+                || coefficients(&inner.subscripts)
+                    .all(|it| it.constant().abs() * LEAST_LIKELY_ROW <= length)
                     && !self.wider_than(&values, &(length / 2).into())?.is_subset(&too_wide)?
             {
                 found.insert(0, inner);

@@ -31,6 +31,8 @@ pass! {
         pipeline: Pipeline<ScopUnit> = Pipeline::default(),
         /// Whether regions without a loop inside another are modelled too.
         process_unprofitable: bool = false,
+        /// Whether the program aborts where it would take the old loops, to show that it does not.
+        abort_on_fallback: bool = false,
         /// The most operations that isl may spend on building one model.
         budget: u64 = 1_000_000,
     }
@@ -82,7 +84,8 @@ impl Region {
 impl Pass for EachScop {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         let mut next = self.finder(body, cx);
-        while let Some((region, model)) = next(body, cx) {
+        while let Some((region, mut model)) = next(body, cx) {
+            model.entry.aborts = self.abort_on_fallback;
             cx.count(REGIONS);
             cx.add(LOOPS, model.scop.loops.len());
             let mut unit = ScopUnit::new(body.take(), region, model);
@@ -124,6 +127,13 @@ fn report(
     match obstacle {
         Some(Obstacle { op, reason }) if is_nest || options.process_unprofitable => {
             cx.add(REJECTED, usize::from(is_nest));
+            // Ops that passes have made or moved may have no line.
+            let line = body.location(op).and_then(|it| body.cx().describe_location(it));
+            let op = if line.is_none_or(|it| it.contains(":0:")) && body.location(of).is_some() {
+                of
+            } else {
+                op
+            };
             cx.detailed_remark(body, op, || {
                 (format!("not modelled: {reason}"), Details::default().with_ops(body, [of]))
             });

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod emit;
+mod memory;
 mod version;
 
 use lapidary_analysis::affine::Invariant;
@@ -73,6 +74,8 @@ pub(crate) struct Entry {
     pub(crate) tests: Vec<(usize, Test)>,
     /// The sources that may be computed only once the earlier tests have passed, in order.
     pub(crate) hoisted: Vec<usize>,
+    /// Whether the program aborts if a test fails.
+    pub(crate) aborts: bool,
     /// One for each invariant of the model.
     pub(crate) invariants: Vec<Recipe>,
     /// One for each value that is used after the region.

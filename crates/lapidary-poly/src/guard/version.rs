@@ -44,7 +44,11 @@ impl ScopUnit {
         let (fallback, rejoin) = (body.insert_block_after(head), body.insert_block_after(head));
         body.move_op(branch, Point::End(fallback));
         let end = append_jump(&mut body, head, self.anchor, rejoin, &[]);
-        let mut code = Code::before(body, symbols, end);
+        let mut code = Code::before(body, symbols, branch);
+        if self.entry.aborts {
+            code.call("abort", Type::VOID, &[]);
+        }
+        code.go_before(end);
         let (_, invariants) = write_test(&mut code, &self.entry, pays_if, Some(fallback));
 
         let (mut results, mut passed) = (Vec::new(), Vec::new());

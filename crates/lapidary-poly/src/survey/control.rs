@@ -54,10 +54,13 @@ impl Control {
                 let is_guarded = this.guards[from] != this.guards[each.parts.start];
                 if let Some(cause) = obstacles[way].as_ref().or(causes[from].filter(|_| is_guarded))
                 {
-                    let reason = format!(
-                        "the number of iterations is not known when a loop starts: {}",
-                        cause.reason
-                    );
+                    let what = match exits.len() {
+                        1 => "a loop bound is not affine",
+                        _ => {
+                            "a loop may stop early, as by `break` or `return`, on a test that is not affine"
+                        }
+                    };
+                    let reason = format!("{what}: {}", cause.reason);
                     return Err(Obstacle::new(cause.op, reason));
                 }
             }

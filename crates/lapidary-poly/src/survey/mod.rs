@@ -91,7 +91,7 @@ impl<'a> Survey<'a> {
 
     fn add_touch(&mut self, op: Op, is_write: bool) -> Result<Base, Obstacle> {
         let blame = |it: Obstacle| Obstacle {
-            reason: format!("an address is no affine function of the counters: {}", it.reason),
+            reason: format!("an address is not affine in the loop counters: {}", it.reason),
             ..it
         };
         let place = self.affine.place(op, is_write).map_err(blame)?;
