@@ -21,6 +21,8 @@ pub(super) struct Emitter<'a> {
     pub(super) buffers: BTreeMap<ArrayId, Buffer>,
     /// How many threads the buffers have room for, while no thread is started.
     pub(super) threads: Option<Value>,
+    /// The work from which threads are started.
+    pub(super) shared_work: i128,
     /// The elements that are kept out of their memory for now.
     pub(super) cells: BTreeMap<Reference, Cell>,
     /// What the current stretch of code has loaded or stored.

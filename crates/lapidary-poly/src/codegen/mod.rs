@@ -18,11 +18,12 @@ use lapidary_transforms::edit::intrinsics::Aligned;
 
 use self::code::Code;
 use self::emitter::{Cell, Emitter};
-pub(crate) use self::threads::LEAST_SHARED_WORK;
 use crate::detect::Region;
 use crate::machine::Machine;
 use crate::model::ArrayId;
-use crate::program::{Operations, Program, Reference, Step, all_loops, all_runs};
+use crate::program::{
+    LEAST_SHARED_WORK, Operations, Program, Reference, Step, all_loops, all_runs,
+};
 use crate::{ScopContext, ScopUnit};
 
 /// How many choices of one statement may need a branch.
@@ -138,6 +139,7 @@ fn generate(unit: &mut ScopUnit, cx: &mut ScopContext, program: &Program) -> Res
         invariants: versioned.invariants,
         buffers,
         threads: None,
+        shared_work: program.shared_work.unwrap_or(LEAST_SHARED_WORK),
         cells,
         known,
         together,

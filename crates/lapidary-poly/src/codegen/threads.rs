@@ -7,9 +7,6 @@ use lapidary_ir::{IntPredicate, Opcode, Type, Value};
 use super::emitter::Emitter;
 use crate::program::{Loop, Sharing, Step};
 
-/// How many statement instances, or vectors of them, make it worth waking other threads.
-pub(crate) const LEAST_SHARED_WORK: i128 = 40_000;
-
 /// The most threads that are started.
 const MOST_THREADS: i128 = 1024;
 
@@ -52,12 +49,12 @@ impl Emitter<'_> {
                     let count =
                         self.code.with_number(Opcode::UDIV, span, it.step * i128::from(lanes));
                     let count = self.code.with_number(Opcode::ADD, count, 1);
-                    let count = self.code.with_number(Opcode::SMIN, count, LEAST_SHARED_WORK);
+                    let count = self.code.with_number(Opcode::SMIN, count, self.shared_work);
                     self.code.binary(Opcode::MUL, count, each)
                 }
             };
             let total = self.code.binary(Opcode::ADD, total, work);
-            self.code.with_number(Opcode::SMIN, total, LEAST_SHARED_WORK)
+            self.code.with_number(Opcode::SMIN, total, self.shared_work)
         })
     }
 
@@ -70,7 +67,7 @@ impl Emitter<'_> {
     ) {
         let work = self.work(&[Loop::clone(it).into()]);
         let is_small =
-            self.code.compare(IntPredicate::Slt, work, self.code.number(LEAST_SHARED_WORK));
+            self.code.compare(IntPredicate::Slt, work, self.code.number(self.shared_work));
         let has_one = self.code.compare(IntPredicate::Sle, threads, self.code.number(1));
         let is_alone = self.code.op(Opcode::OR, Type::I1, &[is_small, has_one]);
         let runs = self.code.compare(IntPredicate::Sle, bounds[0], bounds[1]);

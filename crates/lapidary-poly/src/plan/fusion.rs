@@ -11,9 +11,6 @@ use super::order::Wish;
 use super::part::Part;
 use crate::program::{Linear, Reference, Step};
 
-/// How many iterations a shared strip has: a vector of the narrowest floating-point lanes.
-const STRIP: i128 = 16;
-
 /// How many statements one loop takes in, since each needs registers.
 const MOST_FUSED: usize = 24;
 
@@ -76,7 +73,7 @@ impl Planner<'_> {
         }
         let (part, form) = (&both.parts[both.dominant()], &axis[both.dominant()]);
         let is_long = match part.lead(form) {
-            Some(lead) => !self.is_short(part, lead, 4 * STRIP)?,
+            Some(lead) => !self.is_short(part, lead, 4 * self.lengths.rows)?,
             None => false,
         };
         let pays = !self.is_light && is_long && common >= Common::Row && both.depth() > 1;
@@ -172,7 +169,7 @@ impl Planner<'_> {
     pub(super) fn shared_strips(&mut self, nest: &Nest, axis: &Axis) -> Result<Vec<Step>> {
         self.note("fused in strips");
         let is_parallel = nest.is_parallel(self.solver, axis)?;
-        Ok(vec![self.open(nest, axis, STRIP, is_parallel, Self::arrange)?.into()])
+        Ok(vec![self.open(nest, axis, self.lengths.rows, is_parallel, Self::arrange)?.into()])
     }
 }
 

@@ -12,6 +12,7 @@ mod contract;
 mod edges;
 mod expand;
 mod fusion;
+mod lengths;
 mod marks;
 mod nest;
 mod order;
@@ -30,6 +31,7 @@ use lapidary_pass::{Pass, PassResult, pass};
 
 use self::contract::{Remains, contract};
 use self::expand::Expansion;
+use self::lengths::Lengths;
 use self::part::Part;
 use self::size::Size;
 use self::solver::Solver;
@@ -46,6 +48,8 @@ pass! {
     pub struct PlanLoops("plan") {
         /// Whether to share loops among threads.
         parallel: bool = false,
+        /// Whether to make tiles and thresholds tiny, so that a test on small arrays takes every path.
+        miniature: bool = false,
         /// How many operations isl may take for one region.
         budget: u64 = 3_000_000,
     }
@@ -95,6 +99,7 @@ impl PlanLoops {
             gatherings: &gatherings,
             solver: &solver,
             machine,
+            lengths: if self.miniature { Lengths::MINIATURE } else { Lengths::USUAL },
             shape: machine.widest,
             is_light: !machine.is_hosted,
             may_share: self.parallel && machine.is_hosted,
@@ -136,6 +141,7 @@ struct Planner<'a> {
     gatherings: &'a [Option<Opcode>],
     solver: &'a Solver,
     machine: Machine,
+    lengths: Lengths,
     shape: Option<VectorShape>,
     /// Whether the loops must do without tiles and memory of their own.
     is_light: bool,
@@ -215,6 +221,13 @@ impl Planner<'_> {
         temporaries.extend(self.buffers.drain(..).map(|it| it.1));
         let (is_wide, changes) =
             (self.shape != self.machine.usual, std::mem::take(&mut self.changes));
-        Ok(Ok(Program { steps, temporaries, is_wide, changes, ..Program::default() }))
+        Ok(Ok(Program {
+            steps,
+            temporaries,
+            is_wide,
+            changes,
+            shared_work: Some(self.lengths.shared_work),
+            ..Program::default()
+        }))
     }
 }

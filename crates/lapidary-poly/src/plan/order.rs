@@ -259,7 +259,7 @@ impl Planner<'_> {
             sum.mentions(lead) && part.counters.iter().any(|it| it != lead && sum.mentions(it))
         };
         let ties = self.essential(part.constraints.clone())?.iter().any(is_tied);
-        Ok(self.is_large(part, crate::codegen::LEAST_SHARED_WORK)?.then_some(if ties {
+        Ok(self.is_large(part, self.lengths.shared_work)?.then_some(if ties {
             Sharing::Turns
         } else {
             Sharing::Stretches
@@ -270,7 +270,7 @@ impl Planner<'_> {
     pub(super) fn is_large(&self, part: &Part, instances: i128) -> Result<bool> {
         let mut most = 1;
         for counter in &part.counters {
-            let mut bounds = [4, 16, 128, 1024]
+            let mut bounds = [4, self.lengths.blocks[1], self.lengths.blocks[0], 1024]
                 .into_iter()
                 .map(|it| Ok(self.is_short(part, counter, it)?.then_some(it)));
             most *= bounds.find_map(Result::transpose).transpose()?.unwrap_or(instances + 1);

@@ -20,9 +20,6 @@ use super::product::Product;
 use crate::model::{ArrayId, NodeId};
 use crate::program::{Jam, Leaf, Linear, Loop, Reference, Run, Sharing, Step, Temporary, Walk};
 
-/// The most depths that a tile gathers between two visits to memory.
-const DEPTHS: [i128; 3] = [16, 128, 256];
-
 const IN_VECTORS: Option<Jam> = Some(Jam { copies: 1, in_vectors: true });
 
 /// An iterator within a tile or a block, with the number of its values.
@@ -162,10 +159,15 @@ impl Planner<'_> {
         let ((rows, vectors), lane) = (self.tile_shape(product), i128::from(product.lane));
         let width = i128::from(vectors * self.shape.map_or(128, |it| it.bits) / 8) / lane;
         let span = super::part::extent(&depths, &product.depth);
-        let count =
-            DEPTHS.into_iter().find(|&it| span.is_some_and(|span| span <= it)).unwrap_or(DEPTHS[2]);
+        let count = self
+            .lengths
+            .depths
+            .into_iter()
+            .find(|&it| span.is_some_and(|span| span <= it))
+            .unwrap_or(self.lengths.depths[2]);
         let panel_bytes = count * width * lane * product.operands[1].len() as i128;
-        let panels = (i128::from(self.machine.caches[1]) / 2 / panel_bytes).max(1);
+        let panels =
+            (i128::from(self.machine.caches[1]) / 2 / panel_bytes).clamp(1, self.lengths.panels);
         let offsets = [(depth, count), (row, rows.into()), (column, width), (panel, panels)];
         let [depth, row, column, panel] = offsets.map(|(name, count)| Offset { name, count });
 

@@ -13,18 +13,6 @@ use super::snapshots::Window;
 use crate::model::NodeId;
 use crate::program::{Leaf, Linear, Step, Walk};
 
-/// A product in which the tile's counters take at most this many values is not worth its copies.
-const SHORT_SIDE: i128 = 24;
-
-/// The same for the counter that gathers.
-const SHORT_DEPTH: i128 = 11;
-
-/// The lengths of the strips that a product is cut out of a factorization with, one in the other.
-const BLOCKS: [i128; 2] = [128, 16];
-
-/// The length of a strip whose borders cannot be cut again.
-const BORDER: i128 = 64;
-
 /// The counters of a product.
 #[derive(Clone)]
 pub(super) struct Product {
@@ -63,7 +51,7 @@ impl Planner<'_> {
             || !run.reads().any(|read| *read.1 == run.write)
             || !operations.nodes(run).all(|node| harmless[node])
             || operations.applied(run).any(|it| it.has_effects)
-            || self.is_short(part, depth, SHORT_DEPTH)?
+            || self.is_short(part, depth, self.lengths.short_depth)?
         {
             return Ok(None);
         }
@@ -78,8 +66,8 @@ impl Planner<'_> {
         {
             if row != column
                 && let Some((operands, lane)) = self.operands_of(part, [row, column, depth])
-                && !self.is_short(part, row, SHORT_SIDE)?
-                && !self.is_short(part, column, SHORT_SIDE)?
+                && !self.is_short(part, row, self.lengths.short_side)?
+                && !self.is_short(part, column, self.lengths.short_side)?
             {
                 let [row, column, depth] = [row, column, depth].map(String::clone);
                 let outer = written.iter().chain(&gathering).map(|it| (*it).clone());
@@ -174,13 +162,15 @@ impl Planner<'_> {
             return self.pack(&nest.parts[0].run, product, constraints).map(Some);
         }
         let part = &nest.parts[nest.dominant()];
-        if !self.is_large(part, BLOCKS[0].pow(3))? {
+        if !self.is_large(part, self.lengths.blocks[0].pow(3))? {
             return Ok(None);
         }
         let Some(axis) = self.strip_axis(nest, &product.depth, None)? else {
             return self.multiply_by_rows(nest, product);
         };
-        let mut lengths = BLOCKS
+        let mut lengths = self
+            .lengths
+            .blocks
             .into_iter()
             .map(|it| Ok((!self.is_short(part, &product.depth, 2 * it)?).then_some(it)));
         let Some(length) = lengths.find_map(Result::transpose).transpose()? else {
@@ -195,7 +185,7 @@ impl Planner<'_> {
             return Ok(None);
         }
         // What is left beside the products takes one step at a time, so it should stay in cache.
-        let (length, buffers) = (length.min(BORDER), self.buffers.len());
+        let (length, buffers) = (length.min(self.lengths.border), self.buffers.len());
         let (split, iterator) = self.split_strip(nest, &axis, length)?;
         let offset = axis[nest.dominant()].clone() - Linear::name(&iterator) * length;
         let split =
@@ -209,16 +199,17 @@ impl Planner<'_> {
 
     /// Where each row needs those before it whole, a strip of rows takes the earlier strips as a product.
     fn multiply_by_rows(&mut self, nest: &Nest, product: &Product) -> Result<Option<Vec<Step>>> {
-        let is_short = self.is_short(&nest.parts[nest.dominant()], &product.row, 2 * BORDER)?;
+        let is_short =
+            self.is_short(&nest.parts[nest.dominant()], &product.row, 2 * self.lengths.border)?;
         let Some(axis) = self.strip_axis(nest, &product.row, None)?.filter(|_| !is_short) else {
             return Ok(None);
         };
-        let split = self.split_strip(nest, &axis, BORDER)?.0;
-        self.block((nest, &axis, BORDER), split, |planner, piece| {
+        let split = self.split_strip(nest, &axis, self.lengths.border)?.0;
+        self.block((nest, &axis, self.lengths.border), split, |planner, piece| {
             let part = &piece.parts[piece.dominant()];
             Ok(match planner.product_in(part)? {
                 Some(product) => {
-                    !planner.is_short(part, &product.depth, 2 * BORDER)?
+                    !planner.is_short(part, &product.depth, 2 * planner.lengths.border)?
                         && planner.strip_axis(piece, &product.depth, None)?.is_some()
                 }
                 None => false,

@@ -9,12 +9,6 @@ use super::bounds::{condition, project};
 use super::part::Part;
 use crate::program::Linear;
 
-/// A nest of three or more loops is small if none of them is longer. One of fewer may be twice as long.
-const SMALL: i128 = 32;
-
-/// A product in which one loop is shorter wastes too much of each tile.
-const THIN: i128 = 6;
-
 /// Whether the parameters are large.
 pub(super) enum Size {
     Small,
@@ -38,10 +32,16 @@ impl Planner<'_> {
             for counter in &part.counters {
                 let span = self.span(part, counter)?;
                 if self.packed.contains(&(part.run.statement, counter.clone())) {
-                    thick.insert(span.clone() + -THIN);
+                    thick.insert(span.clone() + -self.lengths.thin);
                 }
                 if span.as_number().is_some() || long.iter().all(|it| it.terms() != span.terms()) {
-                    long.push(span + -(if depth > 2 { SMALL } else { 2 * SMALL } + 1));
+                    long.push(
+                        span + -(if depth > 2 {
+                            self.lengths.small
+                        } else {
+                            2 * self.lengths.small
+                        } + 1),
+                    );
                 }
             }
         }

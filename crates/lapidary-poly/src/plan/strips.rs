@@ -9,9 +9,6 @@ use super::part::Part;
 use super::solver::System;
 use crate::program::{Linear, Step};
 
-/// How many rows of a triangle are solved together.
-const ROWS: i128 = 16;
-
 /// How many stretches an innermost loop may be cut into, less one. Each repeats its code.
 const MOST_BORDERS: usize = 3;
 
@@ -131,18 +128,23 @@ impl Planner<'_> {
             part.counters.iter().filter(|it| part.run.write.mentions(it)).collect();
         let ([row], [_, _]) = (&written[..], &part.counters[..]) else { return Ok(None) };
         if part.lead(form) != Some(row)
-            || self.is_short(part, row, 2 * ROWS)?
+            || self.is_short(part, row, 2 * self.lengths.rows)?
             || self.tied_counters(part, form)?.is_empty()
         {
             return Ok(None);
         }
-        let (statement, split) = (part.run.statement, self.split_strip(nest, axis, ROWS)?.0);
-        self.block((nest, axis, ROWS), split, |planner, piece| match &piece.parts[..] {
-            [only] if only.run.statement == statement => {
-                piece.is_parallel(planner.solver, &vec![form.clone()])
-            }
-            _ => Ok(false),
-        })
+        let (statement, split) =
+            (part.run.statement, self.split_strip(nest, axis, self.lengths.rows)?.0);
+        self.block(
+            (nest, axis, self.lengths.rows),
+            split,
+            |planner, piece| match &piece.parts[..] {
+                [only] if only.run.statement == statement => {
+                    piece.is_parallel(planner.solver, &vec![form.clone()])
+                }
+                _ => Ok(false),
+            },
+        )
     }
 
     /// Where a loop reads one element that it also passes over, it is parallel before and after that.

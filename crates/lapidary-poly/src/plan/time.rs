@@ -13,15 +13,6 @@ use crate::program::{Loop, Sharing, Step};
 /// How many rows a sweep may lag behind the one before.
 const LARGEST_SKEW: i128 = 6;
 
-/// How many new rows a tile takes, in the loop that moves on from one tile to the next.
-const ADVANCE: i128 = 8;
-
-/// The same in each further loop.
-const BREADTH: i128 = 16;
-
-/// The most sweeps in a tile.
-const MOST_SWEEPS: i128 = 16;
-
 impl Planner<'_> {
     pub(super) fn tile_time(&mut self, nest: &Nest, time: &Axis) -> Result<Option<Vec<Step>>> {
         let part = &nest.parts[nest.dominant()];
@@ -31,12 +22,12 @@ impl Planner<'_> {
         if part.run.write.mentions(sweep)
             || !space.iter().all(|it| part.run.write.mentions(it))
             || self.is_short(part, sweep, 1)?
-            || self.is_short(part, outer[0], 4 * ADVANCE)?
+            || self.is_short(part, outer[0], 4 * self.lengths.advance[0])?
         {
             return Ok(None);
         }
         let mut strips = Vec::new();
-        for (counter, length) in outer.iter().zip([ADVANCE, BREADTH]) {
+        for (counter, length) in outer.iter().zip(self.lengths.advance) {
             let Some((axis, skew)) = self.skewed_axis(nest, counter, time)? else {
                 return Ok(None);
             };
@@ -59,9 +50,10 @@ impl Planner<'_> {
             strips.iter().fold(row_bytes, |all, it| all.saturating_mul(it.2 + it.1 * sweeps))
         };
         let whole = outer.iter().fold(row_bytes, |all, it| all.saturating_mul(extent(it)));
-        let sweeps = (2..=MOST_SWEEPS).rev().find(|&it| footprint(it) <= cache * 5 / 8);
-        let Some(sweeps) = sweeps.filter(|_| whole > cache && strips.iter().any(|it| it.1 > 0))
-        else {
+        let sweeps = (2..=self.lengths.sweeps).rev().find(|&it| footprint(it) <= cache * 5 / 8);
+        let Some(sweeps) = sweeps.filter(|_| {
+            (whole > cache || self.lengths.tiles_any_grid) && strips.iter().any(|it| it.1 > 0)
+        }) else {
             return Ok(None);
         };
         self.note("tiled in time");

@@ -19,6 +19,9 @@ pub(crate) use self::operations::Operations;
 pub(crate) use self::shape::{Walk, Widening};
 use crate::model::{ArrayId, NodeId};
 
+/// How many statement instances, or vectors of them, make it worth waking other threads.
+pub(crate) const LEAST_SHARED_WORK: i128 = 40_000;
+
 /// The new code of a SCoP.
 #[derive(Clone, Default, Debug)]
 pub(crate) struct Program {
@@ -31,6 +34,8 @@ pub(crate) struct Program {
     /// A condition on the parameters, and the steps to take in place of the others where it fails.
     /// They need no threads, no wide vectors and no temporaries.
     pub(crate) otherwise: Option<(Expr, Vec<Step>)>,
+    /// What takes the place of [`LEAST_SHARED_WORK`].
+    pub(crate) shared_work: Option<i128>,
     /// What was done, for people.
     pub(crate) changes: Vec<String>,
 }

@@ -31,15 +31,17 @@ const RUN_LIMIT: Duration = Duration::from_secs(60);
 const NATIVE: &str = "-march=native";
 
 /// What follows `lapidary cc -O3`. Files take these in turn.
-const VARIATIONS: [(Option<&str>, &str); 8] = [
+const VARIATIONS: [(Option<&str>, &str); 10] = [
     (Some(NATIVE), ""),
-    (None, ""),
-    (Some(NATIVE), "-mllvm -polly-process-unprofitable"),
-    (None, "-mllvm -polly-process-unprofitable -mllvm -polly-tile-sizes=3,5,4"),
-    (Some(NATIVE), "-Xlapidary --parallel"),
+    (Some(NATIVE), "-Xlapidary --pass-option=plan:miniature"),
     (None, "-mllvm -polly-process-unprofitable"),
-    (Some(NATIVE), "-mllvm -polly-tile-sizes=8,16,8"),
-    (None, "-mllvm -polly-process-unprofitable -Xlapidary --parallel"),
+    (Some(NATIVE), "-Xlapidary --pass-option=plan:miniature -Xlapidary --parallel"),
+    (None, "-mllvm -polly-process-unprofitable -mllvm -polly-tile-sizes=3,5,4"),
+    (None, "-Xlapidary --pass-option=plan:miniature"),
+    (Some(NATIVE), "-mllvm -polly-process-unprofitable -Xlapidary --parallel"),
+    (Some(NATIVE), "-Xlapidary --pass-option=plan:miniature -mllvm -polly-process-unprofitable"),
+    (Some(NATIVE), "-mllvm -polly-tile-sizes=8,16,8 -Xlapidary --parallel"),
+    (None, "-Xlapidary --pass-option=plan:miniature -Xlapidary --parallel"),
 ];
 
 pub struct Round<'a> {

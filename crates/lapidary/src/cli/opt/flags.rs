@@ -35,6 +35,9 @@ pub(crate) struct Flags {
     /// Leave these passes out
     #[arg(long, value_name = "PASSES", value_delimiter = ',', alias = "disable-passes")]
     disable_pass: Vec<String>,
+    /// Give an option of a pass another default, as in 'inliner:threshold=500'
+    #[arg(long, value_name = "PASS:OPTION=VALUE", value_parser = pair)]
+    pass_option: Vec<(String, String)>,
     /// Add passes to the standard pipeline, at start, after-inlining, before-vectorizer or end
     #[arg(long, value_name = "POINT:TEXT", value_parser = pair)]
     insert: Vec<(String, String)>,
@@ -164,6 +167,11 @@ impl Flags {
             let inserted = passes.insert(point, text);
             inserted.map_err(|error| misuse("--insert", &format!("{point}:{text}"), &error))?;
         }
+        for (pass, setting) in &self.pass_option {
+            let (option, value) = setting.split_once('=').unwrap_or((setting, "true"));
+            let set = passes.set_default(pass, option, value);
+            set.map_err(|error| misuse("--pass-option", &format!("{pass}:{setting}"), &error))?;
+        }
         self.disable_pass.iter().try_for_each(|name| {
             passes.disable(name).map_err(|error| misuse("--disable-pass", name, &error))
         })
@@ -192,8 +200,16 @@ pub(super) struct Replayed {
 
 impl Replayed {
     /// The printed pipeline takes the place of these, or the reproducer has no use for them.
-    const LEFT_OUT: [&str; 7] =
-        ["level", "passes", "disable_pass", "insert", "jobs", "verify_each", "reproducer"];
+    const LEFT_OUT: [&str; 8] = [
+        "level",
+        "passes",
+        "disable_pass",
+        "pass_option",
+        "insert",
+        "jobs",
+        "verify_each",
+        "reproducer",
+    ];
 }
 
 impl clap::FromArgMatches for Replayed {
