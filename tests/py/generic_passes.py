@@ -28,7 +28,7 @@ def split(n):
 def total(limit):
     result = 0.0
     for n in range(limit):
-        if n < 2 and n < 5:
+        if n % 4 + 1 > 3:
             continue
         part, whole = split(n)
         result += part / (whole + 1) * whole

@@ -25,7 +25,7 @@ const TO_PY: Rows = &[
     ("  23  ", "globaldce,py-propagate-types,python-simplify<LEVEL>"),
     (" 123sz", "extension<after-inlining>"),
     (" 123  ", "expand-py-dialect"),
-    (" 123  ", "simplifycfg,py-unbox-floats,early-cse,jump-threading,conditionals-implications,simplifycfg"),
+    (" 123  ", "simplifycfg,py-unbox-floats,early-cse,jump-threading,simplifycfg"),
 ];
 
 /// One function, while its operations are still Python's.
@@ -41,7 +41,8 @@ const TO_LLVM: Rows = &[
     ("0123sz", "python-pymem<LEVEL>"),
     ("0   sz", "convert-py-to-llvm<no-inline-allocation>"),
     (" 123  ", "convert-py-to-llvm"),
-    (" 123sz", "mem2reg,early-cse,instcombine,simplifycfg,dce"),
+    // Only now are tests of types comparisons of numbers, which ranges can decide.
+    (" 123sz", "mem2reg,early-cse,load-forwarding,instcombine,conditionals-implications,simplifycfg,dce"),
     (" 123sz", "globaldce"),
     ("0123sz", "extension<end>"),
 ];
