@@ -12,6 +12,10 @@ pub(crate) trait Argument: Sized {
     /// What must outlive the call.
     type Held;
     fn hold(self) -> Self::Held;
+    /// Whether it stands for the failure to make an object.
+    fn is_failure(_: &Self::Held) -> bool {
+        false
+    }
     /// For a parameter that isl only looks at.
     fn keep(held: &Self::Held) -> Self::Raw;
     /// For a parameter that isl consumes.
@@ -52,9 +56,26 @@ impl Argument for &str {
     }
 }
 
+/// What isl's functions return, as C has it.
+pub(crate) trait Status {
+    const FAILURE: Self;
+}
+
+impl Status for c_int {
+    const FAILURE: Self = -1;
+}
+
+impl Status for Raw {
+    const FAILURE: Self = std::ptr::null_mut();
+}
+
+impl Status for *const c_char {
+    const FAILURE: Self = std::ptr::null();
+}
+
 /// What isl can return.
 pub(crate) trait Returned {
-    type Raw;
+    type Raw: Status;
     /// # Safety
     /// `raw` is what a function of isl that returns this kind of thing has just returned.
     unsafe fn from_raw(ctx: &Ctx, raw: Self::Raw) -> Self;
@@ -159,8 +180,7 @@ macro_rules! objects {
 
             impl Clone for $name {
                 fn clone(&self) -> Self {
-                    // SAFETY: the object is live or null.
-                    Self { raw: unsafe { copy(self.raw) }, ctx: self.ctx.clone() }
+                    Self { raw: <&Self>::take(&self), ctx: self.ctx.clone() }
                 }
             }
 
@@ -180,9 +200,12 @@ macro_rules! objects {
                 fn keep(held: &Self) -> Raw {
                     held.raw
                 }
+                fn is_failure(held: &Self) -> bool {
+                    held.raw.is_null()
+                }
                 fn take(held: &Self) -> Raw {
-                    // SAFETY: the object is live or null.
-                    unsafe { copy(held.raw) }
+                    // SAFETY: the object is live.
+                    if held.raw.is_null() { held.raw } else { unsafe { copy(held.raw) } }
                 }
             }
 
@@ -220,7 +243,7 @@ macro_rules! functions {
     };
     (@call $c:literal $name:ident $returned:ty, $first:ident: $first_mode:ident $first_ty:ty
         $(, $rest:ident: $mode:ident $ty:ty)*) => {{
-        use $crate::binding::{Argument, Raw, Returned};
+        use $crate::binding::{Argument, Raw, Returned, Status};
         unsafe extern "C" {
             #[link_name = concat!("isl_", $c, "_", stringify!($name))]
             fn function(
@@ -228,10 +251,17 @@ macro_rules! functions {
             ) -> <$returned as Returned>::Raw;
         }
         $(let $rest = <$ty as Argument>::hold($rest);)*
-        // SAFETY: the declaration is the header's, objects are live or null, and isl checks the rest.
+        // Not every function of isl passes a failure on: some would follow the null pointer.
+        let has_failed = <$first_ty as Argument>::is_failure(&$first)
+            $(|| <$ty as Argument>::is_failure(&$rest))*;
+        // SAFETY: the declaration is the header's, objects are live, and isl checks the rest.
         unsafe {
-            let first = <$first_ty as Argument>::$first_mode(&$first);
-            let raw = function(first $(, <$ty as Argument>::$mode(&$rest))*);
+            let raw = if has_failed {
+                Status::FAILURE
+            } else {
+                let first = <$first_ty as Argument>::$first_mode(&$first);
+                function(first $(, <$ty as Argument>::$mode(&$rest))*)
+            };
             <$returned as Returned>::from_raw($first.ctx(), raw)
         }
     }};

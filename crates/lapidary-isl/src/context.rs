@@ -15,12 +15,13 @@ unsafe extern "C" {
     fn isl_ctx_reset_operations(ctx: Raw);
     fn isl_ctx_set_max_operations(ctx: Raw, most: c_ulong);
     fn isl_options_set_on_error(ctx: Raw, action: c_int) -> c_int;
+    fn isl_val_free(value: Raw) -> Raw;
+    fn isl_val_zero(ctx: Raw) -> Raw;
     fn isl_version() -> *const c_char;
 }
 
 const ON_ERROR_CONTINUE: c_int = 1;
 const ERROR_NONE: c_int = 0;
-const ERROR_QUOTA: c_int = 6;
 
 /// Why isl gave no answer.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -157,12 +158,22 @@ impl Ctx {
         unsafe {
             match isl_ctx_last_error(self.0.0) {
                 ERROR_NONE if is_valid => Ok(()),
-                ERROR_QUOTA => Err(Error::Budget),
+                _ if self.is_spent() => Err(Error::Budget),
                 _ => Err(Error::Failed(match isl_ctx_last_error_msg(self.0.0) {
                     message if message.is_null() => "isl failed".to_owned(),
                     message => CStr::from_ptr(message).to_string_lossy().into_owned(),
                 })),
             }
+        }
+    }
+
+    /// Whether the budget has run out. The last error cannot tell, since one failure causes others.
+    fn is_spent(&self) -> bool {
+        // SAFETY: the context is live, and the value is ours.
+        unsafe {
+            let probe = isl_val_zero(self.0.0);
+            isl_val_free(probe);
+            probe.is_null()
         }
     }
 

@@ -120,11 +120,11 @@ impl ScopUnit {
     }
 
     /// Whether one of its [loops](Self::loops) is parallel, as the source has it.
-    pub fn parallelism(&self, of: &Loop) -> Parallelism {
+    pub fn parallelism(&self, cx: &ScopContext, of: &Loop) -> Parallelism {
         let scop = self.scop();
         let carried =
             |all: Rc<Dependences>| scop.isl.within(BUDGET, || all.carried_by(scop, of.position));
-        match self.dependences().and_then(carried) {
+        match self.dependences(cx).and_then(carried) {
             Ok(None) => Parallelism::Parallel,
             Ok(Some(Kind::Reduction)) => Parallelism::Reduction,
             Ok(Some(_)) => Parallelism::Sequential,
@@ -136,9 +136,14 @@ impl ScopUnit {
     ///
     /// # Errors
     /// If a map is malformed, or the new order breaks a dependence. Nothing then changes.
-    pub fn reschedule(&mut self, times: &[impl AsRef<str>]) -> Result<(), String> {
+    pub fn reschedule(
+        &mut self,
+        cx: &ScopContext,
+        times: &[impl AsRef<str>],
+    ) -> Result<(), String> {
         let times: Vec<_> = times.iter().map(AsRef::as_ref).collect();
-        let schedule = crate::jscop::read_schedule(self, &times).map_err(|it| it.to_string())?;
+        let schedule =
+            crate::jscop::read_schedule(self, cx, &times).map_err(|it| it.to_string())?;
         self.set_schedule(schedule);
         Ok(())
     }
@@ -159,15 +164,22 @@ impl ScopUnit {
         result
     }
 
-    pub(crate) fn dependences(&self) -> lapidary_isl::Result<Rc<Dependences>> {
-        self.dependences_within(DEPENDENCE_BUDGET)
+    pub(crate) fn dependences(&self, cx: &ScopContext) -> lapidary_isl::Result<Rc<Dependences>> {
+        self.dependences_within(cx, DEPENDENCE_BUDGET)
     }
 
-    pub(crate) fn dependences_within(&self, budget: u64) -> lapidary_isl::Result<Rc<Dependences>> {
+    pub(crate) fn dependences_within(
+        &self,
+        cx: &ScopContext,
+        budget: u64,
+    ) -> lapidary_isl::Result<Rc<Dependences>> {
         if let Some(known) = self.cached() {
             return Ok(known);
         }
-        let found = self.scop().isl.within(budget, || Dependences::of(self.scop(), &self.body))?;
+        let found = self
+            .scop()
+            .isl
+            .within(budget, || Dependences::of(self.scop(), &self.body, cx.symbols()))?;
         Ok(self.keep(Rc::new(found)))
     }
 

@@ -2,15 +2,17 @@
 //!
 //! Dependences are value-based: an access depends only on those back to the last write of its
 //! element that is sure to happen. The steps of a reduction may change places with each other, so
-//! each of them is tied to every other statement's access to its element instead.
+//! each of them is tied to every other statement's access to its element instead. Calls that may
+//! give `errno` different values keep their order.
 
 use std::fmt::{self, Write};
 
-use lapidary_ir::{Body, Flags, Opcode};
+use lapidary_ir::{Body, Flags, Opcode, Symbols};
 use lapidary_isl::{Dim, Map, Result, UnionMap};
 
 use crate::flow::{Side, Touch};
 use crate::model::{ArrayId, Node, NodeId, Scop, Statement};
+use crate::program::{Operations, Run};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub(crate) enum Kind {
@@ -45,10 +47,18 @@ impl fmt::Display for Kind {
 /// From the instances of one statement to those of another that come later.
 pub(crate) struct Dependence {
     pub(crate) kind: Kind,
-    pub(crate) array: ArrayId,
+    /// None stands for `errno`.
+    array: Option<ArrayId>,
     pub(crate) source: usize,
     pub(crate) sink: usize,
     pub(crate) pairs: Map,
+}
+
+impl Dependence {
+    /// The name of what both statements touch.
+    pub(crate) fn medium<'a>(&self, scop: &'a Scop) -> &'a str {
+        self.array.map_or("errno", |array| &scop[array].name)
+    }
 }
 
 pub(crate) struct Dependences {
@@ -56,7 +66,7 @@ pub(crate) struct Dependences {
 }
 
 impl Dependences {
-    pub(crate) fn of(scop: &Scop, body: &Body) -> Result<Self> {
+    pub(crate) fn of(scop: &Scop, body: &Body, symbols: &Symbols) -> Result<Self> {
         let mut found = Self { all: Vec::new() };
         for array in (0..scop.arrays.len()).map(ArrayId) {
             let writes = scop.writes_of(array);
@@ -77,7 +87,7 @@ impl Dependences {
                 let sources = if sink.is_write { &touches } else { &writes };
                 for (source, pairs) in scop.nearest(sink, sources, Side::Before)?.dependences {
                     if !is_reduced(&sources[source]) {
-                        found.add(array, &sources[source], sink, pairs)?;
+                        found.add(Some(array), &sources[source], sink, pairs)?;
                     }
                 }
             }
@@ -85,10 +95,10 @@ impl Dependences {
             for own in touches.iter().filter(|it| is_reduced(it)) {
                 for other in touches.iter().filter(|it| own.is_write || it.is_write) {
                     if other.statement != own.statement {
-                        found.add(array, other, own, scop.conflicts(other, own, 0))?;
+                        found.add(Some(array), other, own, scop.conflicts(other, own, 0))?;
                     }
                     if !is_reduced(other) {
-                        found.add(array, own, other, scop.conflicts(own, other, 0))?;
+                        found.add(Some(array), own, other, scop.conflicts(own, other, 0))?;
                     }
                 }
             }
@@ -96,18 +106,38 @@ impl Dependences {
                 let (source, pairs) = (write.statement, scop.conflicts(write, write, 0).coalesce());
                 found.all.push(Dependence {
                     kind: Kind::Reduction,
-                    array,
+                    array: Some(array),
                     source,
                     sink: source,
                     pairs,
                 });
             }
         }
+        let with_effects =
+            (0..scop.statements.len()).filter(|&it| scop.statements[it].has_effects(body, symbols));
+        let failing = |statement: usize| {
+            let relation = Map::from_domain(&scop.statements[statement].domain);
+            Touch { statement, is_write: true, hides: false, relation }
+        };
+        let failures: Vec<_> = with_effects.map(failing).collect();
+        for first in &failures {
+            for second in &failures {
+                if scop.race_for_errno(body, symbols, [first.statement, second.statement])? {
+                    found.add(None, first, second, scop.conflicts(first, second, 0))?;
+                }
+            }
+        }
         found.all.sort_by_key(|it| (it.kind, it.source, it.sink));
         Ok(found)
     }
 
-    fn add(&mut self, array: ArrayId, from: &Touch, to: &Touch, mut pairs: Map) -> Result<()> {
+    fn add(
+        &mut self,
+        array: Option<ArrayId>,
+        from: &Touch,
+        to: &Touch,
+        mut pairs: Map,
+    ) -> Result<()> {
         let (kind, source, sink) = (Kind::between(from, to), from.statement, to.statement);
         if source == sink && kind == Kind::WriteAfterRead {
             pairs = pairs.subtract(&Map::identity(&pairs.get_space()));
@@ -163,13 +193,9 @@ impl Dependences {
 
     pub(crate) fn text(&self, scop: &Scop) -> String {
         let mut text = String::new();
-        for Dependence { kind, array, pairs, .. } in &self.all {
-            let _ = writeln!(
-                text,
-                "  {kind} on {}: {}",
-                scop[*array].name,
-                pairs.gist_params(&scop.context)
-            );
+        for it in &self.all {
+            let pairs = it.pairs.gist_params(&scop.context);
+            let _ = writeln!(text, "  {} on {}: {pairs}", it.kind, it.medium(scop));
         }
         text
     }
@@ -183,6 +209,20 @@ pub(crate) fn carried_at(pairs: &Map, depth: usize) -> Map {
 }
 
 impl Scop {
+    /// Whether the order of two statements may decide what `errno` ends up as.
+    pub(crate) fn race_for_errno(
+        &self,
+        body: &Body,
+        symbols: &Symbols,
+        pair: [usize; 2],
+    ) -> Result<bool> {
+        if !pair.iter().all(|&it| self.statements[it].has_effects(body, symbols)) {
+            return Ok(false);
+        }
+        let (first, second) = (Run::of(self, pair[0])?, Run::of(self, pair[1])?);
+        Ok(Operations::of(self, body, symbols).race_for_errno(&first, &second))
+    }
+
     /// Whether a statement's instances give the same result in any order.
     fn is_reduction(&self, at: usize, body: &Body) -> Result<bool> {
         let statement = &self.statements[at];

@@ -28,7 +28,7 @@ fn own_name(body: &Body, symbols: &Symbols, value: Value) -> Option<String> {
     let cx = body.cx();
     let of_variable = body.debug_users(value).find_map(|record| {
         match cx.md_field(body.debug_record(record).subject, cx.name("name"))? {
-            MdOperand::String(name) => Some(name),
+            MdOperand::String(name) if name != cx.name("this") => Some(name),
             _ => None,
         }
     });

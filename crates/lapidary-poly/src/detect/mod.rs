@@ -84,7 +84,14 @@ impl Region {
 impl Pass for EachScop {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
         let mut next = self.finder(body, cx);
+        let mut namesakes = rustc_hash::FxHashMap::<String, usize>::default();
         while let Some((region, mut model)) = next(body, cx) {
+            // Inlined copies of a nest have the same labels, but each needs its own JScop file.
+            let count = namesakes.entry(model.scop.name.clone()).or_default();
+            *count += 1;
+            if *count > 1 {
+                model.scop.name += &format!("~{count}");
+            }
             model.entry.aborts = self.abort_on_fallback;
             cx.count(REGIONS);
             cx.add(LOOPS, model.scop.loops.len());

@@ -161,14 +161,14 @@ pub(super) fn read(unit: &ScopUnit, cx: &ScopContext, file: &Value) -> Result<(S
         scop.statements[at] = statement;
     }
     let fields = statements.iter().map(|it| it.get("schedule")).collect::<Result<Vec<_>>>()?;
-    let dependences = Dependences::of(&scop, &unit.body)?;
+    let dependences = Dependences::of(&scop, &unit.body, cx.symbols())?;
     scop.schedule = Some(schedule_of(&scop, &dependences, &fields, &parameters)?);
     Ok((scop, changed))
 }
 
 /// The schedule that has one of these maps for each statement.
-pub(crate) fn read_schedule(unit: &ScopUnit, times: &[&str]) -> Result<Schedule> {
-    let (scop, dependences, list) = (unit.scop(), unit.dependences()?, Value::from(times));
+pub(crate) fn read_schedule(unit: &ScopUnit, cx: &ScopContext, times: &[&str]) -> Result<Schedule> {
+    let (scop, dependences, list) = (unit.scop(), unit.dependences(cx)?, Value::from(times));
     let fields = Field { value: &list, path: "times".to_owned() }.exactly(scop.statements.len())?;
     scop.isl.within(BUDGET, || schedule_of(scop, &dependences, &fields, &scop.context.get_space()))
 }
@@ -383,7 +383,7 @@ fn schedule_of(
     if let Some((broken, pairs)) = dependences.broken_by(scop, &times)? {
         let (source, sink) =
             (&scop.statements[broken.source].name, &scop.statements[broken.sink].name);
-        let (kind, array) = (broken.kind, &scop[broken.array].name);
+        let (kind, array) = (broken.kind, broken.medium(scop));
         return fields[broken.sink].refuse(format_args!(
             "it breaks the {kind} dependence on {array} from {source} to {sink}: {pairs}"
         ));

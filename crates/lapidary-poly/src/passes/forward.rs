@@ -63,6 +63,7 @@ fn forward(draft: &mut Draft, scalar: ArrayId, at: usize, is_cheap: bool) -> Res
     if readers.first().is_none_or(|&first| first <= at)
         || is_repeated && (!is_cheap || writer.nodes.len() > 1 && readers.iter().any(is_stored))
         || draft.has_effects(at) && (is_repeated || !is_always_read(draft, at, readers[0])?)
+        || draft.races_with(at, at + 1..readers[0] + 1)?
     {
         return Ok(());
     }

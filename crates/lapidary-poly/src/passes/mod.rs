@@ -9,6 +9,8 @@ mod prune;
 mod schedule;
 mod simplify;
 
+use std::ops::Range;
+
 use lapidary_ir::{Body, Op, Symbols};
 use lapidary_isl::Result;
 use lapidary_pass::{Declared, PassResult, Passes, Statistic};
@@ -47,6 +49,12 @@ impl Draft<'_> {
 
     fn has_effects(&self, statement: usize) -> bool {
         self.scop.statements[statement].has_effects(self.body, self.symbols)
+    }
+
+    /// Whether a statement would change `errno` by moving past some others.
+    fn races_with(&self, statement: usize, mut others: Range<usize>) -> Result<bool> {
+        let races = |other| self.scop.race_for_errno(self.body, self.symbols, [statement, other]);
+        others.try_fold(false, |any, other| Ok(any || races(other)?))
     }
 
     /// What remarks call an array.

@@ -54,7 +54,7 @@ pass! {
 
 impl Pass<ScopUnit> for FindDependences {
     fn run(&self, unit: &mut ScopUnit, cx: &mut ScopContext) -> PassResult {
-        let found = unit.dependences_within(self.budget);
+        let found = unit.dependences_within(cx, self.budget);
         match &found {
             Ok(found) => {
                 for it in &found.all {

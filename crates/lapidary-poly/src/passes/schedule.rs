@@ -6,8 +6,8 @@
 
 use lapidary_ir::Diagnostic;
 use lapidary_isl::{
-    Id, Map, MultiVal, NodeKind, Result, Schedule, ScheduleConstraints, ScheduleNode, Set, Setting,
-    UnionMap, UnionSet, Val,
+    Error, Id, Map, MultiVal, NodeKind, Result, Schedule, ScheduleConstraints, ScheduleNode, Set,
+    Setting, UnionMap, UnionSet, Val,
 };
 use lapidary_pass::{Pass, PassResult, Setup, Statistic, pass};
 
@@ -57,7 +57,7 @@ impl Pass<ScopUnit> for Reschedule {
         if unit.scop().statements.is_empty() || !(reorders || self.strip_mine || self.parallel) {
             return Ok(());
         }
-        let dependences = match unit.dependences() {
+        let dependences = match unit.dependences(cx) {
             Ok(dependences) => dependences,
             Err(error) => {
                 unit.abandon(cx, format_args!("while finding dependences, {error}"));
@@ -72,13 +72,13 @@ impl Pass<ScopUnit> for Reschedule {
             let pinned =
                 with_effects.fold(nothing, |all, it| all.union(&UnionSet::from_set(&it.domain)));
             let all = dependences.relation(scop, |_| true);
-            let order = if reorders { reorder(scop, &dependences, &all) } else { scop.order() };
+            let order = if reorders { reorder(scop, &dependences, &all)? } else { scop.order() };
             scop.isl.set(Setting::TileScaleTileLoops, 0);
             let mut shaper =
                 Shaper { options: self, strip, dependences: all, pinned, done: Vec::new() };
             let schedule =
                 shaper.shape(order.get_root(), self.parallel)?.get_schedule().checked()?;
-            Ok::<_, lapidary_isl::Error>((schedule, shaper.done))
+            Ok::<_, Error>((schedule, shaper.done))
         });
         match outcome {
             Ok((schedule, done)) => {
@@ -120,17 +120,23 @@ impl Reschedule {
     }
 }
 
-fn reorder(scop: &Scop, dependences: &Dependences, all: &UnionMap) -> Schedule {
+fn reorder(scop: &Scop, dependences: &Dependences, all: &UnionMap) -> Result<Schedule> {
     scop.isl.set(Setting::ScheduleMaximizeBandDepth, 1);
     scop.isl.set(Setting::ScheduleOuterCoincidence, 0);
     scop.isl.set(Setting::ScheduleMaxCoefficient, LARGEST_TERM);
     scop.isl.set(Setting::ScheduleMaxConstantTerm, LARGEST_TERM);
     let domain = scop.domain();
+    let solve = |validity: &UnionMap, all: &UnionMap| {
+        let constraints = ScheduleConstraints::on_domain(&domain).set_validity(validity);
+        constraints.set_proximity(all).set_coincidence(all).compute_schedule().checked()
+    };
+    let validity = dependences.relation(scop, |it| it != Kind::Reduction);
+    // Without the bounds of the loops the problem is smaller, but a distance may have no limit.
     let plain = |relation: &UnionMap| relation.gist_domain(&domain).gist_range(&domain);
-    let (validity, all) =
-        (plain(&dependences.relation(scop, |it| it != Kind::Reduction)), plain(all));
-    let constraints = ScheduleConstraints::on_domain(&domain).set_validity(&validity);
-    constraints.set_proximity(&all).set_coincidence(&all).compute_schedule()
+    match scop.isl.attempt(|| solve(&plain(&validity), &plain(all))) {
+        Err(Error::Failed(_)) => solve(&validity, all),
+        outcome => outcome,
+    }
 }
 
 /// Tiles and marks a schedule tree. Each method gives back the node at the place of the one it got.

@@ -139,6 +139,7 @@ fn join_with_later(draft: &mut Draft, at: usize) -> Result<()> {
             if let Some(domain) =
                 joint_domain(&statements[kept], &statements[moved], &draft.scop.context)?
                 && can_pass(draft, &statements[moved], between)?
+                && !draft.races_with(moved, at + 1..later)?
             {
                 let statement = &draft.scop.statements[kept];
                 let (nodes, write) = (statement.adopt_nodes(statement)?, &statement.write);

@@ -1,6 +1,6 @@
 //! What the statements of a model compute, apart from the body that holds their ops.
 
-use lapidary_ir::{Body, Context, Dict, NewOp, Op, Symbols, Traits, Type};
+use lapidary_ir::{Body, Context, Dict, Flags, NewOp, Op, Symbols, Traits, Type};
 use lapidary_transforms::edit::lanes::{has_vectors, lane_bits};
 use rustc_hash::FxHashMap;
 
@@ -55,6 +55,19 @@ impl<'a> Operations<'a> {
             let callee = body.operands(op).first().and_then(|&it| cx.as_symbol(it));
             let error = callee.and_then(|it| only_error(&symbols.display_name(it)));
             ops.insert(op, Operation { like, is_speculatable, is_lanewise, has_effects, error });
+        }
+        // A schedule may reorder a reduction, whose partial results may then overflow.
+        for statement in scop.statements.iter().filter(|_| scop.schedule.is_some()) {
+            let path = statement.accumulation(body);
+            let path = path.unwrap_or_else(|_| Some((0..statement.nodes.len()).collect()));
+            for node in path.into_iter().flatten() {
+                if let Node::Compute { like, .. } = &statement.nodes[node]
+                    && let Some(Operation { like, .. }) = ops.get_mut(like)
+                    && !like.flags.contains(Flags::REASSOC)
+                {
+                    like.flags = like.flags.without(Flags::PROMISES);
+                }
+            }
         }
         Self { scop: scop.clone(), cx, ops }
     }

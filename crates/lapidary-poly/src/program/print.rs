@@ -72,7 +72,7 @@ impl Printer<'_> {
                     let past = super::Linear::from(last) + 1;
                     let test = match past.constant == 0 || past.as_number().is_some() {
                         true => format!("{name} < {past}"),
-                        false => format!("{name} <= {last}"),
+                        false => format!("{name} <= {}", past + -1),
                     };
                     let head = format!("for ({name} = {first}; {test}; {name}{step})");
                     self.block(depth, &head, &note(it), &it.body);

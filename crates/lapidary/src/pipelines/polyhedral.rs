@@ -23,7 +23,7 @@ const MODEL: &[(&str, bool)] = &[
 
 /// What makes a front end's loops fit for detection, when that comes before inlining.
 const EARLY: &str =
-    "prepare<O3>,reassociate,loop(loop-rotate,licm<no-promote>,indvars),instcombine";
+    "inferattrs,prepare<O3>,reassociate,loop(loop-rotate,licm<no-promote>,indvars),instcombine";
 
 /// When the optimizer runs, and with which passes.
 pub(crate) struct Polyhedral {

@@ -30,6 +30,8 @@ impl Plan {
             return Ok(None);
         }
         let log = runner.scratch_file("jobs");
+        // Clang appends to it, and may have been asked before.
+        let _ = fs::remove_file(&log);
         let mut dry_run = clang.clone();
         dry_run.args.insert(0, DRIVER_ONLY.into());
         let finished = runner.capture(&dry_run, |command| {

@@ -11,8 +11,8 @@ use crate::cli::input::Source;
 
 const FRONT_END_ONLY: &str = "-O3 -S -emit-llvm -Xclang -disable-llvm-passes -o -";
 
-/// So that remarks have the lines and the names of the source.
-const READABLE: &str = "-gline-tables-only -fno-discard-value-names";
+/// So that remarks have the lines and the names of the source, and its path as it was given.
+const READABLE: &str = "-g -fdebug-compilation-dir=. -fno-discard-value-names";
 
 /// `clang` or `clang++`, if the file is for one of them.
 pub(super) fn driver_for(file: &Path) -> Option<&'static str> {

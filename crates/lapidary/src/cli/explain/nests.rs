@@ -19,6 +19,9 @@ const STRUCTURED_LOOPS: [Opcode; 5] = [
     Opcode::AFFINE_PARALLEL,
 ];
 
+/// Malformed scopes may form a cycle.
+const DEEPEST_SCOPE: usize = 256;
+
 /// The title of the text that a remark has once the polyhedral optimizer has written new loops.
 pub(super) const NEW_LOOPS: &str = "new loops";
 
@@ -35,10 +38,14 @@ pub(super) enum Outcome {
 pub(super) struct Note<'a> {
     pub(super) place: Place,
     pub(super) remark: &'a Remark,
+    /// The function that the nest was in by then.
+    pub(super) function: Option<String>,
 }
 
 pub(super) struct Entry<'a> {
     pub(super) place: Place,
+    pub(super) symbol: String,
+    /// What the source calls that function.
     pub(super) function: String,
     pub(super) depth: u32,
     pub(super) outcome: Outcome,
@@ -48,7 +55,7 @@ pub(super) struct Entry<'a> {
 }
 
 struct Nest {
-    function: String,
+    symbol: String,
     location: Option<String>,
     origin: Option<u32>,
     depth: u32,
@@ -58,6 +65,8 @@ struct Nest {
 #[derive(Default)]
 pub(super) struct Nests {
     all: Vec<Nest>,
+    /// What the source calls each function, where debug information tells.
+    source_names: HashMap<String, String>,
     by_origin: HashMap<u32, usize>,
     /// For ops that passes make anew. A template has one location in several nests.
     by_location: HashMap<String, Vec<usize>>,
@@ -101,6 +110,19 @@ fn outermost_loops(body: &Body) -> Vec<Found> {
     found
 }
 
+/// The name in the debug information of a function, which is not mangled.
+fn source_name(body: &Body) -> Option<String> {
+    let cx = body.cx();
+    let ops = body.all_blocks().into_iter().flat_map(|block| body.ops(block));
+    let mut places = ops.filter_map(|op| cx.source_location(body.location(op)?));
+    let scope = places.find(|it| it.inlined_at.is_none())?.scope;
+    let scopes = std::iter::successors(Some(scope), |&it| cx.md_child(it, "scope"));
+    scopes.take(DEEPEST_SCOPE).find_map(|it| match cx.md_field(it, cx.name("name"))? {
+        MdOperand::String(name) => Some(cx.text(name).into_owned()),
+        _ => None,
+    })
+}
+
 impl Found {
     fn ops<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = Op> + 'a {
         self.blocks.iter().flat_map(|&block| body.ops(block)).chain([self.op])
@@ -124,6 +146,8 @@ impl Nests {
     pub(super) fn of(module: &Module, settings: &Settings) -> Self {
         let mut nests = Self::default();
         for (symbol, body) in module.bodies() {
+            let name = module.symbols().display_name(symbol);
+            nests.source_names.extend(source_name(body).map(|it| (name.clone(), it)));
             for found in outermost_loops(body) {
                 let index = nests.all.len();
                 for op in found.ops(body) {
@@ -136,7 +160,7 @@ impl Nests {
                     }
                 }
                 nests.all.push(Nest {
-                    function: module.symbols().display_name(symbol),
+                    symbol: name.clone(),
                     location: found.location(body),
                     origin: found.ops(body).filter_map(|op| body.origin(op)).min(),
                     depth: found.depth,
@@ -168,9 +192,11 @@ impl Nests {
         log: &'a Log,
         places: &mut Places,
     ) -> Vec<Entry<'a>> {
+        let readable = |symbol: &String| self.source_names.get(symbol).unwrap_or(symbol).clone();
         let entry = |nest: &Nest| Entry {
             place: places.find(nest.location.as_deref(), nest.origin),
-            function: nest.function.clone(),
+            symbol: nest.symbol.clone(),
+            function: readable(&nest.symbol),
             depth: nest.depth,
             outcome: Outcome::Removed,
             reason: None,
@@ -184,9 +210,14 @@ impl Nests {
             }
         }
         for remark in log.remarks().filter(|remark| is_about_loops(remark.pass)) {
-            let note =
-                || Note { place: places.find(remark.location.as_deref(), remark.origin), remark };
-            self.subjects(remark).into_iter().for_each(|nest| entries[nest].add(note()));
+            let place = places.find(remark.location.as_deref(), remark.origin);
+            // A region may hold several nests. Detection points at the obstacle instead.
+            let is_about_region = !remark.details.origins.is_empty() && remark.pass != "scop";
+            for nest in self.subjects(remark) {
+                let entry = &mut entries[nest];
+                let place = if is_about_region { &entry.place } else { &place }.clone();
+                entry.add(Note { place, remark, function: remark.function.as_ref().map(readable) });
+            }
         }
         for (entry, nest) in entries.iter_mut().zip(&self.all) {
             entry.reason = match entry.outcome {

@@ -39,17 +39,19 @@ fn entry_text(entry: &Entry, places: &mut Places) -> String {
     let mut text =
         format!("{place}: {kind} in '{function}': {}\n{}", outcome.word(), quoted(place, "  "));
     text.extend(entry.reason.map(|reason| format!("  {reason}\n")));
-    for Note { place: at, remark } in &entry.notes {
+    for Note { place: at, remark, function: host } in &entry.notes {
         let is_elsewhere = (&at.file, at.line) != (&place.file, place.line);
         let prefix = if is_elsewhere { format!("{at}: ") } else { String::new() };
-        let host = remark.function.as_ref().filter(|&host| host != function);
+        let host = host.as_ref().filter(|_| remark.function.as_ref() != Some(&entry.symbol));
         let host = host.map_or_else(String::new, |host| format!(" (as inlined into '{host}')"));
         let _ = writeln!(text, "  {prefix}{}{host}", remark.message);
         if is_elsewhere {
             text += &quoted(at, "    ");
         }
         for (title, lines) in &remark.details.texts {
-            let _ = writeln!(text, "  {title}:");
+            if !remark.message.starts_with(&**title) {
+                let _ = writeln!(text, "  {title}:");
+            }
             text.extend(lines.lines().map(|line| format!("    {line}\n")));
         }
     }
@@ -57,13 +59,13 @@ fn entry_text(entry: &Entry, places: &mut Places) -> String {
 }
 
 pub(super) fn json(entries: &[Entry]) -> String {
-    let note = |Note { place, remark }: &Note| {
+    let note = |Note { place, remark, function }: &Note| {
         let texts = remark.details.texts.iter().map(|text| (text.0.clone(), Value::from(&*text.1)));
         json!({
             "file": place.file,
             "line": place.line,
             "column": place.column,
-            "function": remark.function,
+            "function": function,
             "pass": remark.pass,
             "message": remark.message,
             "texts": texts.collect::<Map<_, _>>(),
@@ -75,6 +77,7 @@ pub(super) fn json(entries: &[Entry]) -> String {
             "line": entry.place.line,
             "column": entry.place.column,
             "function": entry.function,
+            "symbol": entry.symbol,
             "depth": entry.depth,
             "outcome": entry.outcome.word(),
             "reason": entry.reason,

@@ -261,7 +261,8 @@ pub(crate) fn accept_llvm_habits(arguments: &[OsString]) -> Vec<OsString> {
             flag.get_long() == Some(name)
                 || flag.get_all_aliases().is_some_and(|all| all.contains(&name))
         };
-        name == "help" || command.get_arguments().any(names)
+        // A control of Polly's that we lack must not be taken for `-p` with a pipeline.
+        name == "help" || name.starts_with("polly-") || command.get_arguments().any(names)
     };
     let names_passes = |word: &str| {
         !word.starts_with('-') && !word.contains(['.', '/']) && !Path::new(word).is_file()
