@@ -31,7 +31,7 @@ const RUN_LIMIT: Duration = Duration::from_secs(60);
 const NATIVE: &str = "-march=native";
 
 /// What follows `lapidary cc -O3`. Files take these in turn.
-const VARIATIONS: [(Option<&str>, &str); 10] = [
+const VARIATIONS: [(Option<&str>, &str); 12] = [
     (Some(NATIVE), ""),
     (Some(NATIVE), "-Xlapidary --pass-option=plan:miniature"),
     (None, "-mllvm -polly-process-unprofitable"),
@@ -42,6 +42,8 @@ const VARIATIONS: [(Option<&str>, &str); 10] = [
     (Some(NATIVE), "-Xlapidary --pass-option=plan:miniature -mllvm -polly-process-unprofitable"),
     (Some(NATIVE), "-mllvm -polly-tile-sizes=8,16,8 -Xlapidary --parallel"),
     (None, "-Xlapidary --pass-option=plan:miniature -Xlapidary --parallel"),
+    (None, "-mllvm -polly-process-unprofitable -mllvm -polly-enable-mse -mllvm -polly-run-dce"),
+    (Some(NATIVE), "-mllvm -polly-position=early -mllvm -polly-vectorizer=stripmine"),
 ];
 
 pub struct Round<'a> {
