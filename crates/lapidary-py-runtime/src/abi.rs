@@ -262,7 +262,7 @@ pub const FUNCTIONS: &[&str] = &[
 /// The modules that the runtime implements.
 #[rustfmt::skip]
 pub const MODULES: &[&str] = &[
-    "_bisect", "_collections", "_heapq", "_os", "_random", "array", "builtins", "io", "itertools",
+    "_bisect", "_collections", "_heapq", "_random", "array", "builtins", "io", "itertools",
     "math", "sys", "time",
 ];
 

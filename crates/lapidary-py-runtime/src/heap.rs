@@ -17,6 +17,8 @@ const SMALL_SIZES: usize = MAX_INLINE_SIZE / GRANULE + 1;
 const SIZES: usize = SMALL_SIZES + LARGER_CELLS.len();
 /// The least that is allocated between two collections.
 const MIN_BUDGET: usize = 3 << 20;
+/// The most that is allocated between two collections, beyond as much as is alive.
+const MAX_SLACK: usize = 8 << 20;
 /// A dead object this large goes back to the system.
 const RELEASED_SIZE: usize = 8 << 20;
 
@@ -339,7 +341,8 @@ impl Heap {
             }
             index += span;
         }
-        (self.searches, self.allocated, self.budget) = ([0; 2], 0, live.max(MIN_BUDGET));
+        let budget = live + (2 * live).min(MAX_SLACK);
+        (self.searches, self.allocated, self.budget) = ([0; 2], 0, budget.max(MIN_BUDGET));
     }
 
     /// Finds `count` free blocks in a row, zeroes them and describes them as `like`.

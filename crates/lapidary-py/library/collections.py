@@ -1,6 +1,6 @@
 """Containers beyond the built-in ones."""
 
-from _collections import deque as deque
+from _collections import deque  # type: ignore[import-not-found]  # noqa: F401
 from typing import Any
 
 

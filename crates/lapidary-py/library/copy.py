@@ -3,6 +3,7 @@
 from typing import Any
 
 _IMMUTABLE = (type(None), bool, int, float, str, bytes, range, type, type(len), type(lambda: 0))
+_NATIVE = ("builtins", "array", "itertools", "_io", "_random")
 _CONTAINERS = (list, dict, set, bytearray)
 
 
@@ -15,12 +16,12 @@ def _rebuild(original: Any, convert: Any, memo: dict[int, Any]) -> Any:
     kind: Any = type(original)
     if isinstance(original, (tuple, frozenset)):
         items = [convert(item) for item in original]
-        if all([new is old for new, old in zip(items, original)]):
+        if all(new is old for new, old in zip(items, original)):
             return original
         base: Any = tuple if isinstance(original, tuple) else frozenset
         return memo.get(id(original)) or base.__new__(kind, items)
     is_queue = "collections.deque" in repr(kind.__mro__)
-    is_plain = all([it.__module__ not in ("builtins", "array", "_io", "_random") for it in kind.__mro__[:-1]])
+    is_plain = all(it.__module__ not in _NATIVE for it in kind.__mro__[:-1])
     if not (is_plain or is_queue or isinstance(original, _CONTAINERS)):
         raise NotImplementedError(f"copying a '{kind.__name__}' object is not supported")
     made = memo[id(original)] = kind((), original.maxlen) if is_queue else kind.__new__(kind)

@@ -59,7 +59,7 @@ def cmp_to_key(mycmp: Any) -> Any:
         def __le__(self, other: Any) -> Any:
             return mycmp(self.obj, other.obj) <= 0
 
-        def __eq__(self, other: Any) -> Any:
+        def __eq__(self, other: Any) -> Any:  # noqa: PYI032
             return mycmp(self.obj, other.obj) == 0
 
         def __ge__(self, other: Any) -> Any:

@@ -27,7 +27,7 @@ class _Descending:
     def __init__(self, value: Any) -> None:
         self.value = value
 
-    def __eq__(self, other: Any) -> Any:
+    def __eq__(self, other: Any) -> Any:  # noqa: PYI032
         return self.value == other.value
 
     def __lt__(self, other: Any) -> Any:

@@ -142,7 +142,6 @@ pub fn native_module(name: Value) -> Ref<Module> {
         "_bisect" => module.add_functions(ordered::BISECT),
         "_heapq" => module.add_functions(ordered::HEAP),
         "_collections" => add_class(Type::Deque),
-        "_os" => module.add_functions(system::OS),
         "_random" => add_class(Type::Random),
         "array" => add_class(Type::Array),
         "io" => {

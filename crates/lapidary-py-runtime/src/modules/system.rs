@@ -1,9 +1,8 @@
-//! `sys`, `time`, and what `os` is made of.
+//! `sys` and `time`.
 
 use std::time::Duration;
 
 use super::{Module, io};
-use crate::exception::os_error;
 use crate::prelude::*;
 use crate::start::{DEPTH, set_recursion_limit};
 use crate::types::int::MAX_DIGITS;
@@ -110,17 +109,5 @@ pub const TIME: Methods = &[
     ("sleep _", |a| match Duration::try_from_secs_f64(a[0].to_float()?) {
         Ok(duration) => ok(std::thread::sleep(duration)),
         Err(_) => fail!(ValueError, "sleep length must be non-negative"),
-    }),
-];
-
-pub const OS: Methods = &[
-    ("remove _", |a| {
-        ok(std::fs::remove_file(a[0].expect_str("path")?)
-            .map_err(|it| os_error(&it, Some(a[0])))?)
-    }),
-    ("exists _", |a| ok(std::path::Path::new(a[0].expect_str("path")?).exists())),
-    ("getenv key default?", |a| {
-        let found = std::env::var_os(a[0].expect_str("key")?);
-        ok(found.map(|it| Value::from(it.to_string_lossy().as_ref())).or(a.get(1)))
     }),
 ];

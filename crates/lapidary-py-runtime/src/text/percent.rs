@@ -20,10 +20,10 @@ pub fn format(template: Value, operand: Value) -> Outcome {
         Some(&value) => Ok(value),
         None => fail!(TypeError, "not enough arguments for format string"),
     };
-    let (mut made, mut rest) = (String::new(), whole);
-    while let Some((before, after)) = rest.split_once('%') {
-        made += before;
-        rest = after;
+    let (mut made, mut rest) = (String::with_capacity(whole.len() + 64), whole);
+    while let Some(at) = rest.bytes().position(|byte| byte == b'%') {
+        made += &rest[..at];
+        rest = &rest[at + 1..];
         let mut keyed = None;
         if let Some((key, after)) = rest.strip_prefix('(').and_then(|it| it.split_once(')')) {
             if !is_mapping {

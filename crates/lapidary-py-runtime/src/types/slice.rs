@@ -66,7 +66,7 @@ impl Slice {
         Self { shape: Type::Slice.shape(), bounds }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn span(&self, len: usize) -> Outcome<Span> {
         let (step, len) = (bound(self.bounds[2])?.unwrap_or(1).max(-i64::MAX), len as i64);
         if step == 0 {

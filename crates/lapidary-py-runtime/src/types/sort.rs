@@ -1,4 +1,4 @@
-//! Stable sorting. Keys that are all numbers, or all strings, need no Python code to compare.
+//! Stable sorting. Most keys are ordered by a word each, and compared in full only where those tie.
 
 use crate::prelude::*;
 
@@ -26,17 +26,23 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     if reverse {
         pairs.reverse();
     }
-    let all = |test: fn(Value) -> bool| pairs.iter().all(|pair| test(pair[0]));
-    if all(|key| key.small().is_some()) {
-        pairs.sort_by_key(|pair| pair[0].bits());
-    } else if all(|key| key.float().is_some_and(|it| !it.is_nan())) {
-        let number = |pair: &Pair| pair[0].float().unwrap_or(0.0) + 0.0;
-        pairs.sort_by(|x, y| number(x).total_cmp(&number(y)));
-    } else if all(|key| key.is(Type::Str)) {
-        pairs.sort_by_key(|pair| pair[0].bytes());
-    } else {
-        let spare = List::filled(NONE, if count < SHORT { 0 } else { count });
-        merge_sort(pairs, spare.slice_mut().as_chunks_mut::<2>().0)?;
+    let spare = List::filled(NONE, if count < SHORT { 0 } else { count });
+    let spare = spare.slice_mut().as_chunks_mut::<2>().0;
+    match ranks(pairs) {
+        Some(mut ranks) => {
+            ranks.sort_unstable();
+            ranks.iter().zip(&mut *spare).for_each(|(rank, pair)| *pair = pairs[rank.1]);
+            pairs.copy_from_slice(spare);
+            let mut start = 0;
+            for tied in ranks.chunk_by(|x, y| x.0 == y.0) {
+                // Numbers of one rank are equal.
+                if pairs[start][0].is_object() {
+                    merge_sort(&mut pairs[start..][..tied.len()], spare)?;
+                }
+                start += tied.len();
+            }
+        }
+        None => merge_sort(pairs, spare)?,
     }
     if reverse {
         pairs.reverse();
@@ -46,6 +52,29 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     }
     list.slice_mut().iter_mut().zip(pairs).for_each(|(item, pair)| *item = pair[1]);
     Ok(())
+}
+
+/// For each of many keys a word that orders it, apart from ties, and its position. The keys must all
+/// be numbers, or all strings, or all tuples that start with one or the other.
+fn ranks(pairs: &[Pair]) -> Option<Vec<(u64, usize)>> {
+    let rank = |key: Value| {
+        let is_tuple = key.is(Type::Tuple);
+        let first = if is_tuple { *key.sequence().first()? } else { key };
+        if first.is(Type::Str) {
+            let (mut prefix, bytes) = ([0; 8], first.bytes());
+            prefix.iter_mut().zip(bytes).for_each(|(to, &from)| *to = from);
+            return Some(((is_tuple, true), u64::from_be_bytes(prefix)));
+        }
+        let number =
+            first.float().or(first.small().map(|it| it as f64)).filter(|it| !it.is_nan())?;
+        // Adding zero makes the two zeros one.
+        let bits = (number + 0.0).to_bits();
+        Some(((is_tuple, false), if number < 0.0 { !bits } else { bits | 1 << 63 }))
+    };
+    let (kind, _) = rank(pairs.get(SHORT)?[0])?;
+    let ranked =
+        |(at, pair): (usize, &Pair)| Some((rank(pair[0]).filter(|it| it.0 == kind)?.1, at));
+    pairs.iter().enumerate().map(ranked).collect()
 }
 
 /// `<`, which is quick on tuples that differ in a number or a string.
@@ -64,6 +93,9 @@ pub fn is_less(left: Value, right: Value) -> Outcome<bool> {
                 _ => break,
             }
         }
+    }
+    if left.is(Type::Str) && right.is(Type::Str) {
+        return Ok(left.bytes() < right.bytes());
     }
     holds(Comparison::Lt, left, right)
 }

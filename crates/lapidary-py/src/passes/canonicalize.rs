@@ -22,6 +22,9 @@ pass! {
 
 impl Pass for Canonicalize {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
+        if !super::is_python(cx.symbols()) {
+            return Ok(());
+        }
         let order = cx.analysis::<lapidary_ir::DomTree>(body);
         for op in Vec::from_iter(order.preorder().iter().flat_map(|&block| body.ops(block))) {
             if let Some(value) =

@@ -23,6 +23,9 @@ pass! {
 
 impl Pass<Module> for ConvertToLlvm {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
+        if !super::is_python(module.symbols()) {
+            return Ok(());
+        }
         cx.sweep(module, &Prerequisites::default(), |body, cx, _| {
             let (symbols, hot) = (cx.symbols(), super::hot_blocks(body, cx));
             let plan = |op| {

@@ -74,6 +74,11 @@ fn hot_blocks(body: &Body, cx: &mut PassContext) -> Table<Block, bool> {
     hot
 }
 
+/// Whether the front end made the module. In any other, a `ptr` is no Python value.
+fn is_python(symbols: &Symbols) -> bool {
+    setting(symbols, SETTABLE).is_some()
+}
+
 /// What the constant of this name holds.
 fn setting(symbols: &Symbols, name: &str) -> Option<Value> {
     symbols[symbols.lookup(symbols.cx().name(name))?].as_variable()?.initializer

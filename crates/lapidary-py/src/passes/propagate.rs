@@ -118,6 +118,9 @@ pub(super) fn identity_test(body: &Body, op: Op) -> Option<([Value; 2], bool)> {
 
 impl Pass<Module> for PropagateTypes {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
+        if !super::is_python(module.symbols()) {
+            return Ok(());
+        }
         let facts = Facts::new(module);
         cx.sweep(module, &Prerequisites::default(), |body, cx, _| {
             if cx.scope().may_optimize() {

@@ -66,7 +66,8 @@ fn cache_key(body: &Body, op: Op) -> Option<CacheKey> {
 impl Pass<Module> for Expand {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
         // Shapes have been laid out for the caches of an earlier run.
-        if super::setting(module.symbols(), super::CACHES).is_some() {
+        let is_expanded = super::setting(module.symbols(), super::CACHES).is_some();
+        if is_expanded || !super::is_python(module.symbols()) {
             return Ok(());
         }
         let mut caches = FxHashMap::default();
@@ -243,10 +244,9 @@ fn why_dynamic(symbols: &Symbols, kind: Kind, operands: &[Operand]) -> Option<St
                 format!("the call goes through the runtime: the callee is likely {}", likely(1))
             }
         },
-        Kind::CallMethod => format!(
-            "'{}' is found in an inline cache, and called indirectly unless a guess holds",
-            symbols.text_of(first)?
-        ),
+        Kind::CallMethod => {
+            format!("the method '{}' is called through an inline cache", symbols.text_of(first)?)
+        }
         Kind::CallNamed | Kind::CallSpread => {
             "the runtime binds the arguments: the callee is not one known function, or has stars"
                 .to_owned()
