@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::abi::Unary;
 use crate::prelude::*;
-use crate::types::{float, int, list, tuple};
+use crate::types::{float, int, list, set, tuple};
 
 /// The number, if it is a float or a small integer, which a float holds exactly.
 #[inline(always)]
@@ -137,6 +137,7 @@ fn compare_objects(op: Comparison, left: Value, right: Value) -> Outcome {
             return ok(left.has_same_text(right) == (op == Comparison::Eq));
         }
         Some(Type::Str) => return ok(op.accepts(Some(left.bytes().cmp(right.bytes())))),
+        Some(Type::Set | Type::FrozenSet) => return set::compare_any(op, left, right),
         Some(Type::Tuple | Type::List) => return list::compare_items(op, left, right),
         _ => {}
     }

@@ -203,6 +203,14 @@ pub fn operate_on_words(op: Binary, x: i64, y: i64) -> Outcome {
     }
 }
 
+/// The quotient of positive numbers of about one size, if their leading bits decide it.
+fn short_quotient(x: &BigInt, y: &BigInt) -> Option<i128> {
+    let dropped = y.bits().checked_sub(64).filter(|_| x.bits() < y.bits() + 60)?;
+    (x.is_positive() && y.is_positive()).then_some(())?;
+    let (x, y) = ((x >> dropped).to_i128()?, (y >> dropped).to_i128()?);
+    Some(x / (y + 1)).filter(|&least| least == (x + 1) / y)
+}
+
 #[inline(never)]
 pub fn operate(op: Binary, left: Value, right: Value) -> Outcome {
     if let Some((x, y)) = left.as_i128().zip(right.as_i128()) {
@@ -217,6 +225,14 @@ pub fn operate(op: Binary, left: Value, right: Value) -> Outcome {
     } else if op == Binary::DivMod {
         let quotient = operate(Binary::FloorDiv, left, right)?;
         return Ok(tuple(&[quotient, operate(Binary::Mod, left, right)?]));
+    }
+    match (op, left.small(), right.small()) {
+        (Binary::Mul, Some(0), _) | (Binary::Mul, _, Some(0)) => return ok(0),
+        (Binary::Add | Binary::Sub, _, Some(0)) | (Binary::Mul, _, Some(1)) => {
+            return left.to_int();
+        }
+        (Binary::Add, Some(0), _) | (Binary::Mul, Some(1), _) => return right.to_int(),
+        _ => {}
     }
     let (x, y) = (&*left.big(), &*right.big());
     let amount = |bits_each: u64| match y.to_u64() {
@@ -238,8 +254,8 @@ pub fn operate(op: Binary, left: Value, right: Value) -> Outcome {
         Binary::Sub => ok(x - y),
         Binary::Mul => ok(x * y),
         Binary::Div => divide(x, y),
-        Binary::FloorDiv => ok(x.div_floor(y)),
-        Binary::Mod => ok(x.mod_floor(y)),
+        Binary::FloorDiv => short_quotient(x, y).map_or_else(|| ok(x.div_floor(y)), ok),
+        Binary::Mod => ok(short_quotient(x, y).map_or_else(|| x.mod_floor(y), |it| x - y * it)),
         Binary::Pow => ok(Pow::pow(x, amount(x.bits())?)),
         Binary::Shl => ok(x << amount(1)?),
         Binary::Shr => ok(x >> y.to_u64().unwrap_or(u64::MAX).min(x.bits() + 1)),

@@ -83,6 +83,7 @@ impl Ref<Set> {
         }
     }
 
+    #[inline]
     fn find(self, key: Value, hash: i64) -> Outcome<Option<Ref<Slot>>> {
         let (slot, is_found) = self.search(hash, |other| equal(other, key))?;
         Ok(is_found.then_some(slot))
@@ -168,9 +169,26 @@ impl Ref<Set> {
         Set::of(self.plain_class(), self.value())
     }
 
+    fn is_within(self, whole: Self) -> Outcome<bool> {
+        for (key, hash) in self.entries().take_while(|_| self.len <= whole.len) {
+            if whole.find(key, hash)?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(self.len <= whole.len)
+    }
+
     /// The keys of `items` that it has, or that it lacks.
     fn select(self, items: Value, class: Ref<Class>, wanted: bool) -> Outcome<Self> {
         let found = Set::new(class);
+        if let Some(items) = as_set(items) {
+            for (key, hash) in items.entries() {
+                if self.find(key, hash)?.is_some() == wanted {
+                    found.insert(key, hash)?;
+                }
+            }
+            return Ok(found);
+        }
         for_each(items, |key| if self.has(key)? == wanted { found.add(key) } else { Ok(()) })?;
         Ok(found)
     }
@@ -222,6 +240,9 @@ impl Ref<Set> {
 
 /// Compares two things that are like sets.
 pub fn compare_any(op: Comparison, left: Value, right: Value) -> Outcome {
+    if let (Some(part), Some(whole), Comparison::Le) = (as_set(left), as_set(right), op) {
+        return ok(part.is_within(whole)?);
+    }
     let order = len(left)?.cmp(&len(right)?);
     let (part, whole) = if order.is_le() { (left, right) } else { (right, left) };
     let (is_negated, items) = (op == Comparison::Ne, iter(part)?);

@@ -26,7 +26,7 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     if reverse {
         pairs.reverse();
     }
-    let spare = List::filled(NONE, if count < SHORT { 0 } else { count });
+    let spare = List::filled(NONE, if count < SHORT { 0 } else { 2 * count });
     let spare = spare.slice_mut().as_chunks_mut::<2>().0;
     match ranks(pairs) {
         Some(mut ranks) => {
