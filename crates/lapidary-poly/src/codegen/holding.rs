@@ -3,10 +3,19 @@
 use std::collections::BTreeMap;
 
 use lapidary_ir::{IntPredicate, Opcode, Type, Value};
+use lapidary_transforms::edit::intrinsics::Aligned;
 
 use super::emitter::{Cell, Emitter};
 use crate::model::ArrayId;
-use crate::program::{Loop, Reference, Step, all_runs};
+use crate::program::{Linear, Loop, Reference, Step, all_runs};
+
+/// An element that one iteration writes and the next reads, as each spells it.
+pub(super) struct Carried {
+    write: Reference,
+    read: Reference,
+    slot: Aligned,
+    ty: Type,
+}
 
 /// The loop, and each further one that is all of the last one's body and always has the same bounds.
 fn box_of(it: &Loop) -> Vec<&Loop> {
@@ -94,6 +103,41 @@ impl Emitter<'_> {
                 }
             }
         });
+    }
+
+    /// Finds what each iteration of an innermost loop reads of the last one's writes, and loads it
+    /// for the first.
+    pub(super) fn start_carrying(&mut self, it: &Loop, first: Value) -> Vec<Carried> {
+        let runs =
+            it.body.iter().map(|step| if let Step::Run(run) = step { Some(run) } else { None });
+        let runs = self.together.runs(&runs.collect::<Option<Vec<_>>>().unwrap_or_default());
+        let next = Linear::name(&it.iterator) + it.step;
+        let mut carried: Vec<Carried> = Vec::new();
+        self.code.names.insert(it.iterator.clone(), first);
+        for read in runs.iter().flat_map(|run| self.operations.sure_references(run)) {
+            let write = read.map(|sum| sum.substitute(&it.iterator, &next));
+            if write != *read
+                && runs.iter().any(|run| run.guard.is_none() && run.write == write)
+                && carried.iter().all(|it| it.read != *read)
+            {
+                let value = self.load(read, self.together.mask());
+                let (slot, ty) = (self.code.variable(value), self.type_of(read));
+                carried.push(Carried { read: read.clone(), write, slot, ty });
+            }
+        }
+        carried
+    }
+
+    /// Writes an iteration that takes those values from the last one, and leaves them for the next.
+    pub(super) fn carrying(&mut self, carried: &[Carried], steps: impl FnOnce(&mut Self)) {
+        for it in carried {
+            self.known.insert(it.read.clone(), self.code.load(it.ty, it.slot));
+        }
+        steps(self);
+        for it in carried {
+            let value = self.read(&it.write, self.together.mask());
+            self.code.store(value, it.slot);
+        }
     }
 
     /// Writes the body of a loop once, for all the iterations that run side by side.

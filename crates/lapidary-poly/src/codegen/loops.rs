@@ -4,7 +4,13 @@ use lapidary_ir::{Flags, IntPredicate, NewOp, Opcode, Type, Value};
 use lapidary_transforms::edit::lanes;
 
 use super::emitter::{Emitter, Vector};
-use crate::program::{Loop, Step, Widening};
+use crate::program::{Loop, Step, Walk, Widening};
+
+/// The bytes of a cache line. A vector that lies across two costs twice as much.
+const LINE: i128 = 64;
+
+/// How many vectors make a loop worth aligning.
+const LEAST_ALIGNED: i128 = 6;
 
 /// How a loop runs.
 #[derive(Clone, Copy)]
@@ -81,30 +87,90 @@ impl Emitter<'_> {
     ) {
         let runs = self.at_most(first, last, count.map(|count| count > 0));
         self.when(runs, |emitter| {
-            emitter.holding(it, |emitter| {
-                if gait.stride() == 1 {
-                    return emitter.repeat(it, [first, last], gait, count, false);
-                }
-                let (stride, code) = (gait.stride(), &mut emitter.code);
-                let last_start = code.with_number(Opcode::SUB, last, stride - 1);
-                let span = code.binary(Opcode::SUB, last, first);
-                let total = code.with_number(Opcode::ADD, span, 1);
-                let left = code.with_number(Opcode::UREM, total, stride);
-                let rest = code.binary(Opcode::SUB, last, left);
-                let rest = code.with_number(Opcode::ADD, rest, 1);
-                let has_whole = emitter.at_most(first, last_start, count.map(|it| it >= stride));
-                let wholes = count.map(|it| it / stride);
-                emitter.when(has_whole, |e| e.repeat(it, [first, last_start], gait, wholes, false));
-                let has_rest = emitter.at_most(rest, last, count.map(|it| it % stride != 0));
-                emitter.when(has_rest, |emitter| {
-                    let tail =
-                        Gait { copies: 1, widening: gait.widening.filter(|it| it.has_masked_tail) };
-                    let count = count.map(|it| (it % stride + tail.stride() - 1) / tail.stride());
-                    let count = count.or((tail.stride() == stride).then_some(1));
-                    emitter.repeat(it, [rest, last], tail, count, true);
-                });
+            emitter.holding(it, |emitter| match emitter.align(it, [first, last], gait, count) {
+                Some(aligned) => emitter.stretches(it, [aligned, last], gait, None),
+                None => emitter.stretches(it, [first, last], gait, count),
             });
         });
+    }
+
+    /// Runs as many whole strides as fit, and the rest in ever smaller ones.
+    fn stretches(&mut self, it: &Loop, [first, last]: [Value; 2], gait: Gait, count: Option<i128>) {
+        if gait.stride() == 1 {
+            return self.repeat(it, [first, last], gait, count, false);
+        }
+        let (mut first, mut count, mut gait, mut most) = (first, count, gait, i128::MAX);
+        let (past, widest) = (self.code.with_number(Opcode::ADD, last, 1), gait.lanes());
+        loop {
+            let stride = gait.stride();
+            let last_start = self.code.with_number(Opcode::SUB, past, stride);
+            let has_whole = self.at_most(first, last_start, count.map(|it| it >= stride));
+            let wholes = count.map(|it| it / stride).or((most < 2 * stride).then_some(1));
+            self.when(has_whole, |emitter| {
+                emitter.repeat(it, [first, last_start], gait, wholes, false)
+            });
+            let total = self.code.binary(Opcode::SUB, past, first);
+            let left = self.code.with_number(Opcode::UREM, total, stride);
+            (first, count, most) = (
+                self.code.binary(Opcode::SUB, past, left),
+                count.map(|it| it % stride),
+                stride - 1,
+            );
+            gait = match gait.widening {
+                Some(widening) if widening.has_masked_tail => break,
+                Some(_) if gait.copies > 1 => Gait { copies: 1, ..gait },
+                Some(widening) if widening.lanes > 2 && widening.lanes == widest => Gait {
+                    copies: 1,
+                    widening: Some(Widening { lanes: widening.lanes / 2, ..widening }),
+                },
+                _ => break,
+            };
+        }
+        let tail = Gait { copies: 1, widening: gait.widening.filter(|it| it.has_masked_tail) };
+        let has_rest = self.at_most(first, last, count.map(|it| it > 0));
+        let rounds = |left: i128| (left + tail.stride() - 1) / tail.stride();
+        let count = count.map(rounds).or((rounds(most) == 1).then_some(1));
+        self.when(has_rest, |emitter| emitter.repeat(it, [first, last], tail, count, true));
+    }
+
+    /// Runs the iterations of a long vector loop before its first store to a whole cache line, and
+    /// gives the next.
+    fn align(
+        &mut self,
+        it: &Loop,
+        [first, last]: [Value; 2],
+        gait: Gait,
+        count: Option<i128>,
+    ) -> Option<Value> {
+        let (widening, Step::Run(run)) = (gait.widening?, it.body.first()?) else { return None };
+        let (array, lanes) = (&self.operations.scop[run.write.array], i128::from(widening.lanes));
+        let size = i128::from(self.operations.bytes(array.element));
+        if !widening.has_masked_tail
+            || array.is_own()
+            || self.operations.walk(&run.write, &it.iterator) != Walk::Forward
+            || size * lanes != LINE
+            || count.is_some_and(|it| it < LEAST_ALIGNED * lanes)
+            || it.body.iter().any(|step| matches!(step, Step::Loop(_)))
+        {
+            return None;
+        }
+        self.code.names.insert(it.iterator.clone(), first);
+        let address = self.address(&run.write).address;
+        let code = &mut self.code;
+        let address = code.op(Opcode::PTRTOINT, Type::I64, &[address]);
+        let ahead = code.binary(Opcode::SUB, code.number(0), address);
+        let ahead = code.with_number(Opcode::AND, ahead, LINE - 1);
+        let ahead = code.with_number(Opcode::UDIV, ahead, size);
+        let span = code.binary(Opcode::SUB, last, first);
+        let is_long = code.compare(IntPredicate::Sge, span, code.number(LEAST_ALIGNED * lanes - 1));
+        let ahead = code.select(is_long, ahead, code.number(0));
+        let aligned = code.binary(Opcode::ADD, first, ahead);
+        let end = code.with_number(Opcode::SUB, aligned, 1);
+        let has_head = code.compare(IntPredicate::Sle, first, end);
+        self.when(has_head, |emitter| {
+            emitter.repeat(it, [first, end], Gait { copies: 1, ..gait }, Some(1), true)
+        });
+        Some(aligned)
     }
 
     fn at_most(&mut self, left: Value, right: Value, known: Option<bool>) -> Value {
@@ -124,6 +190,8 @@ impl Emitter<'_> {
         count: Option<i128>,
         is_tail: bool,
     ) {
+        let is_plain = gait.stride() == 1 && count != Some(1) && !is_tail;
+        let carried = if is_plain { self.start_carrying(it, first) } else { Vec::new() };
         let step = self.code.number(it.step * gait.stride());
         let open = (count != Some(1)).then(|| self.code.open_loop([first, last], step));
         let counter = open.as_ref().map_or(first, |open| open.counter);
@@ -141,7 +209,7 @@ impl Emitter<'_> {
             [Step::Loop(inner)] if gait.copies > 1 && !it.is_uniform() => {
                 emitter.ragged(it, inner, gait.copies, &outer);
             }
-            body => emitter.steps(body),
+            body => emitter.carrying(&carried, |emitter| emitter.steps(body)),
         });
         let is_final = is_tail || self.together.entangled.is_some();
         self.together = outer;

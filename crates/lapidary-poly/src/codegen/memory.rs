@@ -29,7 +29,7 @@ impl Emitter<'_> {
         self.code.binary(Opcode::GEP, address, constant)
     }
 
-    fn address(&mut self, reference: &Reference) -> Aligned {
+    pub(super) fn address(&mut self, reference: &Reference) -> Aligned {
         let (array, subscripts) =
             (&self.operations.scop[reference.array], &reference.subscripts[..]);
         let values = |strides: &[Stride]| -> Vec<Value> {

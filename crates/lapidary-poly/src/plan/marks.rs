@@ -128,7 +128,7 @@ impl Planner<'_> {
     }
 
     pub(super) fn mark(&mut self, it: &mut Loop, leave: Leave) {
-        it.jam = self.jam(it, leave);
+        it.jam = self.jam(it, leave).map(|jam| Jam { is_brief: self.is_light, ..jam });
         match it.jam {
             Some(Jam { in_vectors: true, .. }) if all_loops(&it.body).next().is_some() => {
                 self.note("outer loop in vectors");
@@ -144,8 +144,7 @@ impl Planner<'_> {
     fn jam(&self, it: &Loop, leave: Leave) -> Option<Jam> {
         let inner: Vec<&Loop> = innermost(&it.body).collect();
         if inner.is_empty() {
-            return (leave.is_parallel && self.widens(it))
-                .then_some(Jam { copies: 1, in_vectors: true });
+            return (leave.is_parallel && self.widens(it)).then_some(Jam::vectors(1));
         }
         // Copies take turns only between statements that stand together.
         let is_straight =
@@ -171,9 +170,7 @@ impl Planner<'_> {
         let room = (MOST_NODES / nodes.max(1) as u32).min(registers / held.max(1)) / inside;
         let count = it.count().map_or(u32::MAX, |count| count.min(1024) as u32);
         let copies = |wanted: u32| 1 << wanted.min(room).min(count).max(1).ilog2();
-        let jam = |wanted| {
-            Some(Jam { copies: copies(wanted), in_vectors: false }).filter(|it| it.copies > 1)
-        };
+        let jam = |wanted| Some(Jam::scalars(copies(wanted))).filter(|it| it.copies > 1);
         if all_loops(&it.body).any(is_vector) {
             let [alone, together] = [1, 4]
                 .map(|n| inner.iter().map(|inner| traffic(inner, &it.iterator, n)).sum::<usize>());
@@ -201,7 +198,7 @@ impl Planner<'_> {
                 .shape
                 .and_then(|shape| self.operations.widening(it, shape))
                 .map_or(1, |it| it.lanes);
-            return Some(Jam { copies: copies(wanted.min(count / lanes)), in_vectors: true });
+            return Some(Jam::vectors(copies(wanted.min(count / lanes))));
         }
         let is_useful = inner.iter().any(|it| is_waiting(it) || is_crossed(it));
         jam(if self.is_light { CHAINS / 2 } else { CHAINS }).filter(|_| is_useful)

@@ -147,7 +147,7 @@ impl Planner<'_> {
                 let is_tied =
                     |sum: &Linear| counters.iter().filter(|it| sum.mentions(it)).count() > 1;
                 let is_ragged = part.constraints.iter().any(|it| it.mentions(only) && is_tied(it));
-                if is_streamed || is_ragged { Vec::new() } else { written }
+                if is_streamed && !self.is_light || is_ragged { Vec::new() } else { written }
             }
             _ => Vec::new(),
         }
@@ -164,6 +164,11 @@ impl Planner<'_> {
             {
                 return Ok(axis);
             }
+        }
+        // In small arrays no walk is slow, but a sum that goes through memory is.
+        let mut counters = counters;
+        if self.is_light && part.counters.last().is_some_and(|it| !part.run.write.mentions(it)) {
+            counters.sort_by_key(|it| !part.run.write.mentions(it));
         }
         for counter in counters {
             if let Some(axis) = self.find_axis(nest, dominant, counter, Freedom::default())? {

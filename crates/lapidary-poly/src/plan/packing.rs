@@ -20,7 +20,7 @@ use super::product::Product;
 use crate::model::{ArrayId, NodeId};
 use crate::program::{Jam, Leaf, Linear, Loop, Reference, Run, Sharing, Step, Temporary, Walk};
 
-const IN_VECTORS: Option<Jam> = Some(Jam { copies: 1, in_vectors: true });
+const IN_VECTORS: Option<Jam> = Some(Jam::vectors(1));
 
 /// An iterator within a tile or a block, with the number of its values.
 #[derive(Clone, Copy)]
@@ -328,12 +328,8 @@ impl Planner<'_> {
         let run = self.operations.trimmed(run);
         let depths =
             self.scan(&tiling.depths, &[tiling.depth.name], |_| Ok(vec![Step::Run(run)]))?;
-        let vectors = tiling
-            .column
-            .whole(Some(Jam { copies: tiling.vectors, in_vectors: true }), vec![depths.into()]);
-        Ok(tiling
-            .row
-            .whole(Some(Jam { copies: tiling.row.count as u32, in_vectors: false }), vectors))
+        let vectors = tiling.column.whole(Some(Jam::vectors(tiling.vectors)), vec![depths.into()]);
+        Ok(tiling.row.whole(Some(Jam::scalars(tiling.row.count as u32)), vectors))
     }
 
     fn update(&mut self, tiling: &Tiling) -> Result<Vec<Step>> {

@@ -107,12 +107,12 @@ impl Planner<'_> {
 
     /// Another way to run a nest whose next loop is not parallel, if there is a better one.
     pub(super) fn loosen(&mut self, nest: &Nest, axis: &Axis) -> Result<Option<Vec<Step>>> {
+        if self.is_light {
+            return Ok(None);
+        }
         if let Some(split) = self.split_at_pivot(nest, axis)? {
             self.note("split at the pivot");
             return self.arrange(split).map(Some);
-        }
-        if self.is_light {
-            return Ok(None);
         }
         match self.solve_by_rows(nest, axis)? {
             Some(steps) => Ok(Some(steps)),

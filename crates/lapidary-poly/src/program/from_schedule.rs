@@ -102,7 +102,7 @@ fn convert(scop: &Scop, runs: &[Run], ast: Ast, marks: Marks, into: &mut Vec<Ste
     match ast {
         Ast::For { iterator, first, last, step, body } => {
             let is_marked = depth_of(&iterator) == Some(marks.depth);
-            let jam = (is_marked && marks.vector).then_some(Jam { copies: 1, in_vectors: true });
+            let jam = (is_marked && marks.vector).then_some(Jam::vectors(1));
             let sharing = (is_marked && marks.threads).then_some(Sharing::Stretches);
             let (step, body) = (step.into(), nested(*body, Marks::default())?);
             into.push(

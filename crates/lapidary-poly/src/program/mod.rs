@@ -96,6 +96,19 @@ pub(crate) struct Jam {
     pub(crate) copies: u32,
     /// Whether each copy is a vector of iterations. Then the loop is parallel.
     pub(crate) in_vectors: bool,
+    /// Whether the loop ends so soon that what it stores is needed again at once. Then vectors are
+    /// narrow and never masked, since a processor does not forward a masked store to a load.
+    pub(crate) is_brief: bool,
+}
+
+impl Jam {
+    pub(crate) const fn scalars(copies: u32) -> Self {
+        Self { copies, in_vectors: false, is_brief: false }
+    }
+
+    pub(crate) const fn vectors(copies: u32) -> Self {
+        Self { copies, in_vectors: true, is_brief: false }
+    }
 }
 
 /// How threads share a loop.

@@ -5,6 +5,9 @@ use lapidary_ir::{Type, VectorShape};
 use super::{Leaf, Loop, Operations, Reference, Run, Step, all_loops, all_runs, all_steps};
 use crate::model::{Storage, Stride};
 
+/// The widest vectors of a [brief](super::Jam::is_brief) loop.
+const BRIEF_BITS: u32 = 256;
+
 /// How a reference moves through memory as one iterator rises.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Walk {
@@ -75,13 +78,17 @@ impl Operations<'_> {
         if !it.can_jam() || !it.is_uniform() {
             return None;
         }
-        let (mut widest, mut has_masked_tail) = (1, shape.masks);
+        let is_brief = it.jam.is_some_and(|jam| jam.is_brief);
+        // Before there were 32 registers, masked stores were slow.
+        let (mut widest, mut has_masked_tail) =
+            (1, shape.masks && shape.registers > 16 && !is_brief);
         for run in all_runs(&it.body) {
             let (bytes, can_mask) = self.widen(run, &it.iterator, shape)?;
             (widest, has_masked_tail) = (widest.max(bytes), has_masked_tail && can_mask);
         }
         let most = it.count().map_or(u32::MAX, |it| (it.clamp(1, 1024) as u32).next_power_of_two());
-        let lanes = (shape.bits / 8 / widest as u32).min(most);
+        let bits = if is_brief { shape.bits.min(BRIEF_BITS) } else { shape.bits };
+        let lanes = (bits / 8 / widest as u32).min(most);
         (lanes > 1).then_some(Widening { lanes, has_masked_tail })
     }
 
