@@ -72,7 +72,9 @@ pub enum Parallelism {
 
 /// The analyses of a region, and its state when they were computed.
 #[derive(Default)]
-pub(crate) struct Cache(RefCell<Vec<(<ScopUnit as Unit>::Stamp, Rc<dyn Any>)>>);
+pub(crate) struct Cache(RefCell<Vec<(Stamp, Rc<dyn Any>)>>);
+
+type Stamp = <ScopUnit as Unit>::Stamp;
 
 impl ScopUnit {
     /// The function that the region is in. Only `codegen` edits it.

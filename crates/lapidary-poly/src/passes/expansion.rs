@@ -14,6 +14,7 @@ use lapidary_pass::{Pass, PassResult, pass};
 
 use super::{Draft, finish, rewrite};
 use crate::flow::{Side, Touch};
+use crate::machine::Machine;
 use crate::model::{Access, ArrayId, Node, Scop, Statement, Storage, widened};
 use crate::{ScopContext, ScopUnit};
 
@@ -31,6 +32,12 @@ pass! {
 
 impl Pass<ScopUnit> for StaticExpansion {
     fn run(&self, unit: &mut ScopUnit, cx: &mut ScopContext) -> PassResult {
+        if !Machine::of(cx, &unit.body).is_hosted {
+            cx.remark(&unit.body, unit.anchor, || {
+                "skipped: there is no C library to give it memory".to_owned()
+            });
+            return finish(unit, cx, self, self.print);
+        }
         let mut guarded = Vec::new();
         rewrite(unit, cx, self.budget, |draft| {
             for array in (0..draft.scop.arrays.len()).map(ArrayId) {

@@ -12,6 +12,7 @@ use lapidary_isl::{
 use lapidary_pass::{Pass, PassResult, Setup, Statistic, pass};
 
 use crate::dependences::{Dependences, Kind, carried_at};
+use crate::machine::Machine;
 use crate::model::Scop;
 use crate::{ScopContext, ScopUnit};
 
@@ -65,6 +66,7 @@ impl Pass<ScopUnit> for Reschedule {
             }
         };
         let (scop, strip) = (unit.scop(), self.strip(unit.scop(), cx));
+        let wants_threads = self.parallel && Machine::of(cx, &unit.body).is_hosted;
         let outcome = scop.isl.within(self.budget, || {
             let with_effects =
                 scop.statements.iter().filter(|it| it.has_effects(&unit.body, cx.symbols()));
@@ -77,7 +79,7 @@ impl Pass<ScopUnit> for Reschedule {
             let mut shaper =
                 Shaper { options: self, strip, dependences: all, pinned, done: Vec::new() };
             let schedule =
-                shaper.shape(order.get_root(), self.parallel)?.get_schedule().checked()?;
+                shaper.shape(order.get_root(), wants_threads)?.get_schedule().checked()?;
             Ok::<_, Error>((schedule, shaper.done))
         });
         match outcome {

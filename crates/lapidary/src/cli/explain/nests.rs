@@ -89,9 +89,8 @@ fn outermost_loops(body: &Body) -> Vec<Found> {
             |&block: &Block| Some(body.block_of(body.region_parent(body.region_of(block))?));
         for around in std::iter::successors(Some(block), parent) {
             for each in std::iter::successors(loops.innermost(around), |&it| loops.parent(it)) {
-                let edges = body.edges_in(loops.header(each)).iter().copied();
-                let back =
-                    edges.filter(|&edge| loops.contains(each, body.source(edge))).next_back();
+                let mut edges = body.edges_in(loops.header(each)).iter().copied();
+                let back = edges.rfind(|&edge| loops.contains(each, body.source(edge)));
                 (outermost, depth) = (back.map(|edge| body.edge_op(edge)), depth + 1);
             }
             let op = body.region_parent(body.region_of(around));
