@@ -277,58 +277,6 @@ impl<'a> Front<'a> {
         });
     }
 
-    pub(super) fn list_display(&mut self, elements: &'a [Expr]) -> Value {
-        /// A longer display is filled item by item, so that few values are alive at once.
-        const MAX_AT_ONCE: usize = 24;
-        let plain = elements.iter().position(Expr::is_starred_expr).unwrap_or(elements.len());
-        let first = self.expressions(&elements[..plain]);
-        let list = match first.len() > MAX_AT_ONCE {
-            true => {
-                let (list, items) = (self.op(Kind::MakeList, &[]), self.tuple(&first));
-                self.run(Kind::Extend, &[list, items]);
-                list
-            }
-            false => self.op(Kind::MakeList, &first),
-        };
-        for element in &elements[plain..] {
-            let starred = element.as_starred_expr();
-            let value = self.expression(starred.map_or(element, |it| &it.value));
-            self.run(if starred.is_some() { Kind::Extend } else { Kind::Append }, &[list, value]);
-        }
-        list
-    }
-
-    pub(super) fn tuple_display(&mut self, elements: &'a [Expr]) -> Value {
-        if elements.iter().any(Expr::is_starred_expr) {
-            let list = self.list_display(elements);
-            return self.call_value(self.class(abi::Type::Tuple), &[list]);
-        }
-        let items = self.expressions(elements);
-        self.tuple(&items)
-    }
-
-    fn set_display(&mut self, elements: &'a [Expr]) -> Value {
-        if elements.iter().any(Expr::is_starred_expr) {
-            let list = self.list_display(elements);
-            return self.call_value(self.class(abi::Type::Set), &[list]);
-        }
-        let items = self.expressions(elements);
-        self.run(Kind::MakeSet, &items)
-    }
-
-    fn dict_display(&mut self, items: &'a [ast::DictItem]) -> Value {
-        let plain = items.iter().position(|item| item.key.is_none()).unwrap_or(items.len());
-        let parts = items[..plain].iter().flat_map(|item| item.key.iter().chain([&item.value]));
-        let pairs: Vec<_> = parts.map(|part| self.expression(part)).collect();
-        let dict = self.run(Kind::MakeDict, &pairs);
-        for item in &items[plain..] {
-            let key = item.key.as_ref().map(|key| self.expression(key));
-            let operands = [&[dict], key.as_slice(), &[self.expression(&item.value)]].concat();
-            self.run(if key.is_some() { Kind::SetItem } else { Kind::Update }, &operands);
-        }
-        dict
-    }
-
     fn yield_from(&mut self, iterable: &'a Expr) -> Value {
         let iterable = self.expression(iterable);
         let (inner, step, done) =

@@ -5,6 +5,7 @@
 
 mod calls;
 mod definitions;
+mod displays;
 mod expressions;
 mod handlers;
 mod imports;
