@@ -211,7 +211,8 @@ impl Emitter<'_> {
             }
             body => emitter.carrying(&carried, |emitter| emitter.steps(body)),
         });
-        let is_final = is_tail || self.together.entangled.is_some();
+        let is_final =
+            is_tail || self.together.entangled.is_some() || it.jam.is_some_and(|jam| jam.is_brief);
         self.together = outer;
         self.code.names.remove(&it.iterator);
         if let Some(open) = open {

@@ -101,7 +101,7 @@ pub(super) fn contract(steps: &mut [Step], expansion: &Expansion) -> Remains {
             return Remains::Registers;
         }
         // Iterations that run side by side are alive at once.
-        is_jammed |= it.jam.is_some();
+        is_jammed |= it.jam.is_some_and(|jam| jam.in_vectors || jam.copies > 1);
         if !is_jammed {
             slice
                 .window

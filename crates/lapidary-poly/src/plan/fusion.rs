@@ -5,10 +5,10 @@
 
 use lapidary_isl::Result;
 
-use super::Planner;
 use super::nest::{Axis, Nest};
 use super::order::Wish;
 use super::part::Part;
+use super::{Effort, Planner};
 use crate::program::{Linear, Reference, Step};
 
 /// How many statements one loop takes in, since each needs registers.
@@ -76,7 +76,8 @@ impl Planner<'_> {
             Some(lead) => !self.is_short(part, lead, 4 * self.lengths.rows)?,
             None => false,
         };
-        let pays = !self.is_light && is_long && common >= Common::Row && both.depth() > 1;
+        let pays =
+            self.effort == Effort::Full && is_long && common >= Common::Row && both.depth() > 1;
         Ok(pays.then_some((both, Wish::Strips(axis))))
     }
 

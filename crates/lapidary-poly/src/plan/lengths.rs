@@ -5,6 +5,8 @@ pub(super) struct Lengths {
     /// A nest of three or more loops is small if none of them is longer. One of fewer may be
     /// twice as long.
     pub(super) small: i128,
+    /// A nest is tiny if none of its loops is longer: with a parallel innermost loop, and without.
+    pub(super) tiny: [i128; 2],
     /// A product in which one loop is shorter than this at run time wastes too much of each tile.
     pub(super) thin: i128,
     /// Nor is a product worth its copies if its rows or columns are known to be at most so many.
@@ -36,6 +38,7 @@ pub(super) struct Lengths {
 impl Lengths {
     pub(super) const USUAL: Self = Self {
         small: 32,
+        tiny: [5, 10],
         thin: 6,
         short_side: 24,
         short_depth: 11,
@@ -52,7 +55,8 @@ impl Lengths {
 
     /// With these, arrays of a few dozen elements a side take every path of the new loops.
     pub(super) const MINIATURE: Self = Self {
-        small: 1,
+        small: 9,
+        tiny: [3, 2],
         thin: 1,
         short_side: 1,
         short_depth: 1,

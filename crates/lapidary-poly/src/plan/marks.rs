@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lapidary_ir::Opcode;
 
-use super::Planner;
+use super::{Effort, Planner};
 use crate::program::{Jam, Linear, Loop, Reference, Run, Step, Walk, all_loops, all_runs};
 
 /// How many independent chains keep the arithmetic units busy.
@@ -128,7 +128,15 @@ impl Planner<'_> {
     }
 
     pub(super) fn mark(&mut self, it: &mut Loop, leave: Leave) {
-        it.jam = self.jam(it, leave).map(|jam| Jam { is_brief: self.is_light, ..jam });
+        let deepest = self.operations.scop.statements.iter().map(|it| it.depth()).max();
+        self.has_parallel_core |= leave.is_parallel && Some(self.iterators.len() + 1) == deepest;
+        let jam = if self.effort == Effort::Plain { None } else { self.jam(it, leave) };
+        let is_left = self.effort == Effort::Light && self.is_plain_reduction(it);
+        it.jam = match jam {
+            _ if self.effort == Effort::Full => jam,
+            None if is_left || all_loops(&it.body).next().is_some() => None,
+            _ => Some(Jam { is_brief: true, ..jam.unwrap_or(Jam::scalars(1)) }),
+        };
         match it.jam {
             Some(Jam { in_vectors: true, .. }) if all_loops(&it.body).next().is_some() => {
                 self.note("outer loop in vectors");
@@ -136,7 +144,7 @@ impl Planner<'_> {
             Some(Jam { in_vectors: true, .. }) if !self.iterators.is_empty() => {
                 self.note("in vectors")
             }
-            Some(Jam { in_vectors: false, .. }) => self.note("unrolled and jammed"),
+            Some(Jam { in_vectors: false, copies: 2.., .. }) => self.note("unrolled and jammed"),
             _ => {}
         }
     }
@@ -193,7 +201,7 @@ impl Planner<'_> {
             return None;
         }
         if leave.is_parallel && self.widens(it) {
-            let wanted = if is_contiguous && !self.is_light { CHAINS / 2 } else { 1 };
+            let wanted = if is_contiguous && self.effort == Effort::Full { CHAINS / 2 } else { 1 };
             let lanes = self
                 .shape
                 .and_then(|shape| self.operations.widening(it, shape))
@@ -201,6 +209,6 @@ impl Planner<'_> {
             return Some(Jam::vectors(copies(wanted.min(count / lanes))));
         }
         let is_useful = inner.iter().any(|it| is_waiting(it) || is_crossed(it));
-        jam(if self.is_light { CHAINS / 2 } else { CHAINS }).filter(|_| is_useful)
+        jam(if self.effort < Effort::Full { CHAINS / 2 } else { CHAINS }).filter(|_| is_useful)
     }
 }

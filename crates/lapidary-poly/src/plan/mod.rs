@@ -37,7 +37,7 @@ use self::size::Size;
 use self::solver::Solver;
 use crate::machine::Machine;
 use crate::model::{ArrayId, Scop};
-use crate::program::{Linear, Operations, Program, Temporary, temporaries_of};
+use crate::program::{Linear, Operations, Program, Step, Temporary, temporaries_of};
 use crate::{ScopContext, ScopUnit};
 
 /// Constraints on the parameters with larger numbers say too little to be worth their cost.
@@ -101,7 +101,10 @@ impl PlanLoops {
             machine,
             lengths: if self.miniature { Lengths::MINIATURE } else { Lengths::USUAL },
             shape: machine.widest,
-            is_light: !machine.is_hosted,
+            effort: if machine.is_hosted { Effort::Full } else { Effort::Light },
+            has_rounds: false,
+            has_pivot: false,
+            has_parallel_core: false,
             may_share: self.parallel && machine.is_hosted,
             is_shared: false,
             known,
@@ -111,26 +114,45 @@ impl PlanLoops {
             packed: Vec::new(),
             changes: Vec::new(),
         };
-        let (parts, light) = (large.parts()?, large.clone());
+        let (parts, unplanned) = (large.parts()?, large.clone());
         let mut program = large.program(&parts)?;
+        let of_model = temporaries_of(scop)?;
         let size = if program.changes.is_empty() { Size::Large } else { large.size(&parts)? };
         let operations = large.operations;
-        let mut small =
-            Planner { operations, shape: machine.usual, is_light: true, may_share: false, ..light };
-        let of_model = temporaries_of(scop)?;
+        let mut small = Planner {
+            operations,
+            shape: machine.usual,
+            effort: Effort::Light,
+            may_share: false,
+            ..unplanned
+        };
         match size {
             Size::Large => {}
+            Size::Small => program = small.small_program(&parts)?,
+            // These need memory at any size.
             Size::LargeIf(is_large) if !of_model.is_empty() => program.pays_if = Some(is_large),
-            Size::Small => program = small.program(&parts)?,
-            Size::LargeIf(is_large) => match small.program(&parts)? {
-                Program { changes, .. } if changes.is_empty() => program.pays_if = Some(is_large),
-                Program { steps, .. } if steps == program.steps && !program.is_wide => {}
-                Program { steps, .. } => program.otherwise = Some((is_large, steps)),
+            Size::LargeIf(is_large) => match small.small_program(&parts)? {
+                Program { changes, .. } if changes.is_empty() && !small.has_parallel_core => {
+                    program.pays_if = Some(is_large)
+                }
+                Program { steps, pays_if, .. } => {
+                    (program.otherwise, program.pays_if) = (Some((is_large, steps)), pays_if)
+                }
             },
         }
         program.temporaries.extend(of_model);
         Ok((small.operations.scop, program))
     }
+}
+
+/// How much the loops may spend on getting started.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effort {
+    /// They take one iteration at a time.
+    Plain,
+    /// They do without tiles and memory of their own.
+    Light,
+    Full,
 }
 
 /// What is known at the place in the new loops that is being planned.
@@ -143,8 +165,13 @@ struct Planner<'a> {
     machine: Machine,
     lengths: Lengths,
     shape: Option<VectorShape>,
-    /// Whether the loops must do without tiles and memory of their own.
-    is_light: bool,
+    effort: Effort,
+    /// Whether some loops read what they wrote in the last iteration of a loop around them.
+    has_rounds: bool,
+    /// Whether a loop is parallel but for one iteration.
+    has_pivot: bool,
+    /// Whether an innermost loop of a deepest statement is parallel.
+    has_parallel_core: bool,
     may_share: bool,
     /// Whether threads share a loop around this place.
     is_shared: bool,
@@ -178,6 +205,31 @@ impl Planner<'_> {
         Ok(alive)
     }
 
+    /// The loops for small sizes. Where rounds follow each other, the tiniest get no vectors, which
+    /// would only wait for the stores of the last round.
+    fn small_program(&mut self, parts: &[Part]) -> Result<Program> {
+        let unplanned = self.clone();
+        let mut program = self.program(parts)?;
+        if !self.has_rounds || program.changes.is_empty() {
+            return Ok(program);
+        }
+        let (operations, has_parallel_core) = (self.operations.clone(), self.has_pivot);
+        *self = Self { operations, effort: Effort::Plain, has_parallel_core, ..unplanned };
+        let plain = self.program(parts)?;
+        // The old loops need no entry test, and are as plain if the vectorizer cannot take them.
+        let keeps_old = !self.has_parallel_core;
+        match self.exceeds(parts, self.lengths.tiny[usize::from(keeps_old)])? {
+            Size::Large => {}
+            Size::Small if keeps_old => program.changes.clear(),
+            Size::Small => program.steps = plain.steps,
+            Size::LargeIf(is_light) if keeps_old => program.pays_if = Some(is_light),
+            Size::LargeIf(is_light) => {
+                program.steps = vec![Step::If(is_light, program.steps, plain.steps)]
+            }
+        }
+        Ok(program)
+    }
+
     fn program(&mut self, parts: &[Part]) -> Result<Program> {
         let mut scratch: Vec<ArrayId> = parts.iter().map(|part| part.run.write.array).collect();
         scratch.sort();
@@ -205,7 +257,9 @@ impl Planner<'_> {
         for expansion in &self.expansions {
             match contract(&mut steps, expansion) {
                 Remains::Registers => {}
-                Remains::Memory(temporary) if !self.is_light => temporaries.push(temporary),
+                Remains::Memory(temporary) if self.effort == Effort::Full => {
+                    temporaries.push(temporary)
+                }
                 _ => too_large.push(expansion.original),
             }
         }

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use lapidary_isl::Result;
 
-use super::Planner;
 use super::axis::Freedom;
 use super::marks::Leave;
 use super::nest::{Axis, Nest};
 use super::part::Part;
 use super::product::Product;
+use super::{Effort, Planner};
 use crate::program::{Linear, Loop, Sharing, Step, Walk, counter_name};
 
 /// What a reference costs in an inner loop if it leaves its cache line at each step.
@@ -74,7 +74,11 @@ impl Planner<'_> {
         if !is_parallel && let Some(steps) = self.loosen(nest, &axis)? {
             return Ok(steps);
         }
-        let inner_axis = if is_parallel { None } else { self.interchangeable(nest, &axis)? };
+        let inner_axis = if is_parallel || self.effort == Effort::Plain {
+            None
+        } else {
+            self.interchangeable(nest, &axis)?
+        };
         let leave = Leave { is_parallel, is_interchangeable: inner_axis.is_some() };
         let mut it = self.open(nest, &axis, 1, is_parallel, |planner, inner| {
             let Some((counters, skew)) = inner_axis else { return planner.arrange(inner) };
@@ -147,7 +151,11 @@ impl Planner<'_> {
                 let is_tied =
                     |sum: &Linear| counters.iter().filter(|it| sum.mentions(it)).count() > 1;
                 let is_ragged = part.constraints.iter().any(|it| it.mentions(only) && is_tied(it));
-                if is_streamed && !self.is_light || is_ragged { Vec::new() } else { written }
+                if is_streamed && self.effort == Effort::Full || is_ragged {
+                    Vec::new()
+                } else {
+                    written
+                }
             }
             _ => Vec::new(),
         }
@@ -158,6 +166,9 @@ impl Planner<'_> {
         let dominant = nest.dominant();
         let part = &nest.parts[dominant];
         let counters = self.by_cost(part);
+        if self.effort == Effort::Plain {
+            return nest.source_axis();
+        }
         for counter in self.outer_vectors(part, &counters) {
             if let Some(axis) = self.find_axis(nest, dominant, counter, Freedom::default())?
                 && nest.is_parallel(self.solver, &axis)?
@@ -167,15 +178,49 @@ impl Planner<'_> {
         }
         // In small arrays no walk is slow, but a sum that goes through memory is.
         let mut counters = counters;
-        if self.is_light && part.counters.last().is_some_and(|it| !part.run.write.mentions(it)) {
+        if self.effort < Effort::Full
+            && part.counters.last().is_some_and(|it| !part.run.write.mentions(it))
+        {
             counters.sort_by_key(|it| !part.run.write.mentions(it));
         }
-        for counter in counters {
-            if let Some(axis) = self.find_axis(nest, dominant, counter, Freedom::default())? {
+        let mut best = None;
+        for counter in &counters {
+            let Some(axis) = self.find_axis(nest, dominant, counter, Freedom::default())? else {
+                continue;
+            };
+            if !self.leaves_one_chain(nest, &axis, &counters)? {
                 return Ok(axis);
             }
+            best.get_or_insert(axis);
+            if Some(counter) == counters.get(1) {
+                break;
+            }
         }
-        nest.source_axis()
+        best.map_or_else(|| nest.source_axis(), Ok)
+    }
+
+    /// Whether a loop along an axis would hold a serial loop of sums, so that none could overlap.
+    fn leaves_one_chain(&self, nest: &Nest, axis: &Axis, counters: &[&String]) -> Result<bool> {
+        let (dominant, &[first, second, last]) = (nest.dominant(), counters) else {
+            return Ok(false);
+        };
+        let part = &nest.parts[dominant];
+        let is_along_rows = self.walks(part, last).all(|it| it != Walk::Scattered);
+        if !is_along_rows
+            || [first, second, last].map(|it| part.run.write.mentions(it)) != [true, true, false]
+        {
+            return Ok(false);
+        }
+        let other = if axis[dominant].mentions(first) { second } else { first };
+        let inner = nest.place(self.solver, axis, &self.fresh("outer"), 1)?;
+        let members =
+            inner.components().into_iter().find(|it| it.contains(&dominant)).unwrap_or_default();
+        let (group, seed) =
+            (inner.select(&members), members.iter().position(|&it| it == dominant).unwrap_or(0));
+        Ok(match self.find_axis(&group, seed, other, Freedom::default())? {
+            Some(next) => !group.is_parallel(self.solver, &next)?,
+            None => true,
+        })
     }
 
     /// The one counter that each part has beside an axis, if a loop over those could change places

@@ -6,10 +6,10 @@
 use lapidary_ir::Type;
 use lapidary_isl::Result;
 
-use super::Planner;
 use super::nest::Nest;
 use super::part::Part;
 use super::snapshots::Window;
+use super::{Effort, Planner};
 use crate::model::NodeId;
 use crate::program::{Leaf, Linear, Step, Walk};
 
@@ -42,7 +42,7 @@ impl Planner<'_> {
             part.counters.iter().partition(|it| run.write.mentions(it));
         let Some(depth) = gathering
             .last()
-            .filter(|_| written.len() > 1 && !self.is_light && self.shape.is_some())
+            .filter(|_| written.len() > 1 && self.effort == Effort::Full && self.shape.is_some())
         else {
             return Ok(None);
         };

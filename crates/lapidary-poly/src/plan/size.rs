@@ -1,7 +1,5 @@
 //! The test that tells sizes for which tiles and copies pay from those for which they do not.
 
-use std::collections::BTreeSet;
-
 use lapidary_isl::{Binary, Expr, Result};
 
 use super::Planner;
@@ -24,40 +22,47 @@ impl Planner<'_> {
         Ok(Linear::from(&last) - Linear::from(&first) + 1)
     }
 
-    /// Judges the parts that these loops were planned for.
-    pub(super) fn size(&self, parts: &[Part]) -> Result<Size> {
-        let depth = parts.iter().map(|part| part.counters.len()).max().unwrap_or(0);
-        let (mut long, mut thick) = (Vec::<Linear>::new(), BTreeSet::new());
-        for part in parts.iter().filter(|part| part.counters.len() == depth) {
+    /// Whether a loop of the deepest parts is longer than this.
+    pub(super) fn exceeds(&self, parts: &[Part], length: i128) -> Result<Size> {
+        let depth = parts.iter().map(|part| part.counters.len()).max();
+        let mut longer = Vec::<Linear>::new();
+        for part in parts.iter().filter(|part| Some(part.counters.len()) == depth) {
             for counter in &part.counters {
-                let span = self.span(part, counter)?;
-                if self.packed.contains(&(part.run.statement, counter.clone())) {
-                    thick.insert(span.clone() + -self.lengths.thin);
-                }
-                if span.as_number().is_some() || long.iter().all(|it| it.terms() != span.terms()) {
-                    long.push(
-                        span + -(if depth > 2 {
-                            self.lengths.small
-                        } else {
-                            2 * self.lengths.small
-                        } + 1),
-                    );
+                let excess = self.span(part, counter)? + -(length + 1);
+                match excess.as_number() {
+                    Some(0..) => return Ok(Size::Large),
+                    None if longer.iter().all(|it| it.terms() != excess.terms()) => {
+                        longer.push(excess)
+                    }
+                    _ => {}
                 }
             }
         }
-        let is_long = long.iter().any(|it| it.as_number().is_some_and(|it| it >= 0));
-        long.retain(|it| it.as_number().is_none());
-        let mut thick: Vec<_> = thick.into_iter().filter(|it| it.as_number().is_none()).collect();
+        let any = longer.chunks(1).filter_map(condition).reduce(|any, it| any.with(Binary::Or, it));
+        Ok(any.map_or(Size::Small, Size::LargeIf))
+    }
+
+    /// Whether the loops that were just planned for these parts pay.
+    pub(super) fn size(&self, parts: &[Part]) -> Result<Size> {
+        let is_deep = parts.iter().any(|part| part.counters.len() > 2);
+        let long = self.exceeds(parts, self.lengths.small * if is_deep { 1 } else { 2 })?;
+        let mut thick = Vec::new();
+        for part in parts {
+            for counter in part
+                .counters
+                .iter()
+                .filter(|it| self.packed.contains(&(part.run.statement, (*it).clone())))
+            {
+                thick.push(self.span(part, counter)? + -self.lengths.thin);
+            }
+        }
+        thick.retain(|it| it.as_number().is_none());
+        thick.sort();
         thick.dedup_by(|later, earlier| later.terms() == earlier.terms());
-        let any_long =
-            long.chunks(1).filter_map(condition).reduce(|any, it| any.with(Binary::Or, it));
-        let tests = match any_long {
-            _ if is_long => None,
-            None => return Ok(Size::Small),
-            some => some,
-        };
-        let test =
-            tests.into_iter().chain(condition(&thick)).reduce(|all, it| all.with(Binary::And, it));
-        Ok(test.map_or(Size::Large, Size::LargeIf))
+        Ok(match (long, condition(&thick)) {
+            (Size::Large, Some(thick)) => Size::LargeIf(thick),
+            (Size::LargeIf(long), Some(thick)) => Size::LargeIf(long.with(Binary::And, thick)),
+            (long, _) => long,
+        })
     }
 }

@@ -2,11 +2,11 @@
 
 use lapidary_isl::Result;
 
-use super::Planner;
 use super::axis::Freedom;
 use super::nest::{Axis, Nest};
 use super::part::Part;
 use super::solver::System;
+use super::{Effort, Planner};
 use crate::program::{Linear, Step};
 
 /// How many stretches an innermost loop may be cut into, less one. Each repeats its code.
@@ -107,16 +107,21 @@ impl Planner<'_> {
 
     /// Another way to run a nest whose next loop is not parallel, if there is a better one.
     pub(super) fn loosen(&mut self, nest: &Nest, axis: &Axis) -> Result<Option<Vec<Step>>> {
-        if self.is_light {
+        self.has_rounds |= nest.depth() > 1 && nest.edges.iter().any(|it| !it.is_own);
+        if self.effort == Effort::Plain {
             return Ok(None);
         }
         if let Some(split) = self.split_at_pivot(nest, axis)? {
             self.note("split at the pivot");
+            self.has_pivot = true;
             return self.arrange(split).map(Some);
         }
+        if self.effort == Effort::Light {
+            return Ok(None);
+        }
         match self.solve_by_rows(nest, axis)? {
-            Some(steps) => Ok(Some(steps)),
             None => self.tile_time(nest, axis),
+            steps => Ok(steps),
         }
     }
 
@@ -124,27 +129,23 @@ impl Planner<'_> {
     /// summed for several rows at once.
     fn solve_by_rows(&mut self, nest: &Nest, axis: &Axis) -> Result<Option<Vec<Step>>> {
         let (part, form) = (&nest.parts[nest.dominant()], &axis[nest.dominant()]);
+        let rows = self.lengths.rows;
         let written: Vec<_> =
             part.counters.iter().filter(|it| part.run.write.mentions(it)).collect();
         let ([row], [_, _]) = (&written[..], &part.counters[..]) else { return Ok(None) };
         if part.lead(form) != Some(row)
-            || self.is_short(part, row, 2 * self.lengths.rows)?
+            || self.is_short(part, row, 2 * rows)?
             || self.tied_counters(part, form)?.is_empty()
         {
             return Ok(None);
         }
-        let (statement, split) =
-            (part.run.statement, self.split_strip(nest, axis, self.lengths.rows)?.0);
-        self.block(
-            (nest, axis, self.lengths.rows),
-            split,
-            |planner, piece| match &piece.parts[..] {
-                [only] if only.run.statement == statement => {
-                    piece.is_parallel(planner.solver, &vec![form.clone()])
-                }
-                _ => Ok(false),
-            },
-        )
+        let (statement, split) = (part.run.statement, self.split_strip(nest, axis, rows)?.0);
+        self.block((nest, axis, rows), split, |planner, piece| match &piece.parts[..] {
+            [only] if only.run.statement == statement => {
+                piece.is_parallel(planner.solver, &vec![form.clone()])
+            }
+            _ => Ok(false),
+        })
     }
 
     /// Where a loop reads one element that it also passes over, it is parallel before and after that.

@@ -98,6 +98,7 @@ pub(crate) struct Jam {
     pub(crate) in_vectors: bool,
     /// Whether the loop ends so soon that what it stores is needed again at once. Then vectors are
     /// narrow and never masked, since a processor does not forward a masked store to a load.
+    /// And later passes leave the loop as it is.
     pub(crate) is_brief: bool,
 }
 

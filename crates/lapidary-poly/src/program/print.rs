@@ -36,10 +36,12 @@ impl Program {
 }
 
 fn note(it: &Loop) -> String {
-    let manner = it.jam.map(|jam| match (jam.in_vectors, jam.copies) {
-        (true, 1) => "in vectors".to_owned(),
-        (true, copies) => format!("{copies} vectors at once"),
-        (false, copies) => format!("{copies} at once"),
+    let manner = it.jam.filter(|jam| jam.in_vectors || jam.copies > 1).map(|jam| {
+        match (jam.in_vectors, jam.copies) {
+            (true, 1) => "in vectors".to_owned(),
+            (true, copies) => format!("{copies} vectors at once"),
+            (false, copies) => format!("{copies} at once"),
+        }
     });
     let sharing = it.sharing.map(|sharing| match sharing {
         Sharing::Wavefront => "on threads, as a wavefront".to_owned(),
