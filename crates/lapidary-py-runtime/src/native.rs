@@ -206,7 +206,26 @@ impl Ref<Native> {
         }
     }
 
+    /// Whether a keyword is certainly one that stays a keyword.
+    fn keeps(self, keyword: &[u8]) -> bool {
+        let mut is_past_positions = false;
+        for word in self.signature.as_bytes().split(|&byte| byte == b' ').skip(1) {
+            match word.strip_suffix(b"?").unwrap_or(word) {
+                b"**" => return true,
+                b"*" | b";" => is_past_positions = true,
+                word if word == keyword => return is_past_positions,
+                _ => {}
+            }
+        }
+        false
+    }
+
     pub fn call_with(self, positional: &[Value], keywords: Ref<Dict>) -> Outcome {
+        if self.surely_takes(positional.len(), || positional[0])
+            && keywords.pairs().all(|(key, _)| self.keeps(key.bytes()))
+        {
+            return (self.function)(Args { all: positional, keywords: Some(keywords) });
+        }
         let words = || self.signature.split(' ').skip(1).map(|word| word.trim_end_matches('?'));
         let in_order = words().take_while(|word| !matches!(*word, "*" | ";" | "**")).count();
         let (all, rest) = (List::from_slice(positional), Dict::new());

@@ -87,6 +87,10 @@ impl Channel {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<()> {
         if self.file.is_none() {
             self.buffer.resize(self.buffer.len().max(self.position), 0);
+            if self.position == self.buffer.len() {
+                self.position += bytes.len();
+                return Ok(self.buffer.extend_from_slice(bytes));
+            }
             let replaced = offset_of_character(self.unread(), count_characters(bytes));
             self.buffer.splice(self.position..self.position + replaced, bytes.iter().copied());
             self.position += bytes.len();
@@ -241,7 +245,17 @@ impl Ref<Stream> {
         let knows_returns = !self.is_binary && self.newline.is_none_or(|it| it.str() != "\n");
         let is_wide = self.is_utf8 && !self.is_binary;
         while !channel.unread().is_empty() || checked(channel.fill())? {
-            let byte = channel.unread()[0];
+            let unread = channel.unread();
+            // A run that ends no line and cannot reach the limit is taken at once.
+            let end = memchr::memchr2(b'\r', if is_line { b'\n' } else { b'\r' }, unread);
+            let run = &unread[..end.unwrap_or(unread.len()).min(left)];
+            if !run.is_empty() {
+                made.extend_from_slice(run);
+                left -= if is_wide && limit.is_some() { count_characters(run) } else { run.len() };
+                channel.position += run.len();
+                continue;
+            }
+            let byte = unread[0];
             let is_item = !is_wide || starts_character(byte);
             if is_item && left == 0 {
                 break;
@@ -251,7 +265,10 @@ impl Ref<Stream> {
             let is_return = byte == b'\r' && knows_returns;
             if is_return {
                 let has_more = !channel.unread().is_empty() || checked(channel.fill())?;
-                let is_pair = has_more && channel.unread()[0] == b'\n';
+                // Unless the two become one, the second counts toward the limit.
+                let size = usize::from(self.newline.is_some());
+                let is_pair = has_more && channel.unread()[0] == b'\n' && left >= size;
+                left -= size * usize::from(is_pair);
                 channel.position += usize::from(is_pair);
                 made.truncate(made.len() - usize::from(self.newline.is_none()));
                 made.extend((is_pair || self.newline.is_none()).then_some(b'\n'));

@@ -1,6 +1,7 @@
 //! `str.format`.
 
 use super::{format, unicode};
+use crate::class::name;
 use crate::prelude::*;
 
 struct Fields<'a> {
@@ -17,8 +18,8 @@ pub fn format(template: &str, positional: &[Value], named: Option<Value>) -> Out
 
 impl Fields<'_> {
     fn expand(&mut self, mut rest: &str, depth: usize) -> Outcome<String> {
-        let mut made = String::new();
-        while let Some(at) = rest.find(['{', '}']) {
+        let mut made = String::with_capacity(if depth == 2 { rest.len() + 64 } else { 0 });
+        while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'{' | b'}')) {
             let (brace, after) = (&rest[at..=at], &rest[at + 1..]);
             made += &rest[..at];
             if let Some(after) = after.strip_prefix(brace) {
@@ -51,7 +52,10 @@ impl Fields<'_> {
             !is_index && matches!(byte, b'!' | b':')
         };
         let (name, rest) = field.split_at(field.bytes().position(ends_name).unwrap_or(field.len()));
-        let (conversion, spec) = rest.split_once(':').unwrap_or((rest, ""));
+        let (conversion, spec) = match rest.bytes().position(|byte| byte == b':') {
+            Some(colon) => (&rest[..colon], &rest[colon + 1..]),
+            None => (rest, ""),
+        };
         let value = self.value(name)?;
         let value = match conversion {
             "" => value,
@@ -60,7 +64,14 @@ impl Fields<'_> {
             "!a" => unicode::ascii(value)?,
             other => return fail!(ValueError, "Unknown conversion specifier {}", &other[1..]),
         };
-        format::format(value, self.expand(spec, depth - 1)?.into())
+        let spec = match spec {
+            "" => name!(""),
+            _ if spec.bytes().any(|byte| matches!(byte, b'{' | b'}')) => {
+                self.expand(spec, depth - 1)?.into()
+            }
+            _ => spec.into(),
+        };
+        format::format(value, spec)
     }
 
     fn value(&mut self, name: &str) -> Outcome {
