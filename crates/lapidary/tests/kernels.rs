@@ -73,7 +73,7 @@ impl<'a> Subject<'a> {
     fn check_whole(&self, sizes: Sizes) -> Result<()> {
         // That kernel is meant to fail its test in a second call.
         let throws = self.kernel.name.starts_with("12");
-        let aborts = format!("-polly-abort-on-fallback={}", !throws);
+        let aborts = format!("--pass-option=scop:abort-on-fallback={}", !throws);
         let flags =
             ["-polly-optimizer=none", "--remarks=scop,prune-unprofitable,ast,codegen", &aborts];
         let lapidary = Compiler::Lapidary(Path::new(env!("CARGO_BIN_EXE_lapidary")), &flags);

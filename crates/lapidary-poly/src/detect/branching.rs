@@ -4,6 +4,7 @@ use lapidary_analysis::affine::{Obstacle, Outline};
 use lapidary_analysis::{Loop, Loops};
 use lapidary_ir::{Block, Body, DomTree, Handle, Table};
 use lapidary_pass::{PassContext, block_label};
+use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Stretch};
 use super::{EachScop, MOST_ATTEMPTS, Region, report};
@@ -36,13 +37,27 @@ impl<'a> Search<'a> {
             loops: loops.clone(),
             dominators: dominators.clone(),
         };
-        let mut fails = None;
-        for each in dominators.reverse_postorder().iter().filter_map(|&it| loops.headed_by(it)) {
-            let Some(latch) = graph.latch(each).filter(|_| self.is_open(&graph, each)) else {
-                continue;
-            };
-            let outcome = graph.screen_loop(each, latch).map_err(Some).and_then(|()| {
-                let is_free = |it| self.is_open(&graph, it) && graph.screen_loop(it, latch).is_ok();
+        let (mut fails, mut screened) = (None, FxHashMap::default());
+        let order: Vec<Loop> =
+            dominators.reverse_postorder().iter().filter_map(|&it| loops.headed_by(it)).collect();
+        // For each loop or the function, the position of the last loop directly in it that is worth a region.
+        let mut last_nests = FxHashMap::default();
+        for (position, &each) in order.iter().enumerate().filter(|it| self.is_open(&graph, *it.1)) {
+            let Some(latch) = graph.latch(each) else { continue };
+            let outcome = graph.screen_loop(each, latch);
+            if outcome.is_ok() && (takes_all || loops.height(each) > 1) {
+                last_nests.insert(loops.parent(each), position);
+            }
+            screened.insert(each, (latch, outcome));
+        }
+        for (position, &each) in order.iter().enumerate() {
+            let Some((latch, outcome)) = screened.remove(&each) else { continue };
+            let outcome = outcome.map_err(Some).and_then(|()| {
+                last_nests
+                    .get(&loops.parent(each))
+                    .filter(|&&last| last >= position)
+                    .ok_or(None)?;
+                let is_free = |it| it == each || screened.get(&it).is_some_and(|it| it.1.is_ok());
                 let mut regions = graph.regions_from(
                     each,
                     fails.get_or_insert_with(|| graph.failures()),

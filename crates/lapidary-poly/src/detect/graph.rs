@@ -6,6 +6,8 @@ use lapidary_analysis::affine::Obstacle;
 use lapidary_analysis::{Loop, LoopHints, Loops};
 use lapidary_ir::{Block, Body, DomTree, Edge, Op, Opcode, Symbols, Table, Value};
 
+use rustc_hash::FxHashSet;
+
 use super::MOST_DEPTH;
 use super::screen::screen;
 use crate::guard::FALLBACK_HINT;
@@ -160,9 +162,10 @@ impl Graph<'_> {
         let (body, loops) = (self.body, &self.loops);
         let (mut blocks, mut nests, mut found) = (Vec::new(), Vec::new(), Vec::<Stretch>::new());
         let mut ahead: Vec<Block> = entries.iter().map(|&it| body.target(it)).collect();
-        while blocks.len() <= MOST_BLOCKS {
-            let mut seen = blocks.clone();
-            ahead.retain(|&it| !fails[it] && !seen.contains(&it) && (seen.push(it), true).1);
+        let mut taken = FxHashSet::<Block>::default();
+        while blocks.len() <= MOST_BLOCKS && ahead.len() <= MOST_BLOCKS {
+            let mut seen = FxHashSet::default();
+            ahead.retain(|&it| !fails[it] && !taken.contains(&it) && seen.insert(it));
             if let [exit] = ahead[..]
                 && nests.len() > found.last().map_or(0, |it| it.nests.len())
             {
@@ -178,7 +181,7 @@ impl Graph<'_> {
                 let is_inside = |&edge: &Edge| {
                     let source = body.source(edge);
                     entries.contains(&edge)
-                        || blocks.contains(&source)
+                        || taken.contains(&source)
                         || headed.is_some_and(|it| loops.contains(it, source))
                         || !self.dominators.is_reachable(source)
                 };
@@ -192,6 +195,7 @@ impl Graph<'_> {
             let known = blocks.len();
             nests.extend(loops.headed_by(next));
             self.list(next, &mut blocks);
+            taken.extend(&blocks[known..]);
             ahead.extend(blocks[known..].iter().flat_map(|&it| body.successors(it)));
         }
         found

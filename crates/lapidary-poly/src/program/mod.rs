@@ -15,7 +15,7 @@ use lapidary_isl::Expr;
 
 pub(crate) use self::forms::{counter_name, temporaries_of};
 pub(crate) use self::linear::{Linear, Sum};
-pub(crate) use self::operations::Operations;
+pub(crate) use self::operations::{Operations, only_error};
 pub(crate) use self::shape::{Walk, Widening};
 use crate::model::{ArrayId, NodeId};
 

@@ -22,7 +22,7 @@ pub(crate) struct Operation {
 }
 
 /// The value of `errno` after a function of the C library fails, if it can fail in only one way.
-fn only_error(function: &str) -> Option<&'static str> {
+pub(crate) fn only_error(function: &str) -> Option<&'static str> {
     match function.trim_start_matches('@').trim_end_matches(['f', 'l']) {
         "sqrt" | "sin" | "cos" | "acos" | "acosh" | "fmod" => Some("EDOM"),
         "exp" | "exp2" | "expm1" | "sinh" | "cosh" | "tanh" | "hypot" | "erfc" => Some("ERANGE"),

@@ -12,6 +12,7 @@ use lapidary_ir::{Body, Intrinsic, Op, Opcode, Symbols, Type, Value};
 pub(crate) use self::control::Control;
 pub(crate) use self::uses::{Kind, Uses, Variable};
 use crate::build::Source;
+use crate::program::only_error;
 
 /// The most loads and stores of a region.
 const MOST_TOUCHES: usize = 600;
@@ -190,7 +191,25 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    /// Calls that set `errno` may change places, so nothing else may touch it.
+    /// For each call that may set `errno`, the one value that it may give it, if it has just one.
+    fn errors(&self) -> impl Iterator<Item = Option<&'static str>> {
+        let (body, symbols) = (self.body, self.symbols);
+        let sets_it = move |&op: &Op| {
+            !body.effects(symbols, op).is_pure() && Affine::is_function(body, symbols, op)
+        };
+        self.outline.ops().filter(sets_it).map(move |op| {
+            let callee = body.cx().as_symbol(body.as_call(symbols, op)?.callee)?;
+            only_error(&symbols.display_name(callee))
+        })
+    }
+
+    /// Whether `errno` ends up the same in whatever order the calls run.
+    fn errors_agree(&self) -> bool {
+        let mut errors = self.errors();
+        errors.next().is_none_or(|first| errors.all(|other| first.is_some() && other == first))
+    }
+
+    /// Calls that set `errno` may move past loads and stores, so none of those may touch it.
     fn check_errno(&self) -> Result<(), Obstacle> {
         let (body, symbols) = (self.body, self.symbols);
         let is_errno = |touch: &&Touch| {
@@ -200,9 +219,7 @@ impl<'a> Survey<'a> {
                 body.opcode(op) == Opcode::CALL && body.effects(symbols, op).is_pure()
             })
         };
-        let sets_it =
-            |op| Affine::is_function(body, symbols, op) && !body.effects(symbols, op).is_pure();
-        match self.touches.iter().find(is_errno).filter(|_| self.outline.ops().any(sets_it)) {
+        match self.touches.iter().find(is_errno).filter(|_| self.errors().next().is_some()) {
             Some(touch) => {
                 Err(Obstacle::new(touch.op, "it uses `errno`, which calls in the loops set"))
             }

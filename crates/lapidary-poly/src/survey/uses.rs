@@ -264,7 +264,8 @@ impl Survey<'_> {
             let mut ops = this.ingredients([id]).into_iter().filter_map(|it| this.op_of(it));
             ops.all(|op| {
                 let runs_surely = this.control.guards[this.part_of(op)].is_none();
-                this.is_harmless(op) || runs_surely && body.opcode(op) == Opcode::CALL
+                this.is_harmless(op)
+                    || runs_surely && body.opcode(op) == Opcode::CALL && this.errors_agree()
             })
         };
         if let Some(id) = self.affine.invariant_of(value).filter(|&id| is_free(self, id)) {

@@ -58,8 +58,6 @@ controls! {
         polly,
         /// Take regions that seem to have nothing to gain, too
         polly_process_unprofitable,
-        /// Have the program abort where an entry test fails, to learn whether one does
-        polly_abort_on_fallback,
         /// Stop once the regions are found
         polly_only_scop_detection,
         /// Run 'simplify' [default: true]
@@ -220,7 +218,6 @@ impl PollyFlags {
         let strips = self.polly_vectorizer.map(|it| it == Vectorizer::Stripmine);
         let only_prints = self.polly_code_generation.map(|it| it == Generation::Ast);
         let options = [
-            ("scop", "abort-on-fallback", word(self.polly_abort_on_fallback)),
             ("scop", "process-unprofitable", word(self.polly_process_unprofitable)),
             ("plan", "parallel", word(self.parallel)),
             ("schedule", "parallel", word(self.parallel)),
