@@ -14,5 +14,11 @@ def measure(words):
     return total
 
 
+def unused(n):
+    # CHECK: explain.py:[[@LINE+1]]:5: loop: has no operations of its own, never runs
+    while n:
+        n -= 1
+
+
 measure(["a", "b"])
 # JSON: "outcome": "partly dynamic"

@@ -11,7 +11,7 @@ mod source;
 mod types;
 
 pub use dialect::register_dialects;
-pub use passes::{EXPLAINING_PASS, register_passes};
+pub use passes::{EXPLAINING_PASS, HAS_FAST_PATH, register_passes};
 pub use source::{File, Program};
 
 /// The stack that a thread needs to read and translate the deepest program.

@@ -34,6 +34,9 @@ const TOP_LEVEL: &str = "py-top-level";
 /// The pass whose remarks say what stays dynamic.
 pub const EXPLAINING_PASS: &str = "expand-py-dialect";
 
+/// What it says of an operation that does not.
+pub const HAS_FAST_PATH: &str = "this has a fast path";
+
 /// Makes the passes of this crate known to pipeline text.
 pub fn register_passes(passes: &mut Passes) {
     passes.add(outline::ClassBodyOutlining::default);

@@ -138,6 +138,7 @@ fn expand_function(body: &mut Body, cx: &mut PassContext, facts: &Facts, hints: 
         add_cases(&mut site, kind, &operands);
         if site.finish() {
             cx.count(EXPANDED);
+            cx.remark(body, op, || super::HAS_FAST_PATH.to_owned());
         } else if let Some(reason) = why_dynamic(symbols, kind, &operands) {
             cx.count(DYNAMIC);
             cx.remark(body, op, || reason);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 
-use lapidary_py::{EXPLAINING_PASS, File};
+use lapidary_py::{EXPLAINING_PASS, File, HAS_FAST_PATH};
 use serde_json::json;
 
 use super::{Level, open};
@@ -37,14 +37,19 @@ pub(crate) fn explain(input: &Path, flags: Flags, as_json: bool) -> Result<(), F
     let (mut text, mut entries) = (String::new(), Vec::new());
     for ((file, range), notes) in loops.iter().zip(notes) {
         let (line, column, quoted) = locate(file, range.start);
-        let outcome = if notes.is_empty() { "all has fast paths" } else { "partly dynamic" };
+        let dynamic: Vec<_> = notes.iter().filter(|note| note.1 != HAS_FAST_PATH).collect();
+        let outcome = match (notes.len(), dynamic.len()) {
+            (0, _) => "has no operations of its own, never runs, or is not optimized",
+            (_, 0) => "all has fast paths",
+            _ => "partly dynamic",
+        };
         let (gap, quoted) = (
             if text.is_empty() { "" } else { "\n" },
             String::from_iter(quoted.chars().take(LONGEST_LINE)),
         );
         let _ = writeln!(text, "{gap}{}:{line}:{column}: loop: {outcome}\n  | {quoted}", file.path);
         let mut remarks = Vec::new();
-        for (origin, message) in notes {
+        for &(origin, message) in dynamic {
             let (line, column, _) = locate(file, origin);
             let _ = writeln!(text, "  {}:{line}:{column}: {message}", file.path);
             remarks.push(
