@@ -2,6 +2,7 @@
 
 mod bench;
 mod conformance;
+mod debugging;
 mod fuzz;
 mod install;
 mod judge;

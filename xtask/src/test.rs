@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::process::text;
 use crate::workspace::{Lapidary, Profile, cargo};
-use crate::{fuzz, is_selected, packages, programs};
+use crate::{debugging, fuzz, is_selected, packages, programs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,6 +35,9 @@ pub fn run(Arguments { filters, profile }: &Arguments) -> Result<ExitCode> {
     }
     let lapidary = Lapidary::build(*profile)?;
     let mut results = programs::test_all(&lapidary, filters);
+    for (name, test) in debugging::TESTS.iter().filter(|test| is_selected(test.0, filters)) {
+        results.push(programs::report(name, || test(&lapidary)));
+    }
     if is_selected(fuzz::TEST_NAME, filters) {
         results.push(programs::report(fuzz::TEST_NAME, || fuzz::short_round(&lapidary, *profile)));
     }

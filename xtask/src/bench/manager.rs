@@ -13,11 +13,6 @@ use crate::programs::build::Build;
 use crate::programs::catalog::SQLITE;
 use crate::workspace::Lapidary;
 
-type Compare = fn(&str, &Lapidary, u32) -> Result<()>;
-
-pub const COMPARISONS: &[(&str, Compare)] =
-    &[("sqlite-100-no-op-passes", no_op_passes), ("sqlite-two-cores", two_cores)];
-
 const O1_MODULE_PASSES: &str = "--disable-pass=always-inline,inliner,globaldce";
 
 const NO_OP: &str = "no-op-function";
@@ -51,7 +46,7 @@ fn function_count(ir: &Path) -> Result<usize> {
 }
 
 /// Whole processes that read and write SQLite, with the passes and without.
-fn no_op_passes(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
+pub fn no_op_passes(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
     let (_build, input, outputs) = files()?;
     let passes = format!("--passes={}", [NO_OP; NO_OP_COUNT].join(","));
     let with = || lapidary.opt(&input, &outputs[0], &[&passes]);
@@ -71,7 +66,7 @@ fn no_op_passes(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
 }
 
 /// The function passes of `-O1` alone, without reading, verifying and writing.
-fn two_cores(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
+pub fn two_cores(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
     let (_build, input, outputs) = files()?;
     let mut printing = lapidary.command("opt");
     let printing = printing.args(["-O1", O1_MODULE_PASSES, "--print-pipeline"]);

@@ -7,6 +7,7 @@ mod manager;
 mod measure;
 mod middle_end;
 mod python;
+mod reducers;
 
 use std::path::PathBuf;
 
@@ -16,6 +17,15 @@ use crate::workspace::{Lapidary, Profile};
 use crate::{is_selected, packages};
 use comparisons::{COMPARISONS, Comparison, Figure};
 use measure::Spread;
+
+type Compare = fn(&str, &Lapidary, u32) -> Result<()>;
+
+/// The comparisons that measure and print in a way of their own.
+const OTHERS: &[(&str, Compare)] = &[
+    ("sqlite-100-no-op-passes", manager::no_op_passes),
+    ("sqlite-two-cores", manager::two_cores),
+    ("csmith-reduce", reducers::compare),
+];
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -53,7 +63,7 @@ pub fn run(Arguments { suite, lapidary, filters, rounds }: &Arguments) -> Result
     }
     let selected: Vec<_> =
         COMPARISONS.iter().filter(|(name, _)| is_selected(name, filters)).collect();
-    let names = COMPARISONS.iter().map(|it| it.0).chain(manager::COMPARISONS.iter().map(|it| it.0));
+    let names = COMPARISONS.iter().map(|it| it.0).chain(OTHERS.iter().map(|it| it.0));
     let names: Vec<&str> = names.collect();
     let is_any_selected = names.iter().any(|name| is_selected(name, filters));
     ensure!(is_any_selected, "the comparisons are {}", names.join(", "));
@@ -66,7 +76,7 @@ pub fn run(Arguments { suite, lapidary, filters, rounds }: &Arguments) -> Result
             .and_then(|comparison| compare(name, &comparison, *rounds))
             .context(name)?;
     }
-    for (name, compare) in manager::COMPARISONS.iter().filter(|it| is_selected(it.0, filters)) {
+    for (name, compare) in OTHERS.iter().filter(|it| is_selected(it.0, filters)) {
         compare(name, &lapidary, *rounds).context(name)?;
     }
     Ok(())
