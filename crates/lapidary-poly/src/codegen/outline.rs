@@ -2,7 +2,7 @@
 
 use lapidary_ir::{
     Attr, Body, Function, Global, GlobalKind, Linkage, Name, NamedAttr, NewOp, Opcode, Point, Type,
-    Value,
+    Value, symbols_in,
 };
 use lapidary_transforms::edit::intrinsics::Aligned;
 
@@ -87,7 +87,14 @@ impl Emitter<'_> {
         let outer: Vec<Value> =
             inner.values().into_iter().map(|it| *it).chain(passed.clone()).collect();
         let (mut size, mut captured) = (0, Vec::<(Value, Value, i128)>::new());
-        for &value in outer.iter().filter(|it| !it.is_const()) {
+        // The constant that names a thread-local variable means another on each thread.
+        let is_local = |value: Value| {
+            let named = symbols_in(cx, [value].into_iter());
+            named.into_iter().any(|it| self.code.symbols[it].thread_local.is_some())
+        };
+        let outer: Vec<Value> =
+            outer.into_iter().filter(|&it| !it.is_const() || is_local(it)).collect();
+        for value in outer {
             if captured.iter().all(|it| it.0 != value) {
                 let ty = self.code.body.ty(value);
                 let address = inner.code.with_number(Opcode::GEP, frame, size);

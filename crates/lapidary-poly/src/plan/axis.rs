@@ -4,6 +4,7 @@ use lapidary_isl::{Error, Result};
 
 use super::Planner;
 use super::nest::{Axis, Nest};
+use super::solver::Solver;
 use crate::program::Linear;
 
 /// The most that one part is shifted against another.
@@ -181,17 +182,17 @@ impl Planner<'_> {
 }
 
 impl Nest {
-    /// The outermost level of the source in which the instances differ. It is always legal.
-    pub(super) fn source_axis(&self) -> Result<Axis> {
-        let levels = self.parts.iter().map(|part| part.time.len()).min().unwrap_or(0);
-        let first = &self.parts[0];
-        let varies = |&level: &usize| {
-            !first.is_free_of_counters(&first.time[level])
-                || self.parts.iter().any(|it| it.time[level] != first.time[level])
-        };
-        let level = (0..levels)
-            .find(varies)
-            .ok_or_else(|| Error::Failed("its statements have no order".to_owned()))?;
-        Ok(self.parts.iter().map(|part| part.time[level].clone()).collect())
+    /// The outermost level of the source that has a counter, or that orders a pair. It is always
+    /// legal, and once it is placed it does neither.
+    pub(super) fn source_axis(&self, solver: &Solver) -> Result<Axis> {
+        for level in 0..self.parts.iter().map(|part| part.time.len()).min().unwrap_or(0) {
+            let axis: Axis = self.parts.iter().map(|part| part.time[level].clone()).collect();
+            if self.parts.iter().zip(&axis).any(|(part, form)| !part.is_free_of_counters(form))
+                || !self.is_parallel(solver, &axis)?
+            {
+                return Ok(axis);
+            }
+        }
+        Err(Error::Failed("its statements have no order".to_owned()))
     }
 }

@@ -87,17 +87,19 @@ pub(super) fn contract(steps: &mut [Step], expansion: &Expansion) -> Remains {
 
     // For each dimension, the first subscript that is alive and how many are.
     let mut windows: Vec<Option<(Linear, i128)>> = vec![None; rank];
-    let (mut fixed, mut is_jammed, mut is_per_thread) = (vec![false; rank], false, false);
+    let (mut fixed, mut is_jammed, mut is_per_thread) = (vec![None; rank], false, false);
     let mut inside = &mut *steps;
     while let Some(it) = holder(inside, array)
         && let Some(slice) = it.slices.iter().find(|it| it.array == array).cloned()
     {
-        slice.window.iter().for_each(|&(dimension, _, length)| fixed[dimension] |= length == 1);
-        if fixed.iter().all(|&it| it) {
-            let mut only = uses(&it.body, array).next().cloned();
-            only.iter_mut().for_each(|it| to_back(&mut it.subscripts));
-            it.private.extend(only);
-            edit_uses(steps, array, to_back);
+        if let Some((dimension, only, 1)) = &slice.window {
+            fixed[*dimension].get_or_insert_with(|| only.clone());
+        }
+        if let Some(mut only) = fixed.iter().cloned().collect::<Option<Vec<_>>>() {
+            to_back(&mut only);
+            it.private.push(Reference { array, subscripts: only.clone() });
+            // A statement that runs in just one iteration spells it in another way.
+            edit_uses(steps, array, |subscripts| subscripts.clone_from(&only));
             return Remains::Registers;
         }
         // Iterations that run side by side are alive at once.

@@ -107,11 +107,11 @@ impl Planner<'_> {
         {
             return Ok(());
         }
-        let expanded = |array, it: &Reference| {
-            let subscripts =
-                outer.iter().map(|it| Linear::name(it)).chain(it.subscripts.iter().cloned());
-            Reference { array, subscripts: subscripts.collect() }
+        let expanded = |array, iteration: &[Linear], it: &Reference| Reference {
+            array,
+            subscripts: [iteration, &it.subscripts].concat(),
         };
+        let written = |array, it: &Part| expanded(array, &it.iteration(outer.len()), &it.run.write);
         let array = ArrayId(scop.arrays.len());
         let mut copy_out = None;
         if is_live_out {
@@ -123,7 +123,7 @@ impl Planner<'_> {
             let (mut part, write) = (writer.clone(), &writer.run.write);
             part.run = writer.run.copying(
                 writer.run.value,
-                Leaf::Read(expanded(array, write)),
+                Leaf::Read(written(array, writer)),
                 write.clone(),
             );
             part.constraints.extend(last);
@@ -132,7 +132,7 @@ impl Planner<'_> {
             copy_out = Some(part);
         }
         let writes: Vec<_> =
-            parts.iter().filter(is_writer).map(|it| (it, expanded(array, &it.run.write))).collect();
+            parts.iter().filter(is_writer).map(|it| (it, written(array, it))).collect();
         if writes.is_empty() {
             return Ok(());
         }
@@ -144,12 +144,11 @@ impl Planner<'_> {
         let extents = (0..outer.len() + rank).map(extent).collect::<Result<Vec<_>>>()?;
         let (stem, element) = (format!("{}_each", scop[original].name), scop[original].element);
         self.operations.scop.add_temporary(&stem, element, extents.len());
-        for reference in parts
-            .iter_mut()
-            .flat_map(|it| it.run.references_mut())
-            .filter(|it| it.array == original)
-        {
-            *reference = expanded(array, reference);
+        for part in parts.iter_mut() {
+            let iteration = part.iteration(outer.len());
+            for reference in part.run.references_mut().filter(|it| it.array == original) {
+                *reference = expanded(array, &iteration, reference);
+            }
         }
         if let Some(part) = copy_out {
             let after =

@@ -230,10 +230,15 @@ impl Nest {
         Self::never_falls(solver, self.ordered(), axis, 1)
     }
 
+    /// Whether even the pairs that may change places keep their order along an axis.
+    pub(super) fn keeps_order(&self, solver: &Solver, axis: &Axis) -> Result<bool> {
+        Self::never_falls(solver, self.edges.iter(), axis, 1)
+    }
+
     /// Whether the iterations of a loop along an axis have nothing to do with each other.
     pub(super) fn is_parallel(&self, solver: &Solver, axis: &Axis) -> Result<bool> {
         Ok(Self::never_falls(solver, self.edges.iter(), axis, -1)?
-            && Self::never_falls(solver, self.edges.iter(), axis, 1)?)
+            && self.keeps_order(solver, axis)?)
     }
 
     /// Whether different iterations of a loop along an axis may touch one element of an array.

@@ -167,7 +167,7 @@ impl Planner<'_> {
         let part = &nest.parts[dominant];
         let counters = self.by_cost(part);
         if self.effort == Effort::Plain {
-            return nest.source_axis();
+            return nest.source_axis(self.solver);
         }
         for counter in self.outer_vectors(part, &counters) {
             if let Some(axis) = self.find_axis(nest, dominant, counter, Freedom::default())?
@@ -196,7 +196,7 @@ impl Planner<'_> {
                 break;
             }
         }
-        best.map_or_else(|| nest.source_axis(), Ok)
+        best.map_or_else(|| nest.source_axis(self.solver), Ok)
     }
 
     /// Whether a loop along an axis would hold a serial loop of sums, so that none could overlap.

@@ -99,14 +99,22 @@ impl Part {
         }
     }
 
-    /// Removes the counters that take just one value.
+    /// Removes the counters that those around them leave just one value. So the instances still
+    /// run in the order of the counters that are left.
     pub(super) fn settle(&mut self) {
         let is_zero = |part: &Self, sum: &Linear| {
-            part.lead(sum).is_some() && part.constraints.contains(&-sum.clone())
+            let innermost = part.counters.iter().rfind(|it| sum.mentions(it));
+            innermost.is_some_and(|it| part.lead(sum) == Some(it))
+                && part.constraints.contains(&-sum.clone())
         };
         while let Some(zero) = self.constraints.iter().find(|it| is_zero(self, it)).cloned() {
             self.equate(&zero);
         }
+    }
+
+    /// The values of the counters of its first loops in the source, settled or not.
+    pub(super) fn iteration(&self, loops: usize) -> Vec<Linear> {
+        self.time.iter().skip(1).step_by(2).take(loops).cloned().collect()
     }
 
     pub(super) fn is_free_of_counters(&self, sum: &Linear) -> bool {

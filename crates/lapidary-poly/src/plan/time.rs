@@ -57,8 +57,11 @@ impl Planner<'_> {
             return Ok(None);
         };
         self.note("tiled in time");
-        let (sharing, was_shared) =
-            (self.sharing(nest, time)?.map(|_| Sharing::Wavefront), self.is_shared);
+        // A pair that changes places could lie on one diagonal.
+        let has_front =
+            nest.keeps_order(self.solver, time)? && nest.keeps_order(self.solver, &strips[0].0)?;
+        let sharing = self.sharing(nest, time)?.filter(|_| has_front).map(|_| Sharing::Wavefront);
+        let was_shared = self.is_shared;
         self.is_shared |= sharing.is_some();
         let strips: Vec<_> = strips.iter().map(|it| (&it.0, it.2)).collect();
         let it =
