@@ -218,7 +218,9 @@ impl Built {
 
     /// Calls the kernel once, and returns a line for each output array.
     pub fn hashes(&self, sizes: &str) -> Result<String> {
-        self.command(sizes).arg("--once").quietly()
+        // An odd number divides few loops evenly. Threads that spin would starve other tests.
+        let threads = [("OMP_NUM_THREADS", "3"), ("OMP_WAIT_POLICY", "passive")];
+        self.command(sizes).arg("--once").envs(threads).quietly()
     }
 
     /// Calls the kernel for about `seconds`, with these environment variables.

@@ -41,6 +41,7 @@ fn main() -> ExitCode {
 fn check(workshop: &Workshop, kernel: &Kernel, percent: u32, is_whole: bool) -> Result<()> {
     let subject = Subject::new(workshop, kernel, percent)?;
     subject.optimize(Sizes::Runtime, &[])?;
+    subject.optimize(Sizes::Runtime, &["--pass-option=plan:miniature", "--parallel"])?;
     if kernel.language.is_clangs() {
         subject.optimize(Sizes::Percent(percent), &[])?;
     }

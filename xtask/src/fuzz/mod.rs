@@ -73,7 +73,8 @@ fn default_keep() -> PathBuf {
 
 /// The round of loop nests that runs with the tests.
 pub fn short_round_of_loops(lapidary: &Lapidary) -> Result<()> {
-    loops::Round { lapidary, first_seed: 0, count: 100, is_plain: true, keep: default_keep() }.run()
+    loops::Round { lapidary, first_seed: 0, count: 100, is_plain: false, keep: default_keep() }
+        .run()
 }
 
 /// The round that runs with the tests.

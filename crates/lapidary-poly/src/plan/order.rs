@@ -134,6 +134,15 @@ impl Planner<'_> {
         counters
     }
 
+    /// Whether a part reads each element of a large array just once. That is best done by rows.
+    fn is_streamed(&self, part: &Part) -> bool {
+        let depth = self.operations.scop.statements[part.run.statement].depth();
+        self.effort == Effort::Full
+            && part.run.reads().any(|(_, read)| {
+                read.subscripts.len() >= depth && part.counters.iter().all(|it| read.mentions(it))
+            })
+    }
+
     /// The counters that should come next if they are parallel, whatever their strides.
     fn outer_vectors<'p>(&self, part: &Part, counters: &[&'p String]) -> Vec<&'p String> {
         let scatters = |counter: &str| self.walks(part, counter).any(|it| it == Walk::Scattered);
@@ -142,20 +151,12 @@ impl Planner<'_> {
         match (counters, &written[..]) {
             // Either order walks across rows, so several walks should share their cache lines.
             ([first, second], [_, _]) if scatters(first) && scatters(second) => written,
-            // Vectors of sums can stay in registers, but a matrix that is read once is best read by rows.
+            // Vectors of sums can stay in registers.
             ([_, _, ..], [only]) if !scatters(only) => {
-                let depth = self.operations.scop.statements[part.run.statement].depth();
-                let is_streamed = part.run.reads().any(|(_, read)| {
-                    read.subscripts.len() >= depth && counters.iter().all(|it| read.mentions(it))
-                });
                 let is_tied =
                     |sum: &Linear| counters.iter().filter(|it| sum.mentions(it)).count() > 1;
                 let is_ragged = part.constraints.iter().any(|it| it.mentions(only) && is_tied(it));
-                if is_streamed && self.effort == Effort::Full || is_ragged {
-                    Vec::new()
-                } else {
-                    written
-                }
+                if self.is_streamed(part) || is_ragged { Vec::new() } else { written }
             }
             _ => Vec::new(),
         }
@@ -176,12 +177,18 @@ impl Planner<'_> {
                 return Ok(axis);
             }
         }
-        // In small arrays no walk is slow, but a sum that goes through memory is.
+        // Sums should not go through memory more than once. In small arrays that is all that counts.
+        let is_gathering = |it: &String| !part.run.write.mentions(it);
+        let sums_inside = match self.effort {
+            Effort::Full => {
+                !self.is_streamed(part)
+                    && counters.iter().filter(|it| !is_gathering(it)).count() > 1
+            }
+            _ => part.counters.last().is_some_and(is_gathering),
+        };
         let mut counters = counters;
-        if self.effort < Effort::Full
-            && part.counters.last().is_some_and(|it| !part.run.write.mentions(it))
-        {
-            counters.sort_by_key(|it| !part.run.write.mentions(it));
+        if sums_inside {
+            counters.sort_by_key(|it| is_gathering(it));
         }
         let mut best = None;
         for counter in &counters {
