@@ -111,6 +111,14 @@ impl Operations<'_> {
             return None;
         }
         let (harmless, sure) = (self.harmless_nodes(run), self.sure_references(run));
+        // No mask covers the load of a row's pointer. The entry test loads those of written arrays.
+        let has_address = |read: &Reference| {
+            let is_same_row =
+                |it: &&Reference| it.array == read.array && it.subscripts[0] == read.subscripts[0];
+            !matches!(self.scop[read.array].storage, Storage::Rows { .. })
+                || read.array == run.write.array
+                || sure.iter().any(is_same_row)
+        };
         let mut widest = self.bytes(self.scop[run.write.array].element);
         for node in self.nodes(run) {
             let (ty, operation) = (self.ty(run, node), self.operation(run, node));
@@ -118,7 +126,7 @@ impl Operations<'_> {
                 Leaf::Read(read) if !read.mentions(iterator) => {
                     (harmless[node] || sure.contains(&read)).then_some(true)?
                 }
-                Leaf::Read(read) => can_mask(read),
+                Leaf::Read(read) => can_mask(read) && has_address(read),
                 Leaf::Index(index) => index.slope(iterator).map(|_| true)?,
                 _ => operation.is_none_or(|it| it.is_speculatable),
             };
