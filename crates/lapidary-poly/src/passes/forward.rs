@@ -9,7 +9,7 @@
 //! that reads must not change meanwhile. Only cheap computations are repeated, and a call that may
 //! set `errno` runs exactly where it did.
 
-use lapidary_ir::OP_COST;
+use lapidary_ir::{OP_COST, Opcode};
 use lapidary_isl::Result;
 use lapidary_pass::{Pass, PassResult, pass};
 
@@ -45,7 +45,12 @@ impl Pass<ScopUnit> for ForwardOperandTrees {
                     Node::Compute { like, .. } => target.cost(draft.body, draft.symbols, *like),
                     _ => 0,
                 });
-                let is_cheap = costs.sum::<u32>() <= self.repeated_cost.saturating_mul(OP_COST);
+                // Each copy of a `freeze` could make another value of poison.
+                let freezes = draft.scop.statements[writer].nodes.iter().any(|node| {
+                    matches!(node, Node::Compute { like, .. } if draft.body.opcode(*like) == Opcode::FREEZE)
+                });
+                let is_cheap =
+                    !freezes && costs.sum::<u32>() <= self.repeated_cost.saturating_mul(OP_COST);
                 forward(draft, scalar, writer, is_cheap)?;
             }
             Ok(())
