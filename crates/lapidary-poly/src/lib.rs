@@ -3,7 +3,6 @@
 
 pub mod api;
 mod build;
-#[allow(dead_code, unused_imports)]
 mod codegen;
 mod dependences;
 mod detect;
@@ -14,7 +13,6 @@ mod machine;
 pub mod model;
 mod passes;
 mod plan;
-#[allow(dead_code, unused_imports)]
 mod program;
 mod survey;
 mod unit;

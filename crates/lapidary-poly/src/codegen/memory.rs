@@ -39,15 +39,15 @@ impl Emitter<'_> {
             };
             strides.iter().map(each).collect()
         };
-        match &array.storage {
-            &Storage::Strided { base, ref strides, align } => {
+        match array.storage {
+            Storage::Strided { base, ref strides, align } => {
                 let strides = values(strides);
                 Aligned {
                     address: self.offset(self.invariants[base.0], subscripts, &strides),
                     align,
                 }
             }
-            &Storage::Rows { table, ref strides, align } => {
+            Storage::Rows { table, ref strides, align } => {
                 let (strides, table) = (values(strides), self.invariants[table.0]);
                 let entry = self.offset(table, &subscripts[..1], &strides[..1]);
                 let row = self.code.load_fixed(self.code.body.ty(table), entry);

@@ -202,7 +202,11 @@ impl Writer<'_> {
             this.add(Opcode::MEMREF_STORE, &[&[value], &place[..]].concat(), &[]);
         };
         match guard {
-            Some(guard) => self.when(guard, |this, holds| holds.then(|| write(this)).unwrap_or(())),
+            Some(guard) => self.when(guard, |this, holds| {
+                if holds {
+                    write(this);
+                }
+            }),
             None => write(self),
         }
     }
