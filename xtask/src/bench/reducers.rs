@@ -6,17 +6,18 @@
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{fmt, fs, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::measure::Spread;
-use super::print_row;
 use crate::debugging::{MAX_LINES, Miscompiled};
 use crate::process::llvm;
 use crate::workspace::Lapidary;
 
-const POLL: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(50);
+
+/// `llvm-reduce` is stopped once it has taken so many times as long.
+const PATIENCE: f64 = 15.0;
 
 /// The unit of the times in `/proc`.
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -29,47 +30,60 @@ fn user_seconds(process: &Child) -> Result<f64> {
     Ok((ticks(11)? + ticks(13)?) / TICKS_PER_SECOND)
 }
 
-/// The elapsed and the user seconds until `output` is short.
-fn race(case: &Miscompiled, command: &mut Command, output: &Path) -> Result<[f64; 2]> {
+/// How far a reducer has come, and in what time.
+struct Standing {
+    lines: usize,
+    seconds: f64,
+    user_seconds: f64,
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { lines, seconds, user_seconds } = self;
+        write!(f, "{lines:>6} lines after {user_seconds:>6.1} user seconds, {seconds:>6.1} elapsed")
+    }
+}
+
+/// Runs a reducer until `output` is short, or it has had `limit` user seconds.
+fn race(case: &Miscompiled, mut command: Command, output: &Path, limit: f64) -> Result<Standing> {
     command.arg("-j=1").env("TMPDIR", case.file("")).stdout(Stdio::null()).stderr(Stdio::null());
     let (start, mut reducer) = (Instant::now(), command.spawn()?);
     let mut wait = || loop {
-        let (user, has_ended) = (user_seconds(&reducer)?, reducer.try_wait()?.is_some());
+        let (user_seconds, has_ended) = (user_seconds(&reducer)?, reducer.try_wait()?.is_some());
         let text = fs::read_to_string(output).unwrap_or_default();
-        if (1..MAX_LINES).contains(&text.lines().count()) {
-            return Ok((text, [start.elapsed().as_secs_f64(), user]));
+        let (lines, seconds) = (text.lines().count(), start.elapsed().as_secs_f64());
+        if (1..MAX_LINES).contains(&lines) || user_seconds > limit || has_ended {
+            return anyhow::Ok((text, Standing { lines, seconds, user_seconds }));
         }
-        ensure!(!has_ended, "{command:?} ends at {} lines", text.lines().count());
         thread::sleep(POLL);
     };
     let outcome = wait();
     reducer.kill()?;
     reducer.wait()?;
-    let (text, times) = outcome?;
-    fs::write(case.file("short.ll"), text)?;
-    case.lines_of(&case.file("short.ll")).map(|_| times)
+    let (text, standing) = outcome?;
+    if (1..MAX_LINES).contains(&standing.lines) {
+        fs::write(case.file("short.ll"), text)?;
+        case.lines_of(&case.file("short.ll"))?;
+    }
+    Ok(standing)
 }
 
 /// Each round takes the program of another seed.
 pub fn compare(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
-    println!("\n{name:<26}{:>12}{:>12}", "lapidary", "llvm-reduce");
-    let mut pairs = Vec::new();
+    println!("\n{name}");
     for seed in 1..=rounds {
         let case = Miscompiled::new(lapidary, seed)?;
         let outputs = ["ours.ll", "theirs.ll"].map(|name| case.file(name));
         let mut rival = llvm("llvm-reduce")?;
         rival.arg(&case.input).arg("-o").arg(&outputs[1]);
         rival.args(["--test", "/bin/sh", "--test-arg"]).arg(&case.script);
-        let ours = race(&case, &mut case.reduce(lapidary, &outputs[0]), &outputs[0])?;
-        let theirs = race(&case, &mut rival, &outputs[1])?;
-        let program = format!("seed {seed}, {} lines", case.lines_of(&case.input)?);
-        println!("  {program:<24}{:>12.1}{:>12.1} user seconds", ours[1], theirs[1]);
-        pairs.push([ours, theirs]);
-    }
-    for (kind, title) in ["seconds", "user seconds"].into_iter().enumerate() {
-        let medians = [0, 1].map(|side| Spread::of(pairs.iter().map(|it| it[side][kind])).median);
-        let speedup = Spread::of(pairs.iter().map(|[ours, theirs]| theirs[kind] / ours[kind]));
-        print_row(title, medians, 1, speedup, "as fast");
+        println!("  seed {seed}, {} lines", case.lines_of(&case.input)?);
+        let ours = race(&case, case.reduce(lapidary, &outputs[0]), &outputs[0], f64::INFINITY)?;
+        println!("    lapidary   {ours}");
+        println!(
+            "    llvm-reduce{}",
+            race(&case, rival, &outputs[1], PATIENCE * ours.user_seconds)?
+        );
     }
     Ok(())
 }
