@@ -53,6 +53,15 @@ KERNEL(scalar_state) {
     }
 }
 
+// Rows run in the lanes, forwards and then backwards, through squares that are transposed.
+// CHECK-LABEL: 'along_rows': new loops: {{.*}}outer loop in vectors
+KERNEL(along_rows) {
+    EACH(i) {
+        for (long j = 1; j < n; j++) C[i][j] = (A[i][j] + A[i][j - 1]) / (C[i][j - 1] + 2);
+        for (long j = n - 2; j >= 0; j--) B[i][j] = B[i][j] / (B[i][j + 1] + 2) + C[i][j];
+    }
+}
+
 // Neither loop is parallel, but rows that lag behind each other can run side by side.
 // CHECK-LABEL: 'skewed': new loops: unrolled and jammed
 // CHECK: for (i = {{.*}} // 8 at once
@@ -72,4 +81,4 @@ KERNEL(triangular_solve) {
     }
 }
 
-KERNELS(by_columns, held_in_order, distributed, shared_matrix, scalar_state, skewed, triangular_solve)
+KERNELS(by_columns, held_in_order, distributed, shared_matrix, scalar_state, along_rows, skewed, triangular_solve)

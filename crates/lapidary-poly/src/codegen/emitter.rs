@@ -52,6 +52,8 @@ pub(super) struct Together {
 pub(super) struct Vector {
     pub(super) iterator: String,
     pub(super) lanes: u32,
+    /// See [`Jam::is_brief`](crate::program::Jam::is_brief).
+    pub(super) is_brief: bool,
     /// The lanes that run, unless all do.
     pub(super) mask: Option<Value>,
 }

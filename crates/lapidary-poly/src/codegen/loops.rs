@@ -73,6 +73,7 @@ impl Emitter<'_> {
                 widening.map_or(Gait::PLAIN, |it| Gait { copies: jam.copies, widening: Some(it) })
             }
             Some(jam) if it.can_jam() => Gait { copies: jam.copies, widening: None },
+            None => Gait { copies: self.square_side(it).unwrap_or(1), widening: None },
             _ => Gait::PLAIN,
         }
     }
@@ -192,6 +193,7 @@ impl Emitter<'_> {
     ) {
         let is_plain = gait.stride() == 1 && count != Some(1) && !is_tail;
         let carried = if is_plain { self.start_carrying(it, first) } else { Vec::new() };
+        let is_brief = it.jam.is_some_and(|jam| jam.is_brief);
         let step = self.code.number(it.step * gait.stride());
         let open = (count != Some(1)).then(|| self.code.open_loop([first, last], step));
         let counter = open.as_ref().map_or(first, |open| open.counter);
@@ -203,16 +205,19 @@ impl Emitter<'_> {
         }
         if let Some(Widening { lanes, .. }) = gait.widening {
             let mask = is_tail.then(|| self.lanes_up_to(counter, last, lanes));
-            self.together.vector = Some(Vector { iterator: it.iterator.clone(), lanes, mask });
+            self.together.vector =
+                Some(Vector { iterator: it.iterator.clone(), lanes, is_brief, mask });
         }
         self.iteration(it, |emitter| match &it.body[..] {
             [Step::Loop(inner)] if gait.copies > 1 && !it.is_uniform() => {
                 emitter.ragged(it, inner, gait.copies, &outer);
             }
+            body if gait.copies > 1 && it.jam.is_none() => {
+                emitter.in_squares(it, &outer, |emitter| emitter.steps(body));
+            }
             body => emitter.carrying(&carried, |emitter| emitter.steps(body)),
         });
-        let is_final =
-            is_tail || self.together.entangled.is_some() || it.jam.is_some_and(|jam| jam.is_brief);
+        let is_final = is_tail || self.together.entangled.is_some() || is_brief;
         self.together = outer;
         self.code.names.remove(&it.iterator);
         if let Some(open) = open {

@@ -105,6 +105,17 @@ impl Emitter<'_> {
         self.turned(loaded, walk, count)
     }
 
+    /// Where a vector starts that runs along the row of one lane.
+    pub(super) fn row_address(
+        &mut self,
+        reference: &Reference,
+        iterator: &str,
+        lane: u32,
+    ) -> Aligned {
+        let at = self.lane_address(reference, iterator, lane);
+        self.whole_vector(reference, at)
+    }
+
     /// The first lane of a vector need not be one that the source touches.
     fn whole_vector(&self, reference: &Reference, at: Aligned) -> Aligned {
         let size = self.operations.bytes(self.operations.scop[reference.array].element);

@@ -6,6 +6,7 @@ mod holding;
 mod loops;
 mod memory;
 mod outline;
+mod squares;
 mod structured;
 mod temporaries;
 mod threads;
@@ -20,7 +21,7 @@ use self::code::Code;
 use self::emitter::{Cell, Emitter};
 use crate::detect::Region;
 use crate::machine::Machine;
-use crate::model::ArrayId;
+use crate::model::{ArrayId, Invariant};
 use crate::program::{
     LEAST_SHARED_WORK, Operations, Program, Reference, Step, all_loops, all_runs,
 };
@@ -125,6 +126,10 @@ fn generate(unit: &mut ScopUnit, cx: &mut ScopContext, program: &Program) -> Res
     if let Region::Ops(ops) = unit.region.clone() {
         structured::generate(unit, cx, &operations, program, &ops);
         return Ok(());
+    }
+    let has_size = |it: &Invariant| operations.cx.layout(it.ty).is_some();
+    if (is_threaded || program.is_wide) && !operations.scop.invariants.iter().all(has_size) {
+        return Err("it uses a value whose size is not fixed".to_owned());
     }
     let versioned = unit.version(cx, program.pays_if.as_ref())?;
     let mut code = Code::before(unit.body.take(), symbols, versioned.end);

@@ -22,6 +22,9 @@ const INHERITED: [&str; 9] = [
     "vscale_range",
 ];
 
+/// The quoted attributes that have a function report its calls. The source makes no call of a part.
+const HOOKS: [&str; 2] = ["instrument-function-", "fentry-call"];
+
 impl Emitter<'_> {
     /// Every value that code from here on may use.
     fn values(&mut self) -> Vec<&mut Value> {
@@ -41,7 +44,8 @@ impl Emitter<'_> {
     fn declaration(&self) -> Global {
         let (cx, parent) = (self.code.cx, &self.code.symbols[self.function]);
         let is_inherited = |attr: &NamedAttr| {
-            attr.quoted || INHERITED.iter().any(|it| cx.bytes(attr.key).starts_with(it.as_bytes()))
+            let starts = |it: &&str| cx.bytes(attr.key).starts_with(it.as_bytes());
+            if attr.quoted { !HOOKS.iter().any(starts) } else { INHERITED.iter().any(starts) }
         };
         let mut attrs = cx.retain_attrs(parent.function_attrs(), is_inherited);
         for keyword in [Name::NOINLINE, Name::NOUNWIND] {

@@ -143,7 +143,8 @@ impl Planner<'_> {
                 .zip(axis)
                 .for_each(|(part, form)| part.equate(&(form.clone() - Linear::name(&iterator))));
             ranges.push(self.range_of(&parts, &iterator)?.facts);
-            widens.push(parts.iter().all(|part| self.gains_by_vectors(&[&part.run], &iterator)));
+            widens
+                .push(parts.iter().all(|part| self.gains_by_vectors(&[&part.run], &iterator, &[])));
         }
         let covers = |wide: &[Linear], narrow: &[Linear]| {
             wide.iter().try_fold(!narrow.is_empty(), |all, it| Ok(all && self.implies(narrow, it)?))

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use lapidary_ir::Opcode;
 
 use super::{Effort, Planner};
+use crate::model::ArrayId;
 use crate::program::{Jam, Linear, Loop, Reference, Run, Step, Walk, all_loops, all_runs};
 
 /// How many independent chains keep the arithmetic units busy.
@@ -75,10 +76,11 @@ fn traffic(inner: &Loop, outer: &str, copies: u32) -> usize {
 
 impl Planner<'_> {
     /// Roughly how many halves of a cycle some runs take in all their lanes.
-    fn cost(&self, runs: &[&Run], iterator: &str, lanes: u32) -> u32 {
+    fn cost(&self, runs: &[&Run], iterator: &str, lanes: u32, squares: &[ArrayId]) -> u32 {
         let references: BTreeSet<_> = runs.iter().flat_map(|run| run.references()).collect();
         let memory = references.into_iter().filter(|it| !self.is_expanded_scalar(it.array));
         let memory = memory.map(|it| match self.operations.walk(it, iterator) {
+            Walk::Scattered if lanes > 1 && squares.contains(&it.array) => 1 + lanes.ilog2(),
             Walk::Scattered if lanes > 1 => lanes * 5 / 2,
             Walk::Backward if lanes > 1 => 2,
             _ => 1,
@@ -94,8 +96,13 @@ impl Planner<'_> {
         memory.chain(ops).sum::<u32>().max(1)
     }
 
-    /// Whether runs would be faster in vectors along an iterator.
-    pub(super) fn gains_by_vectors(&self, runs: &[&Run], iterator: &str) -> bool {
+    /// Whether runs would be faster in vectors along an iterator, if some arrays are taken in squares.
+    pub(super) fn gains_by_vectors(
+        &self,
+        runs: &[&Run],
+        iterator: &str,
+        squares: &[ArrayId],
+    ) -> bool {
         let Some(shape) = self.shape else { return false };
         let widths =
             runs.iter().map(|run| self.operations.widen(run, iterator, shape).map(|it| it.0));
@@ -104,7 +111,9 @@ impl Planner<'_> {
             return false;
         };
         let lanes = shape.bits / 8 / widest as u32;
-        lanes > 1 && 5 * self.cost(runs, iterator, lanes) < 4 * lanes * self.cost(runs, iterator, 1)
+        lanes > 1
+            && 5 * self.cost(runs, iterator, lanes, squares)
+                < 4 * lanes * self.cost(runs, iterator, 1, &[])
     }
 
     /// Whether a loop can run in vectors, and its innermost statements would be faster for it.
@@ -112,8 +121,12 @@ impl Planner<'_> {
         let inner: Vec<&Run> =
             innermost(&it.body).flat_map(|inner| all_runs(&inner.body)).collect();
         let runs = if inner.is_empty() { all_runs(&it.body).collect() } else { inner };
+        let crossed =
+            innermost(&it.body).flat_map(|inner| self.operations.crossed(inner, &it.iterator));
+        let squares: Vec<_> =
+            crossed.filter(|_| self.effort == Effort::Full).map(|it| it.array).collect();
         self.shape.is_some_and(|shape| self.operations.widening(it, shape).is_some())
-            && self.gains_by_vectors(&runs, &it.iterator)
+            && self.gains_by_vectors(&runs, &it.iterator, &squares)
     }
 
     /// Whether the ordinary vectorizer can split the sums of an innermost loop into lanes.

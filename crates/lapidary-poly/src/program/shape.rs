@@ -8,6 +8,9 @@ use crate::model::{Storage, Stride};
 /// The widest vectors of a [brief](super::Jam::is_brief) loop.
 const BRIEF_BITS: u32 = 256;
 
+/// The most lanes in which [crossed](Operations::crossed) references still fit the registers.
+const WIDEST_SQUARE: u32 = 8;
+
 /// How a reference moves through memory as one iterator rises.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Walk {
@@ -73,6 +76,35 @@ impl Operations<'_> {
         }
     }
 
+    /// The references of an innermost loop that it walks along, while a parallel loop around it
+    /// walks across. Each is sure to be touched, and any other that may select the same element
+    /// in one iteration of the outer loop is spelled the same.
+    pub(crate) fn crossed<'r>(&self, it: &'r Loop, outer: &str) -> Vec<&'r Reference> {
+        if it.step != 1 || it.body.iter().any(|step| !matches!(step, Step::Run(_))) {
+            return Vec::new();
+        }
+        let is_fit = |reference: &&Reference| {
+            let others = all_runs(&it.body)
+                .flat_map(Run::references)
+                .filter(|it| it.array == reference.array);
+            let mut pairs =
+                others.flat_map(|other| other.subscripts.iter().zip(&reference.subscripts));
+            let mut writes =
+                all_runs(&it.body).filter(|run| run.write.array == reference.array).peekable();
+            let is_alone = writes.peek().is_none()
+                || writes.all(|run| run.write == **reference && run.guard.is_none())
+                    && pairs.all(|(other, own)| own.is_plain() && other.distance(own).is_some());
+            is_alone
+                && self.walk(reference, outer) == Walk::Scattered
+                && matches!(self.walk(reference, &it.iterator), Walk::Forward | Walk::Backward)
+        };
+        let mut crossed: Vec<_> =
+            all_runs(&it.body).flat_map(|run| self.sure_references(run)).filter(is_fit).collect();
+        crossed.sort();
+        crossed.dedup();
+        crossed
+    }
+
     /// The vectors that a parallel loop can run in, if any.
     pub(crate) fn widening(&self, it: &Loop, shape: VectorShape) -> Option<Widening> {
         if !it.can_jam() || !it.is_uniform() {
@@ -87,6 +119,9 @@ impl Operations<'_> {
             (widest, has_masked_tail) = (widest.max(bytes), has_masked_tail && can_mask);
         }
         let most = it.count().map_or(u32::MAX, |it| (it.clamp(1, 1024) as u32).next_power_of_two());
+        let has_squares =
+            all_loops(&it.body).any(|inner| !self.crossed(inner, &it.iterator).is_empty());
+        let most = if has_squares { most.min(WIDEST_SQUARE) } else { most };
         let bits = if is_brief { shape.bits.min(BRIEF_BITS) } else { shape.bits };
         let lanes = (bits / 8 / widest as u32).min(most);
         (lanes > 1).then_some(Widening { lanes, has_masked_tail })
