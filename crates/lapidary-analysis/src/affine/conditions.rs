@@ -2,6 +2,7 @@
 
 use lapidary_ir::{IntPredicate, Op, Opcode, Value};
 
+use super::values::merge;
 use super::{Affine, Atom, Fits, Obstacle, Polynomial, Provided, Test};
 
 /// How many `and`s and `or`s a condition may have.
@@ -102,6 +103,7 @@ impl Affine<'_> {
         match self.invariant_of(value) {
             Some(id) if !found.as_ref().is_ok_and(is_tame) => {
                 fits.truncate(known);
+                merge(fits, self.steadiness(id));
                 Ok(Condition::below(0.into(), Atom::Invariant(id).into()))
             }
             _ => found,

@@ -13,7 +13,8 @@ impl Affine<'_> {
     pub(super) fn find_counter(&mut self, of: usize) {
         let (outline, body) = (self.outline, self.body);
         let (op, args) = (outline.loops[of].op, &outline.parts[outline.loops[of].parts.start].args);
-        self.find_induction(of);
+        self.reached = outline.loops[of].parts.start;
+        let is_structured = self.find_induction(of);
         let varies =
             |&it: &Value| outline.resolve(body, it) == it && self.invariant_of(it).is_none();
         let args: Vec<Value> = args.iter().copied().filter(varies).collect();
@@ -48,8 +49,7 @@ impl Affine<'_> {
             })
         };
         let chosen = steps_by(1).or_else(|| steps_by(-1));
-        if let Some((arg, [start, step])) = chosen.filter(|_| self.counters[of].variable.is_none())
-        {
+        if let Some((arg, [start, step])) = chosen.filter(|_| !is_structured) {
             let first = start.sum.clone() * step.sum.clone();
             self.counters[of] =
                 Counter { first, variable: Some(*arg), is_negated: step.sum.constant() < 0 };
@@ -128,7 +128,7 @@ impl Affine<'_> {
         let Test::Is(flag, holds) = self.outline.ways[way].test else { return None };
         (self.first_iteration_flag(flag)? == (of, holds) && self.width(arg)? > 1).then_some(())?;
         let op = self.outline.loops[of].op;
-        let (first, second) = (self.form(first, op).ok()?, self.steady_form(second, of, op)?);
+        let (first, second) = (self.form(first, op).ok()?, self.steady_form(second, op)?);
         (first.root == second.root).then(|| Form {
             root: None,
             sum: second.sum - first.sum,
@@ -160,15 +160,13 @@ impl Affine<'_> {
         };
         let (opcode, operands) = (body.opcode(op), body.operands(op));
         let (rest, added) = match (opcode, operands) {
-            (Opcode::GEP, [base, indices @ ..])
-                if indices.iter().all(|&it| self.is_steady(it, of)) =>
-            {
+            (Opcode::GEP, [base, indices @ ..]) if indices.iter().all(|&it| self.is_steady(it)) => {
                 (*base, self.offset(body.props(op), indices, op).ok()?)
             }
             (Opcode::ADD | Opcode::SUB | Opcode::OR, &[left, right]) if self.is_ring_op(op) => {
-                let is_swapped = opcode == Opcode::ADD && !self.is_steady(right, of);
+                let is_swapped = opcode == Opcode::ADD && !self.is_steady(right);
                 let (rest, added) = if is_swapped { (right, left) } else { (left, right) };
-                (rest, self.steady_form(added, of, op)?)
+                (rest, self.steady_form(added, op)?)
             }
             (Opcode::SEXT | Opcode::ZEXT | Opcode::TRUNC, &[rest])
                 if self.width(rest).min(self.width(next)) >= self.width(arg) =>
@@ -233,13 +231,13 @@ impl Affine<'_> {
         })
     }
 
-    fn steady_form(&mut self, value: Value, of: usize, at: Op) -> Option<Form> {
-        self.is_steady(value, of).then(|| self.form(value, at).ok())?
+    fn steady_form(&mut self, value: Value, at: Op) -> Option<Form> {
+        self.is_steady(value).then(|| self.form(value, at).ok())?
     }
 
-    fn is_steady(&mut self, value: Value, of: usize) -> bool {
+    /// Whether a value is the same throughout the loop whose counter is being chosen.
+    fn is_steady(&mut self, value: Value) -> bool {
         let home = self.outline.home(self.body, self.outline.resolve(self.body, value));
-        home.is_none_or(|it| !self.outline.loops[of].parts.contains(&it))
-            || self.invariant_of(value).is_some()
+        home.is_none_or(|it| it < self.reached) || self.invariant_of(value).is_some()
     }
 }

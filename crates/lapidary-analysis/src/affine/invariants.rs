@@ -3,7 +3,7 @@
 use lapidary_ir::{Body, Effects, Flags, MemoryKind, Op, Opcode, Props, Symbols, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Affine, Outline};
+use super::{Affine, Fits, Outline};
 
 /// How deeply the computation of an invariant may nest.
 const MAX_HEIGHT: u32 = 48;
@@ -133,6 +133,14 @@ impl Affine<'_> {
     /// The invariant with a number. Computed ones are numbered in the order of their first ops.
     pub fn invariant(&self, id: usize) -> &Invariant {
         &self.invariants.list[id].0
+    }
+
+    /// What it rests on that an invariant is taken whole.
+    pub(super) fn steadiness(&self, id: usize) -> Vec<Fits> {
+        match self.invariant(id) {
+            Invariant::Computed { ops, .. } if !ops.is_empty() => vec![Fits::steady(id)],
+            _ => Vec::new(),
+        }
     }
 
     /// How many invariants have been numbered.

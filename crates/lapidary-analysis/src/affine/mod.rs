@@ -56,6 +56,20 @@ pub struct Fits {
     pub part: Option<usize>,
 }
 
+impl Fits {
+    /// Sets no bounds, and says only that an invariant is the same wherever it is computed. An
+    /// answer rests on that even if the invariant drops out of it, as from `x - x`.
+    fn steady(invariant: usize) -> Self {
+        let number = Atom::Invariant(invariant).into();
+        Self { number, least: i128::MIN, most: i128::MAX, part: None }
+    }
+
+    /// Whether it has no bounds, and asks only that nothing writes what its number loads.
+    pub fn is_unbounded(&self) -> bool {
+        self.most == i128::MAX
+    }
+}
+
 /// An answer, with what it rests on.
 #[derive(Clone, Debug)]
 pub struct Provided<T> {
@@ -115,6 +129,8 @@ pub struct Affine<'a> {
     functions: Vec<(Piecewise, u32)>,
     forms: FxHashMap<Value, Result<values::Form, Obstacle>>,
     depth: u32,
+    /// The first part of the loop whose counter was chosen last. Forms from there on depend on it.
+    reached: usize,
 }
 
 impl<'a> Affine<'a> {
@@ -129,6 +145,7 @@ impl<'a> Affine<'a> {
             functions: Vec::new(),
             forms: FxHashMap::default(),
             depth: 0,
+            reached: 0,
         };
         // In the order of the code, so that no question leads far back.
         for (position, part) in outline.parts.iter().enumerate() {

@@ -118,6 +118,10 @@ impl Affine<'_> {
         let Some(bulk) = BulkOp::of(self.body, self.symbols, op) else { return Ok(None) };
         let (ty, mut own) = (self.bulk_element(bulk, op), Vec::new());
         let length = self.unsigned(bulk.length, op, &mut own)?;
+        // A length that wraps may seem to leave no iteration in which to test it.
+        let inside = self.outline.place_of(op).map(|it| it.0);
+        let header = inside.and_then(|it| self.outline.parts[it].dominator);
+        own.iter_mut().filter(|it| it.part == inside).for_each(|it| it.part = header);
         merge(fits, own);
         Ok(Some((self.bulk_counter(op), self.floor(length, self.size_of(ty), op)?)))
     }

@@ -33,16 +33,19 @@ impl Affine<'_> {
         self.invariant_of(bound).filter(|_| matches!(predicate, Ne | Sle | Slt | Ule | Ult))?;
         for &counter in &outline.parts[outline.loops[of].parts.start].args {
             let [(_, first), (_, next)] = outline.incoming(counter)[..] else { continue };
+            // This comes first, since each step through a loop asks about all those inside it.
+            let is_number = body.cx().int_width(body.ty(counter)).is_some_and(|it| it >= 8);
+            if !is_number
+                || body.ty(counter) != body.ty(bound)
+                || self.invariant_of(first).is_none()
+            {
+                continue;
+            }
             let [step, ahead] = [next, tested].map(|it| {
                 let step = self.step(counter, it, of, &mut { MAX_STEPS })?;
                 step.sum.as_number().filter(|_| step.fits.is_empty())
             });
-            let is_number = body.cx().int_width(body.ty(counter)).is_some_and(|it| it >= 8);
-            if step != Some(1)
-                || !is_number
-                || body.ty(counter) != body.ty(bound)
-                || self.invariant_of(first).is_none()
-            {
+            if step != Some(1) {
                 continue;
             }
             let (mut own, ahead) = (Vec::new(), ahead.filter(|it| (0..=1).contains(it))?);

@@ -109,8 +109,8 @@ impl Affine<'_> {
         numbers.try_fold(first, |all, next| self.piecewise(kind(all, next), at))
     }
 
-    /// Describes the induction variable, if the loop is a structured one.
-    pub(super) fn find_induction(&mut self, of: usize) {
+    /// Describes the induction variable and settles the counter, if the loop is a structured one.
+    pub(super) fn find_induction(&mut self, of: usize) -> bool {
         let (op, mut fits) = (self.outline.loops[of].op, Vec::new());
         let (induction, start, step) = if let Some(it) = ScfFor::of(self.body, op) {
             (
@@ -123,8 +123,9 @@ impl Affine<'_> {
             let start = bounds.and_then(|bounds| self.extreme(Piecewise::Max, bounds, op));
             (it.induction, start, Ok(i128::from(it.step).into()))
         } else {
-            return;
+            return false;
         };
+        let is_exact = ScfFor::of(self.body, op).is_none_or(|it| !it.unsigned);
         let form = start.and_then(|start| {
             let (step, counter) = (step?, Polynomial::from(Atom::Counter(of)));
             let mut sum = start.clone() + step.clone() * counter.clone();
@@ -133,9 +134,10 @@ impl Affine<'_> {
                     Counter { first: start, variable: Some(induction), is_negated: false };
                 sum = counter;
             }
-            Ok(Form { root: None, sum, is_exact: true, fits })
+            Ok(Form { root: None, sum, is_exact, fits })
         });
         self.forms.insert(induction, form);
+        true
     }
 
     /// When a structured op runs its first region.

@@ -112,7 +112,8 @@ impl Affine<'_> {
     ) -> Result<Polynomial, Obstacle> {
         let (form, width) = (self.form(value, at)?, self.width(value).unwrap_or(64));
         merge(fits, form.fits);
-        if width == 1 && form.sum.is_invariant() && form.sum.as_number().is_none() {
+        // An invariant `i1` is taken whole, as 0 or 1.
+        if width == 1 && self.invariant_of(value).is_some() && form.sum.as_number().is_none() {
             return Ok(form.sum);
         }
         if width < 8 || form.sum.as_number().is_some() {
@@ -195,9 +196,12 @@ impl Affine<'_> {
                     it.root.is_some()
                         || it.sum.terms().all(|it| it.0.is_empty() || it.1.abs() < 1 << 24)
                 })
-                .unwrap_or_else(|| match self.body.cx().address_space(self.body.ty(value)) {
-                    Some(_) => Form { root: Some(Root::Invariant(id)), ..Form::exactly(0) },
-                    None => Form { is_exact: width > 1, ..Form::exactly(Atom::Invariant(id)) },
+                .unwrap_or_else(|| {
+                    let whole = match self.body.cx().address_space(self.body.ty(value)) {
+                        Some(_) => Form { root: Some(Root::Invariant(id)), ..Form::exactly(0) },
+                        None => Form { is_exact: width > 1, ..Form::exactly(Atom::Invariant(id)) },
+                    };
+                    Form { fits: self.steadiness(id), ..whole }
                 })),
             None => found,
         };
@@ -215,7 +219,12 @@ impl Affine<'_> {
         }
         let Some(op) = body.defining_op(value).filter(|&op| body.regions(op).is_empty()) else {
             return match self.invariant_of(value).map(|id| self.invariant_value(id)) {
-                Some(same) if same != value => self.form(same, at),
+                Some(same) if same != value => {
+                    // Its twin may stand in a branch that is not taken.
+                    let mut form = self.form(same, at)?;
+                    form.fits.iter_mut().for_each(|it| it.part = None);
+                    Ok(form)
+                }
                 _ => self.joined(value, at),
             };
         };

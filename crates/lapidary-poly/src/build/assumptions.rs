@@ -59,7 +59,7 @@ impl Builder<'_> {
             let (part, op) = (each.parts.start, each.op);
             self.add_hazard(
                 &mut hazards,
-                Ok(self.endless[id].clone()),
+                Ok(self.endless[id].params()),
                 (part, op),
                 "the loop never ends",
                 true,
@@ -95,7 +95,8 @@ impl Builder<'_> {
             .fits
             .iter()
             .map(|it| (it, true))
-            .chain(self.survey.fits.iter().map(|it| (it, false)));
+            .chain(self.survey.fits.iter().map(|it| (it, false)))
+            .filter(|it| !it.0.is_unbounded());
         let checks = control.checks.iter().map(|(way, condition)| {
             (
                 condition.clone(),
@@ -146,7 +147,10 @@ impl Builder<'_> {
                 protects: None,
             }));
         }
-        let finite = self.endless.iter().fold(self.context(), |set, endless| set.subtract(endless));
+        let finite = self
+            .endless
+            .iter()
+            .fold(self.context(), |set, endless| set.subtract(&endless.params()));
         let finite = self.simplified(&finite)?;
         let stage = self
             .stage(self.invariants_of_set(&finite)?)

@@ -72,7 +72,7 @@ impl Builder<'_> {
         }
         let later = later.order_lt(Dim::In, last as i32, Dim::Out, last as i32);
         let domain = self.simplified(&unbounded.subtract(&leaving.apply(&later)))?;
-        self.endless[of] = start.subtract(&leaving.project_out(Dim::SET, last, 1)).params();
+        self.endless[of] = start.subtract(&leaving.project_out(Dim::SET, last, 1));
         self.forced[of] = None;
         if let [only] = exits[..]
             && domain.n_basic_set()? > start.n_basic_set()?

@@ -28,6 +28,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn hoist(&mut self) -> Built<()> {
+        // A load must give the same throughout even if its value dropped out of the model.
+        let survey = &self.survey;
+        let fits = survey.control.fits.iter().chain(&survey.fits).filter(|it| it.is_unbounded());
+        let steady = survey.ingredients(fits.flat_map(|it| survey.invariants_in(&it.number)));
+        steady.iter().try_for_each(|&id| self.test_invariant(id))?;
         let mut done = Vec::new();
         // The tests that one needs may mention others.
         loop {
@@ -36,7 +41,10 @@ impl Builder<'_> {
             if needed.is_empty() {
                 break;
             }
-            needed.iter().try_for_each(|&id| self.test_invariant(id))?;
+            needed
+                .iter()
+                .filter(|id| !steady.contains(id))
+                .try_for_each(|&id| self.test_invariant(id))?;
             done.extend(needed);
         }
         done.retain(|&id| self.survey.is_risky(id));

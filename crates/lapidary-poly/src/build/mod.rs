@@ -109,7 +109,7 @@ struct Builder<'a> {
     domains: Vec<Set>,
     /// For each loop, the iterations of those around it in which it starts.
     starts: Vec<Set>,
-    /// For each loop, the parameters for which it would not end.
+    /// For each loop, those of its starts after which it would not end.
     endless: Vec<Set>,
     /// For each loop that tests at its end, those for which only that makes it run.
     forced: Vec<Option<Set>>,

@@ -128,7 +128,8 @@ impl Builder<'_> {
         let around = self.outline.loops_around(header);
         let shared = std::iter::zip(&around, loops).take_while(|(own, other)| own == other).count();
         let ending = around[shared..].iter().fold(self.domains[header].clone(), |set, &it| {
-            set.intersect_params(&self.endless[it].complement())
+            let inner = around.len() + 1 - self.outline.loops[it].depth;
+            set.subtract(&self.endless[it].add_dims(Dim::SET, inner))
         });
         let last = Map::from_range(&ending).move_dims(Dim::In, 0, Dim::Out, 0, shared).lexmax();
         let last = PwMultiAff::from_map(&last).get_pw_aff((around.len() - shared - 1) as i32);

@@ -13,6 +13,11 @@ pub(crate) fn is_hint(body: &Body, symbols: &Symbols, op: Op) -> bool {
     )
 }
 
+/// The type that a load or a store moves.
+fn accessed(body: &Body, op: Op) -> Type {
+    body.ty(body.results(op).next().unwrap_or_else(|| body.operand(op, 0)))
+}
+
 /// Says why no statement can do what an op does.
 pub(super) fn screen(body: &Body, symbols: &Symbols, op: Op) -> Result<(), Obstacle> {
     let refuse = |reason: &str| Err(Obstacle::new(op, reason));
@@ -29,6 +34,9 @@ pub(super) fn screen(body: &Body, symbols: &Symbols, op: Op) -> Result<(), Obsta
         | Opcode::AFFINE_YIELD
         | Opcode::AFFINE_LOAD
         | Opcode::AFFINE_STORE => Ok(()),
+        Opcode::LOAD | Opcode::STORE if body.cx().layout(accessed(body, op)).is_none() => {
+            refuse("what this accesses has no fixed size")
+        }
         Opcode::LOAD if !effects.contains(Effects::WRITE) => Ok(()),
         Opcode::STORE if !effects.contains(Effects::READ) => Ok(()),
         Opcode::LOAD | Opcode::STORE => {

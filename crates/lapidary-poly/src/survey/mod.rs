@@ -110,6 +110,12 @@ impl<'a> Survey<'a> {
                         "the array is reached through more than two levels of pointers; use one block of memory",
                     ));
                 };
+                if self.body.result_type(load) != self.body.ty(self.affine.invariant_value(id)) {
+                    return Err(Obstacle::new(
+                        load,
+                        "the rows lie in another address space than their table",
+                    ));
+                }
                 (Base::Rows(id), Some((load, offset.clone())))
             }
         };
@@ -154,9 +160,10 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// The loads from one address that a store to the same array may well hit.
+    /// The loads from one address that a store to the same array may well hit, or a call that sets
+    /// `errno`.
     fn overwritten_loads(&mut self) -> Vec<Op> {
-        let mut overwritten = Vec::new();
+        let (mut overwritten, sets_errno) = (Vec::new(), self.errors().next().is_some());
         for op in self.outline.ops().filter(|&op| self.body.opcode(op) == Opcode::LOAD) {
             let place = self
                 .affine
@@ -171,7 +178,9 @@ impl<'a> Survey<'a> {
                     })
                     && self.may_alias((store.op, true), (op, false))
             };
-            overwritten.extend(self.touches.iter().any(hits).then_some(op));
+            let is_set =
+                matches!(place.root, Root::Invariant(id) if sets_errno && self.is_errno(id));
+            overwritten.extend((is_set || self.touches.iter().any(hits)).then_some(op));
         }
         overwritten
     }
@@ -209,17 +218,25 @@ impl<'a> Survey<'a> {
         errors.next().is_none_or(|first| errors.all(|other| first.is_some() && other == first))
     }
 
+    /// Whether an invariant may be the address of `errno`, as the C library gives it.
+    fn is_errno(&self, pointer: usize) -> bool {
+        let (body, symbols) = (self.body, self.symbols);
+        let origins = self.aliases.origins(body, self.affine.invariant_value(pointer));
+        origins.iter().any(|&(object, _)| match body.defining_op(object) {
+            Some(op) => body.opcode(op) == Opcode::CALL && body.effects(symbols, op).is_pure(),
+            None => {
+                body.cx().as_symbol(object).is_some_and(|it| symbols.display_name(it) == "errno")
+            }
+        })
+    }
+
     /// Calls that set `errno` may move past loads and stores, so none of those may touch it.
     fn check_errno(&self) -> Result<(), Obstacle> {
-        let (body, symbols) = (self.body, self.symbols);
         let is_errno = |touch: &&Touch| {
             let (Base::Direct(id) | Base::Rows(id)) = touch.base;
-            let call = body.defining_op(self.affine.invariant_value(id));
-            call.is_some_and(|op| {
-                body.opcode(op) == Opcode::CALL && body.effects(symbols, op).is_pure()
-            })
+            self.is_errno(id)
         };
-        match self.touches.iter().find(is_errno).filter(|_| self.errors().next().is_some()) {
+        match self.errors().next().and_then(|_| self.touches.iter().find(is_errno)) {
             Some(touch) => {
                 Err(Obstacle::new(touch.op, "it uses `errno`, which calls in the loops set"))
             }
