@@ -181,7 +181,8 @@ impl Planner<'_> {
         let is_gathering = |it: &String| !part.run.write.mentions(it);
         let sums_inside = match self.effort {
             Effort::Full => {
-                !self.is_streamed(part)
+                nest.edges.iter().all(|it| it.is_own)
+                    && !self.is_streamed(part)
                     && counters.iter().filter(|it| !is_gathering(it)).count() > 1
             }
             _ => part.counters.last().is_some_and(is_gathering),
