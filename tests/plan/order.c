@@ -62,6 +62,22 @@ KERNEL(along_rows) {
     }
 }
 
+// CHECK-LABEL: 'every_other': new loops: in vectors
+KERNEL(every_other) {
+    EACH(i) for (long j = 0; j < n / 2; j++) C[i][j] = (A[i][2 * j] - 1) / A[i][2 * j + 1];
+}
+
+// The sums of several rows overlap, though another loop of the row is in vectors.
+// CHECK-LABEL: 'normalized': new loops
+// CHECK: for (i = {{.*}} // 4 at once
+KERNEL(normalized) {
+    EACH(i) {
+        double sum = 0;
+        EACH(j) sum += A[i][j];
+        EACH(j) C[i][j] = A[i][j] / sum;
+    }
+}
+
 // Neither loop is parallel, but rows that lag behind each other can run side by side.
 // CHECK-LABEL: 'skewed': new loops: unrolled and jammed
 // CHECK: for (i = {{.*}} // 8 at once
@@ -81,4 +97,5 @@ KERNEL(triangular_solve) {
     }
 }
 
-KERNELS(by_columns, held_in_order, distributed, shared_matrix, scalar_state, along_rows, skewed, triangular_solve)
+KERNELS(by_columns, held_in_order, distributed, shared_matrix, scalar_state, along_rows, every_other, normalized,
+        skewed, triangular_solve)

@@ -84,6 +84,20 @@ impl Emitter<'_> {
             return self.code.load(ty, from);
         };
         let (walk, count) = (self.operations.walk(reference, &vector.iterator), vector.lanes);
+        if self.operations.skips_one(reference, &vector.iterator) {
+            // The two overlap by one element, so that the second ends with the last lane's.
+            let first = self.row_address(reference, &vector.iterator, 0);
+            let size = self.operations.bytes(self.code.cx.scalar_type(ty));
+            let address = self.code.with_number(
+                Opcode::GEP,
+                first.address,
+                i128::from(size) * i128::from(count - 1),
+            );
+            let halves = [first, Aligned { address, ..first }].map(|from| self.code.load(ty, from));
+            let (lanes, here) =
+                ((0..count).map(|lane| 2 * lane + u32::from(2 * lane >= count)), self.code.here());
+            return lanes::shuffle_pair(&mut self.code.body, &here, halves, lanes);
+        }
         if walk == Walk::Scattered {
             let each = (0..count).map(|lane| {
                 let from = self.lane_address(reference, &vector.iterator, lane);

@@ -80,6 +80,13 @@ impl Planner<'_> {
         let references: BTreeSet<_> = runs.iter().flat_map(|run| run.references()).collect();
         let memory = references.into_iter().filter(|it| !self.is_expanded_scalar(it.array));
         let memory = memory.map(|it| match self.operations.walk(it, iterator) {
+            Walk::Scattered
+                if lanes > 1
+                    && self.operations.skips_one(it, iterator)
+                    && runs.iter().all(|run| run.write != *it) =>
+            {
+                3
+            }
             Walk::Scattered if lanes > 1 && squares.contains(&it.array) => 1 + lanes.ilog2(),
             Walk::Scattered if lanes > 1 => lanes * 5 / 2,
             Walk::Backward if lanes > 1 => 2,
@@ -192,10 +199,12 @@ impl Planner<'_> {
         let count = it.count().map_or(u32::MAX, |count| count.min(1024) as u32);
         let copies = |wanted: u32| 1 << wanted.min(room).min(count).max(1).ilog2();
         let jam = |wanted| Some(Jam::scalars(copies(wanted))).filter(|it| it.copies > 1);
+        let is_waiting = |inner: &&Loop| is_chained(inner) && !self.is_plain_reduction(inner);
         if all_loops(&it.body).any(is_vector) {
             let [alone, together] = [1, 4]
                 .map(|n| inner.iter().map(|inner| traffic(inner, &it.iterator, n)).sum::<usize>());
-            return jam(if together * 5 <= alone * 16 { 4 } else { 1 });
+            let waits = it.body.iter().any(|step| matches!(step, Step::Loop(it) if inner.contains(&&**it) && is_waiting(&&**it)));
+            return jam(if together * 5 <= alone * 16 || waits { 4 } else { 1 });
         }
         let is_crossed = |inner: &&Loop| {
             let walks =
@@ -204,7 +213,6 @@ impl Planner<'_> {
                 .flat_map(Run::references)
                 .any(|it| walks(it) == [Walk::Forward, Walk::Scattered])
         };
-        let is_waiting = |inner: &&Loop| is_chained(inner) && !self.is_plain_reduction(inner);
         let is_contiguous = all_runs(&it.body).flat_map(Run::references).all(|reference| {
             self.is_expanded_scalar(reference.array)
                 || self.operations.walk(reference, &it.iterator) != Walk::Scattered

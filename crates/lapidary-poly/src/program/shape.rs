@@ -2,14 +2,14 @@
 
 use lapidary_ir::{Type, VectorShape};
 
-use super::{Leaf, Loop, Operations, Reference, Run, Step, all_loops, all_runs, all_steps};
+use super::{Leaf, Linear, Loop, Operations, Reference, Run, Step, all_loops, all_runs, all_steps};
 use crate::model::{Storage, Stride};
-
-/// The widest vectors of a [brief](super::Jam::is_brief) loop.
-const BRIEF_BITS: u32 = 256;
 
 /// The most lanes in which [crossed](Operations::crossed) references still fit the registers.
 const WIDEST_SQUARE: u32 = 8;
+
+/// The widest vectors of a [brief](super::Jam::is_brief) loop.
+const BRIEF_BITS: u32 = 256;
 
 /// How a reference moves through memory as one iterator rises.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -74,6 +74,16 @@ impl Operations<'_> {
             (Some(slope), Some(stride)) if slope.saturating_mul(stride) == -size => Walk::Backward,
             _ => Walk::Scattered,
         }
+    }
+
+    /// Whether a reference passes over one element at each step of an iterator.
+    pub(crate) fn skips_one(&self, reference: &Reference, iterator: &str) -> bool {
+        let halved = |sum: &Linear| match sum.slope(iterator) {
+            Some(2) => sum.clone() - Linear::name(iterator),
+            _ => sum.clone(),
+        };
+        self.walk(reference, iterator) == Walk::Scattered
+            && self.walk(&reference.map(halved), iterator) == Walk::Forward
     }
 
     /// The references of an innermost loop that it walks along, while a parallel loop around it

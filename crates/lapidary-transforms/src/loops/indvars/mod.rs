@@ -10,7 +10,7 @@ use lapidary_analysis::{Scev, Sign};
 use lapidary_ir::{Body, Flags, Int, NewOp, Op, Opcode, Point, Symbols, Value};
 use lapidary_pass::{Pass, PassResult, pass};
 
-use super::{LoopContext, LoopShape, LoopUnit};
+use super::{Expander, LoopContext, LoopShape, LoopUnit};
 
 pass! {
     /// Decides comparisons of loop counters, and removes, widens or precomputes the counters.
@@ -75,12 +75,12 @@ fn no_wrap_flag(sign: Sign) -> Flags {
     if sign == Sign::Signed { Flags::NSW } else { Flags::NUW }
 }
 
-/// Replaces comparisons whose outcome is known, and remainders of what is below the divisor.
+/// Replaces comparisons whose outcome is known, and remainders of what is at most the divisor.
 fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
-    use lapidary_ir::IntPredicate::Ult;
+    use lapidary_ir::IntPredicate::{Eq, Ule, Ult};
     let mut evolution = unit.evolution(symbols);
     let (body, loops) = (evolution.body(), &evolution.graph().loops);
-    let mut decided = Vec::new();
+    let (mut decided, mut wrapping) = (Vec::new(), Vec::new());
     // What ends a loop is true and false in turn.
     let only_test = match shape.exit_edges[..] {
         [exit] => body.operands(body.edge_op(exit)).first().copied(),
@@ -107,16 +107,32 @@ fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
                 }
                 _ => evolution.decide(body.flags(op).int_predicate(), left, right, block).map(Some),
             };
+            if found.is_none()
+                && body.opcode(op) == Opcode::UREM
+                && evolution.decide(Ule, left, right, block) == Some(true)
+            {
+                wrapping.push(op);
+            }
             decided.extend(found.map(|outcome| (op, outcome)));
         }
     }
     for &(op, outcome) in &decided {
         unit.body.replace_op(op, outcome.map_or(unit.body.operand(op, 0), Value::from));
     }
-    if !decided.is_empty() {
+    // `(i + 1) % n` is `i + 1`, but for the last iteration.
+    for &op in &wrapping {
+        let (body, here) = (&mut unit.body, Expander::before(op));
+        let (left, right) = (body.operand(op, 0), body.operand(op, 1));
+        let (wraps, ty) = (here.compare(body, Eq, left, right), body.ty(left));
+        let operands = [wraps, body.cx().zero(ty), left];
+        let remainder = here.build(body, NewOp::new(Opcode::SELECT, ty, &operands));
+        body.replace_op(op, remainder);
+    }
+    let count = decided.len() + wrapping.len();
+    if count > 0 {
         unit.memo.forget();
     }
-    decided.len()
+    count
 }
 
 /// The op that steps a counter, if one op does.

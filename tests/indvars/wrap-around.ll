@@ -1,0 +1,27 @@
+; RUN: lapidary opt %s --check-each --passes=indvars | FileCheck %s
+
+; CHECK-LABEL: @next_neighbour
+; CHECK: [[WRAPS:%.*]] = icmp eq i32 %next, %n
+; CHECK: select i1 [[WRAPS]], i32 0, i32 %next
+; CHECK: urem i32 %further, %n
+define i32 @next_neighbour(i32 %n) {
+entry:
+  %runs = icmp ult i32 0, %n
+  br i1 %runs, label %loop, label %end
+
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %hash = phi i32 [ 0, %entry ], [ %mixed, %loop ]
+  %next = add nuw i32 %i, 1
+  %further = add nuw i32 %i, 2
+  %one = urem i32 %next, %n
+  %two = urem i32 %further, %n
+  %product = mul i32 %hash, %two
+  %mixed = add i32 %product, %one
+  %again = icmp ult i32 %next, %n
+  br i1 %again, label %loop, label %end
+
+end:
+  %result = phi i32 [ 0, %entry ], [ %mixed, %loop ]
+  ret i32 %result
+}
