@@ -30,7 +30,8 @@ pub use evolution::{
 pub use frontiers::Frontiers;
 pub use known_bits::KnownBits;
 pub use library::{
-    Allocation, Behaviour, Family, LibraryFunction, Release, forbids_builtin, may_call_builtin,
+    Allocation, Behaviour, BoundedOnStack, Family, LibraryFunction, Release, forbids_builtin,
+    may_call_builtin,
 };
 pub use liveness::Liveness;
 pub use loops::{Dominators, Loop, LoopGraph, LoopHints, Loops, Refreshed};

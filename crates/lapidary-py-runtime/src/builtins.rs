@@ -44,6 +44,15 @@ fn has_truth(iterable: Value, wanted: bool) -> Outcome<bool> {
 
 fn extreme(a: Args, name: &str, better: Comparison) -> Outcome {
     let (key, default) = (a.keyword("key").and_then(Value::unless_none), a.keyword("default"));
+    if let (None, &[items]) = (key, a.all)
+        && crate::iteration::is_plain_sequence(items)
+        && let items @ [first, ..] = items.sequence()
+        && items.iter().all(|item| item.small().is_some())
+    {
+        // Small integers are in the order of their encodings.
+        let rank = |item: &&Value| item.bits() ^ u64::from(better == Comparison::Lt).wrapping_neg();
+        return Ok(*items.iter().max_by_key(rank).unwrap_or(first));
+    }
     let mut best = None;
     let mut consider = |item: Value| {
         let rank = key.map_or(Ok(item), |key| call(key, &[item]))?;

@@ -115,8 +115,12 @@ pub fn initialized(object: Value, returned: Value) -> Outcome {
 }
 
 fn construct(class: Ref<Class>, args: &[Value], names: &[Value]) -> Outcome {
+    if let (Some(Type::Str), &[object], []) = (class.id, args, names) {
+        return to_str(object);
+    }
     let object = if !inherits_from_object(class, Special::New) {
-        let new = descriptors::bind(class.special[Special::New as usize].into(), None, class)?;
+        let new: Value = class.special[Special::New as usize].into();
+        let new = if new.is(Type::Native) { new } else { descriptors::bind(new, None, class)? };
         with_first(class.value(), args, |all| call_either(new, all, names))?
     } else if class.instances.kind != Type::Object {
         return fail!(TypeError, "cannot create '{}' instances", class.display_name());

@@ -179,12 +179,16 @@ export! {
             let (callee, found) = (describe_callee(callee)?, args.type_name());
             return fail!(TypeError, "{callee} argument after * must be an iterable, not {found}");
         }
-        call_with(callee, tuple(items_of(args)?).sequence(), keywords.as_dict())
+        let args = if args.is(Type::Tuple) { args } else { tuple(items_of(args)?) };
+        call_with(callee, args.sequence(), keywords.as_dict())
     }
     fn py_add_keywords(keywords: Ref<Dict>, more: Value, callee: Value) {
         if more.as_dict().is_none() && find_attribute(more, name!("keys"))?.is_none() {
             let (callee, found) = (describe_callee(callee)?, more.type_name());
             return fail!(TypeError, "{callee} argument after ** must be a mapping, not {found}");
+        }
+        if keywords.len == 0 {
+            return keywords.update(more);
         }
         let added = Dict::new();
         added.update(more)?;

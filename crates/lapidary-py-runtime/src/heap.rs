@@ -19,6 +19,8 @@ const SIZES: usize = SMALL_SIZES + LARGER_CELLS.len();
 const MIN_BUDGET: usize = 3 << 20;
 /// The most that is allocated between two collections, beyond as much as is alive.
 const MAX_SLACK: usize = 8 << 20;
+/// Past this the heap asks for huge pages, since following references mostly waits for the TLB.
+const SMALL_PAGES: usize = 1 << 20;
 /// A dead object this large goes back to the system.
 const RELEASED_SIZE: usize = 8 << 20;
 
@@ -106,6 +108,12 @@ pub fn initialize(stack_base: usize, is_stressed: bool) {
     let mut sizes = (24..=38).rev().map(|bits| 1usize << bits);
     let found = sizes.find_map(|size| Some((reserve(size + size / GRANULE)?, size)));
     (heap.base, heap.reserved) = found.unwrap_or_else(|| out_of_memory());
+    #[cfg(target_os = "linux")]
+    // SAFETY: it is only advice. Short programs stay in the part before it.
+    unsafe {
+        let start = (heap.base + SMALL_PAGES) as *mut libc::c_void;
+        libc::madvise(start, heap.reserved - SMALL_PAGES, libc::MADV_HUGEPAGE);
+    }
     heap.marks = (heap.base + heap.reserved) as *mut u8;
     heap.stack_base = stack_base;
     heap.stressed = is_stressed.then(Vec::new);
@@ -196,6 +204,16 @@ pub fn add_root<T>(start: *const T, size: usize) {
     HEAP.get().roots.push((start as usize, size));
 }
 
+/// Zeroes an object from `offset` on, so that what was there keeps nothing alive.
+pub fn clear_from<T>(object: *mut T, offset: usize) {
+    let heap = HEAP.get();
+    if let Some((cell, block)) = heap.cell_of(object as usize) {
+        let size = heap.blocks[block].cell.saturating_sub(offset);
+        // SAFETY: these bytes are the rest of its cell.
+        unsafe { ((cell + offset) as *mut u8).write_bytes(0, size) };
+    }
+}
+
 /// Drops `content` once `owner` has died.
 pub fn own<T: Any, O>(owner: *mut O, content: T, size: usize) -> *mut T {
     let (heap, mut content) = (&mut *HEAP.get(), Box::new(content));
@@ -225,7 +243,7 @@ fn collect() {
 }
 
 #[inline(always)]
-fn prefetch(_address: usize) {
+pub fn prefetch(_address: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: it is only a hint.
     unsafe {
@@ -278,7 +296,10 @@ impl Heap {
         let (base, extent) = (self.base, self.blocks.len() * BLOCK);
         while idle <= waiting.len() {
             let next = self.pending.pop();
-            next.into_iter().for_each(|(start, _)| prefetch(start));
+            if let Some((start, size)) = next {
+                prefetch(start);
+                prefetch(start + size.min(64) - 1);
+            }
             turn = (turn + 1) % waiting.len();
             let (start, size) = std::mem::replace(&mut waiting[turn], next.unwrap_or((0, 0)));
             idle = if next.is_some() || size != 0 { 0 } else { idle + 1 };
@@ -288,7 +309,10 @@ impl Heap {
             for index in 0..size.min(PIECE) / 8 {
                 // SAFETY: the range is an object, a root or the stack.
                 let word = unsafe { (start as *const usize).add(index).read_volatile() };
-                if (word % FLOAT_OFFSET as usize).wrapping_sub(base) >= extent {
+                // Tuples and short lists refer to themselves.
+                if (word % FLOAT_OFFSET as usize).wrapping_sub(base) >= extent
+                    || word.wrapping_sub(start) < size
+                {
                     continue;
                 }
                 let Some((cell, first)) = self.cell_of(word) else { continue };

@@ -37,6 +37,8 @@ mod patterns;
 #[cfg(feature = "runtime")]
 mod protocols;
 #[cfg(feature = "runtime")]
+mod scratch;
+#[cfg(feature = "runtime")]
 mod shape;
 #[cfg(feature = "runtime")]
 mod start;

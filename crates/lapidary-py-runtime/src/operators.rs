@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::abi::Unary;
 use crate::prelude::*;
-use crate::types::{float, int, list, set, tuple};
+use crate::types::{float, int, list, set, sort, tuple};
 
 /// The number, if it is a float or a small integer, which a float holds exactly.
 #[inline(always)]
@@ -42,6 +42,11 @@ fn dispatch(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
             Some(Type::Int) if op != Binary::MatMul => return int::operate(op, left, right),
             Some(Type::Str) if op == Binary::Add => {
                 return Ok(crate::text::concatenate(left, right));
+            }
+            Some(Type::Tuple) if op == Binary::Add => {
+                let (first, second) = (left.sequence(), right.sequence());
+                let item = |at: usize| *first.get(at).unwrap_or_else(|| &second[at - first.len()]);
+                return Ok(tuple::tuple_of((0..first.len() + second.len()).map(item)));
             }
             _ => {}
         }
@@ -136,9 +141,14 @@ fn compare_objects(op: Comparison, left: Value, right: Value) -> Outcome {
         Some(Type::Str) if op.is_equality() => {
             return ok(left.has_same_text(right) == (op == Comparison::Eq));
         }
-        Some(Type::Str) => return ok(op.accepts(Some(left.bytes().cmp(right.bytes())))),
+        Some(Type::Str) => return ok(op.accepts(Some(left.text_order(right)))),
         Some(Type::Set | Type::FrozenSet) => return set::compare_any(op, left, right),
-        Some(Type::Tuple | Type::List) => return list::compare_items(op, left, right),
+        Some(Type::Tuple | Type::List) => {
+            return match sort::evident_order(left.sequence(), right.sequence()) {
+                None => list::compare_items(op, left, right),
+                order => ok(op.accepts(order)),
+            };
+        }
         _ => {}
     }
     // What `object` has would only compare identities, as the end of this function does.

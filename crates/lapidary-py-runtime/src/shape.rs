@@ -210,7 +210,8 @@ impl Value {
             names.push(name);
             shape = parent;
         }
-        for (index, &name) in names.slice().iter().rev().enumerate() {
+        // Not by a reversed iterator, which may hold only an address beside the items.
+        for (index, name) in std::iter::from_fn(|| names.pop()).enumerate() {
             dict.set_name(name, *self.attribute_at(index));
         }
         self.set_attribute_dict(dict);

@@ -23,8 +23,8 @@ pub struct State {
     pub modules: Option<Ref<Dict>>,
     /// What a method's lookup found, where that could not be cached.
     pub found_method: [usize; 2],
-    /// The last character that was looked for in a string: the string, its index and its offset.
-    pub cursor: (Option<Value>, usize, usize),
+    /// The strings whose characters have lately been looked for.
+    pub indexed: [Option<Value>; crate::text::positions::RECENT],
     pub recursion_limit: i64,
     pub most_frames: i64,
     pub caches: usize,

@@ -48,7 +48,7 @@ pub fn report_uncaught() -> i32 {
         {
             chain.push(earlier);
         }
-        for &link in chain.slice().iter().rev() {
+        while let Some(link) = chain.pop() {
             if !text.is_empty() {
                 text += match link.cast::<Exception>().cause {
                     Some(_) => {

@@ -1,7 +1,9 @@
 """Containers beyond the built-in ones."""
 
-from _collections import deque  # type: ignore[import-not-found]  # noqa: F401
+from _collections import _count, _move, _pop, deque  # type: ignore[import-not-found]  # noqa: F401
 from typing import Any
+
+_ABSENT = object()
 
 
 class defaultdict(dict):
@@ -24,7 +26,14 @@ class defaultdict(dict):
         return f"{type(self).__name__}({self.default_factory!r}, {dict.__repr__(self)})"
 
     def __or__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
         return type(self)(self.default_factory, dict.__or__(self, other))
+
+    def __ror__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        return type(self)(self.default_factory, dict.__or__(other, self))
 
     def copy(self) -> Any:
         return type(self)(self.default_factory, self)
@@ -39,7 +48,10 @@ class OrderedDict(dict):
         return not self == other
 
     def __or__(self, other: Any) -> Any:
-        return type(self)(dict.__or__(self, other))
+        return type(self)(dict.__or__(self, other)) if isinstance(other, dict) else NotImplemented
+
+    def __ror__(self, other: Any) -> Any:
+        return type(self)(dict.__or__(other, self)) if isinstance(other, dict) else NotImplemented
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({list(self.items()) if self else ''})"
@@ -48,21 +60,11 @@ class OrderedDict(dict):
         return type(self)(self)
 
     def move_to_end(self, key: Any, last: bool = True) -> None:
-        value = dict.pop(self, key)
-        if last:
-            dict.__setitem__(self, key, value)
-        else:
-            items = [(key, value), *dict.items(self)]
-            dict.clear(self)
-            dict.update(self, items)
+        if _move(self, key, _ABSENT, last) is _ABSENT:
+            raise KeyError(*key) if isinstance(key, tuple) else KeyError(key)
 
     def popitem(self, last: bool = True) -> Any:
-        if not self:
-            raise KeyError("dictionary is empty")
-        if last:
-            return dict.popitem(self)
-        key = next(iter(self))
-        return key, dict.pop(self, key)
+        return _pop(self, last)
 
 
 class Counter(dict):
@@ -82,13 +84,19 @@ class Counter(dict):
         if isinstance(source, dict):
             for key, count in source.items():
                 self[key] = self.get(key, 0) + sign * count
+        elif source is not None and sign == 1 and type(self) is Counter:
+            _count(self, source)
         elif source is not None:
             for key in source:
                 self[key] = self.get(key, 0) + sign
 
     def update(self, iterable: Any = None, /, **counts: Any) -> None:  # type: ignore[override]
-        self._tally(iterable, 1)
-        self._tally(counts, 1)
+        if isinstance(iterable, dict) and not self:
+            dict.update(self, iterable)
+        else:
+            self._tally(iterable, 1)
+        if counts:
+            self._tally(counts, 1)
 
     def subtract(self, iterable: Any = None, /, **counts: Any) -> None:
         self._tally(iterable, -1)

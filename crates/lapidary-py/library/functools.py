@@ -1,5 +1,6 @@
 """Functions on functions."""
 
+from _collections import _move, _pop  # type: ignore[import-not-found]
 from collections import namedtuple
 from typing import Any
 
@@ -25,7 +26,11 @@ class partial:
         self.keywords: Any = keywords
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
-        return self.func(*self.args + args, **self.keywords | keywords)
+        if keywords or self.keywords:
+            return self.func(*self.args + args, **self.keywords | keywords)
+        if len(args) == 1 and len(self.args) == 1:
+            return self.func(self.args[0], args[0])
+        return self.func(*self.args + args)
 
     def __repr__(self) -> str:
         parts = [repr(part) for part in (self.func, *self.args)]
@@ -112,16 +117,14 @@ def _cached(function: Any, maxsize: int | None, typed: bool) -> Any:
             key += tuple([type(value) for value in (*args, *keywords.values())])
         elif len(key) == 1 and (type(key[0]) is int or type(key[0]) is str):
             key = key[0]
-        result = results.get(key, _ABSENT)
+        result = _move(results, key, _ABSENT, True) if maxsize else results.get(key, _ABSENT)
         if result is not _ABSENT:
             hits += 1
-            if maxsize is not None:
-                results[key] = results.pop(key)
             return result
         misses += 1
-        result = results[key] = function(*args, **keywords)
+        result = results[key] = function(*args, **keywords) if keywords else function(*args)
         if maxsize is not None and len(results) > maxsize:
-            del results[next(iter(results))]
+            _pop(results, False)
         return result
 
     def cache_clear() -> None:

@@ -99,7 +99,7 @@ impl Types {
             Some(Kind::BoxInt) => Self::SMALL,
             Some(Kind::BoxFloat) => Self::FLOAT,
             Some(Kind::BoxBool) => Self::BOOL,
-            Some(Kind::MakeTuple) => Self::TUPLE,
+            Some(Kind::MakeTuple | Kind::StackTuple) => Self::TUPLE,
             Some(Kind::MakeList) => Self::LIST,
             Some(Kind::MakeFunction) => Self::FUNCTION,
             Some(Kind::MakeGenerator | Kind::MakeCell) => Self::OTHER,

@@ -114,6 +114,10 @@ fn size_positions(cx: &Context, call: &Call<'_>) -> Option<(usize, Option<usize>
     Some((positions.next()??, positions.next().flatten()))
 }
 
+/// The interface of ops with [`AllocatesHeap`] that cannot exhaust the stack once they are moved
+/// there: each takes one slot however often it runs, and their language limits recursion.
+pub struct BoundedOnStack;
+
 /// An op that does nothing but end the life of an object on the heap.
 #[derive(Clone, Copy, Debug)]
 pub struct Release<'a> {

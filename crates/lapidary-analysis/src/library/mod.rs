@@ -8,7 +8,7 @@ mod table;
 
 use lapidary_ir::{Body, Context, Dict, Effects, Name, Op, Symbol, Symbols, Type};
 
-pub use self::heap::{Allocation, Family, Release};
+pub use self::heap::{Allocation, BoundedOnStack, Family, Release};
 pub use self::table::Behaviour;
 
 /// A function of the C or C++ library.

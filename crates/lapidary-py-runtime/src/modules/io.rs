@@ -242,8 +242,26 @@ impl Ref<Stream> {
         if !self.can_read {
             return fail!(UnsupportedOperation, "not readable");
         }
-        let knows_returns = !self.is_binary && self.newline.is_none_or(|it| it.str() != "\n");
+        let is_plain =
+            self.is_utf8 && !self.is_binary && self.newline.is_none_or(|it| it.str() == "\n");
+        if is_line
+            && is_plain
+            && limit.is_none()
+            && let Some(end) = memchr::memchr2(b'\r', b'\n', channel.unread())
+            && let line @ [.., b'\n'] = &channel.unread()[..=end]
+            && line.is_ascii()
+        {
+            let line = crate::text::new_ascii(line);
+            channel.position += end + 1;
+            return Ok(line);
+        }
+        let ending = self.newline.map(Value::bytes).filter(|it| !it.is_empty());
+        let knows_returns = !self.is_binary && ending.is_none();
         let is_wide = self.is_utf8 && !self.is_binary;
+        if !is_line && limit.is_none() {
+            let size = channel.file.as_ref().and_then(|file| file.metadata().ok());
+            _ = made.try_reserve(size.map_or(0, |it| it.len() as usize));
+        }
         while !channel.unread().is_empty() || checked(channel.fill())? {
             let unread = channel.unread();
             // A run that ends no line and cannot reach the limit is taken at once.
@@ -273,9 +291,12 @@ impl Ref<Stream> {
                 made.truncate(made.len() - usize::from(self.newline.is_none()));
                 made.extend((is_pair || self.newline.is_none()).then_some(b'\n'));
             }
-            if is_line && (is_return || byte == b'\n') {
+            if is_line && ending.map_or(is_return || byte == b'\n', |it| made.ends_with(it)) {
                 break;
             }
+        }
+        if is_wide && made.is_ascii() {
+            return Ok(crate::text::new_ascii(&made));
         }
         match str::from_utf8(&made) {
             _ if self.is_binary => Ok(new_bytes(&made)),

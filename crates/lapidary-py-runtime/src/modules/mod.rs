@@ -141,7 +141,10 @@ pub fn native_module(name: Value) -> Ref<Module> {
     match name.str() {
         "_bisect" => module.add_functions(ordered::BISECT),
         "_heapq" => module.add_functions(ordered::HEAP),
-        "_collections" => add_class(Type::Deque),
+        "_collections" => {
+            add_class(Type::Deque);
+            module.add_functions(crate::types::dict::HELPERS);
+        }
         "_random" => add_class(Type::Random),
         "array" => add_class(Type::Array),
         "io" => {

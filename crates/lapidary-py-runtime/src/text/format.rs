@@ -41,8 +41,7 @@ impl Spec {
     fn parse(whole: &str, value: Value) -> Outcome<Self> {
         const ALIGNMENTS: &str = "<>=^";
         let (mut spec, mut letters) = (Self::default(), whole.chars());
-        spec.fill =
-            letters.next().filter(|_| letters.next().is_some_and(|it| ALIGNMENTS.contains(it)));
+        spec.fill = letters.next().filter(|_| take(&mut letters.as_str(), ALIGNMENTS).is_some());
         let text = &mut &whole[spec.fill.map_or(0, char::len_utf8)..];
         (spec.align, spec.sign) = (take(text, ALIGNMENTS), take(text, "+- "));
         [spec.no_negative_zero, spec.alternate, spec.zeros] =
@@ -103,8 +102,8 @@ impl Spec {
     /// Lays out a number whose whole part is `digits`.
     pub fn number(self, is_negative: bool, base: &str, digits: &str, rest: &str) -> String {
         let sign = if is_negative { Some('-') } else { self.sign.filter(|&sign| sign != '-') };
-        if self.width == 0 && self.grouping.is_none() && sign.is_none() {
-            return [base, digits, rest].concat();
+        if self.grouping.is_none() && sign.is_none() && base.is_empty() && rest.is_empty() {
+            return self.pad("", digits, if self.zeros { '=' } else { '>' });
         }
         let prefix: String = sign.into_iter().chain(base.chars()).collect();
         let usual = if self.zeros { '=' } else { '>' };
@@ -138,7 +137,9 @@ impl Spec {
             _ => (10, ""),
         };
         let mut digits = int::digits(value, radix)?;
-        digits.insert_str(0, &"0".repeat(least.saturating_sub(digits.len())));
+        if digits.len() < least {
+            digits.insert_str(0, &"0".repeat(least - digits.len()));
+        }
         if base == "0X" {
             digits.make_ascii_uppercase();
         }
@@ -153,9 +154,8 @@ impl Spec {
             Some('f') => fixed(size, precision) + point,
             Some('%') => fixed(size * 100.0, precision) + point,
             Some('e') => scientific(&digits(size, Some(precision + 1)), self.alternate),
-            None if self.precision.is_none() => {
-                general(digits(size, None), 16, true, self.alternate)
-            }
+            None if self.precision.is_none() => short_decimal(size)
+                .unwrap_or_else(|| general(digits(size, None), 16, true, self.alternate)),
             kind => {
                 let (mut digits, exponent) = digits(size, Some(precision.max(1)));
                 if !self.alternate {
@@ -173,6 +173,9 @@ impl Spec {
         let is_zero = || text.trim_end_matches('%').parse() == Ok(0.0);
         let is_negative =
             number.is_sign_negative() && !number.is_nan() && !(self.no_negative_zero && is_zero());
+        if !is_negative && self.width == 0 && self.grouping.is_none() && self.sign.is_none() {
+            return text;
+        }
         let (whole, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
         self.number(is_negative, "", whole, rest)
     }
@@ -181,7 +184,40 @@ impl Spec {
 /// Past this many digits every float has only zeros.
 const MAX_DIGITS: usize = 1100;
 
+/// `scaled` over 10 to the power of `places`, which is less than 20.
+fn with_point(mut scaled: u64, places: usize) -> String {
+    let (mut text, mut start) = ([b'.'; 24], 24);
+    while scaled > 0 || 24 - start <= places {
+        start -= 1 + usize::from(places > 0 && 24 - start == places);
+        (text[start], scaled) = (b'0' + (scaled % 10) as u8, scaled / 10);
+    }
+    // SAFETY: it is ASCII.
+    unsafe { str::from_utf8_unchecked(&text[start..]) }.to_owned()
+}
+
+/// The `repr` of a number that 15 digits give exactly. No other 15 digits give the same number.
+fn short_decimal(size: f64) -> Option<String> {
+    (1e-4..1e14).contains(&size).then_some(())?;
+    let places = 14 - (size as u64).max(1).ilog10();
+    let scale = 10u64.pow(places) as f64;
+    let scaled = (size * scale + 0.5) as u64;
+    let mut text = (scaled as f64 / scale == size).then(|| with_point(scaled, places as usize))?;
+    text.truncate(text.trim_end_matches('0').len().max(text.len() + 1 - places as usize));
+    Some(text)
+}
+
+/// `size` times 10 to the power of `places`, rounded to even, if that is easy to find exactly.
+fn scaled(size: f64, places: usize) -> Option<u64> {
+    let (bits, scale) = (size.to_bits(), 10u64.checked_pow(places.try_into().ok()?)?);
+    let shift = 1075u64.checked_sub(bits >> 52).filter(|shift| (1..120).contains(shift))?;
+    let product = u128::from(bits & ((1 << 52) - 1) | 1 << 52) * u128::from(scale);
+    ((product + (1 << (shift - 1)) - 1 + (product >> shift & 1)) >> shift).try_into().ok()
+}
+
 fn fixed(size: f64, places: usize) -> String {
+    if let Some(scaled) = scaled(size, places) {
+        return with_point(scaled, places);
+    }
     format!("{size:.*}", places.min(MAX_DIGITS)) + &"0".repeat(places.saturating_sub(MAX_DIGITS))
 }
 
@@ -245,7 +281,7 @@ pub fn format_int(value: Value, spec: &str) -> Outcome {
     let spec = Spec::parse(spec, value)?;
     ok(match spec.kind.unwrap_or('d') {
         'e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%' => spec.float(int::to_float(value)?),
-        kind if !"bcdnoxX".contains(kind) => spec.unknown(value)?,
+        kind if !matches!(kind, 'b' | 'c' | 'd' | 'n' | 'o' | 'x' | 'X') => spec.unknown(value)?,
         _ if spec.precision.is_some() => {
             return fail!(ValueError, "Precision not allowed in integer format specifier");
         }
@@ -278,6 +314,10 @@ pub fn format_str(value: Value, spec: &str) -> Outcome {
 pub fn format(value: Value, spec: Value) -> Outcome {
     if spec.bytes().is_empty() && (!value.is_object() || value.is(Type::Str)) {
         return to_str(value);
+    }
+    if !value.is_object() {
+        let format = if value.small().is_some() { format_int } else { format_float };
+        return format(value, spec.str());
     }
     match call_special(value.special(Special::Format).into(), &[value, spec])? {
         text if text.kind() == Type::Str => Ok(text),

@@ -17,11 +17,14 @@ fn is_compatible(this: Value, other: Value) -> bool {
     if is_str(this) { is_str(other) } else { other.is_bytes_like() }
 }
 
+#[inline]
 fn operand(this: Value, other: Value) -> Outcome<&'static [u8]> {
-    match other.type_name() {
-        _ if is_compatible(this, other) => Ok(other.bytes()),
-        found if is_str(this) => fail!(TypeError, "must be str, not {found}"),
-        found => fail!(TypeError, "a bytes-like object is required, not '{found}'"),
+    if is_compatible(this, other) {
+        Ok(other.bytes())
+    } else if is_str(this) {
+        fail!(TypeError, "must be str, not {}", other.type_name())
+    } else {
+        fail!(TypeError, "a bytes-like object is required, not '{}'", other.type_name())
     }
 }
 
@@ -43,7 +46,11 @@ fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
 }
 
 /// The offset and the bytes between the arguments `start` and `end`, unless those cross.
+#[inline]
 fn window(a: Args) -> Outcome<Option<(usize, &'static [u8])>> {
+    if a.all.len() == 2 {
+        return Ok(Some((0, a[0].bytes())));
+    }
     let len = a.this::<Text>().len as i64;
     let place = |at: i64| if at < 0 { (at + len).max(0) } else { at };
     let start = bound(a.get(2).into())?.map_or(0, place);
@@ -64,7 +71,7 @@ fn search(a: Args, find: fn(&[u8], &[u8]) -> Option<usize>, must_succeed: bool) 
     }
 }
 
-fn has_affix(a: Args, name: &str, test: fn(&[u8], &[u8]) -> bool) -> Outcome {
+fn has_affix(a: Args, name: &str, test: impl Fn(&[u8], &[u8]) -> bool) -> Outcome {
     let (window, only) = (window(a)?, [a[1]]);
     for &affix in if a[1].kind() == Type::Tuple { a[1].sequence() } else { &only } {
         if !is_compatible(a[0], affix) {
@@ -101,6 +108,7 @@ fn trim(this: Value, mut bytes: &[u8], at_end: bool, test: impl Fn(char) -> bool
     bytes
 }
 
+#[inline(always)]
 fn strip(a: Args, ends: &[bool]) -> Outcome {
     let (is_text, unwanted) = (is_str(a[0]), a.given(1));
     unwanted.map(|it| operand(a[0], it)).transpose()?;
@@ -122,7 +130,7 @@ fn separator(a: Args) -> Outcome<&'static [u8]> {
 
 #[inline(always)]
 fn split(a: Args, from_end: bool) -> Outcome {
-    let (this, parts, is_text) = (a[0], List::new(), is_str(a[0]));
+    let (this, parts, is_text) = (a[0], List::with_capacity(4), is_str(a[0]));
     let (mut rest, limit) = (this.bytes(), a.index_or(2, -1)? as usize);
     if a.given(1).is_some() {
         let separator = separator(a)?;
@@ -164,7 +172,10 @@ fn split_lines(a: Args) -> Outcome {
         _ => false,
     };
     while !rest.is_empty() {
-        let tail = trim(a[0], rest, false, |letter| !is_break(letter));
+        let is_plain =
+            |word: &&[u8; 8]| word.iter().fold(true, |all, &it| all & (it as i8 >= 0x20));
+        let plain = 8 * rest.as_chunks().0.iter().take_while(is_plain).count();
+        let tail = trim(a[0], &rest[plain..], false, |letter| !is_break(letter));
         let ending = end_item(a.this::<Text>().is_narrow(), tail, false).map_or(0, |item| item.1);
         let (end, ending) =
             (rest.len() - tail.len(), if tail.starts_with(b"\r\n") { 2 } else { ending });
@@ -230,10 +241,11 @@ fn repeat(a: Args) -> Outcome {
 }
 
 fn item(this: Value, index: usize) -> Value {
-    match this.bytes()[this.offset_of(index)] {
+    let offset = this.offset_of(index);
+    match this.bytes()[offset] {
         byte if !is_str(this) => byte.into(),
         byte @ ..128 => character(byte.into()),
-        _ => character(this.str()[this.offset_of(index)..].chars().next().unwrap_or_default()),
+        _ => character(this.str()[offset..].chars().next().unwrap_or_default()),
     }
 }
 

@@ -4,6 +4,7 @@ pub mod bytes;
 pub mod format;
 pub mod methods;
 mod percent;
+pub mod positions;
 mod template;
 pub mod unicode;
 
@@ -43,6 +44,21 @@ impl Text {
     }
 }
 
+/// Copies without a call if there are few bytes, as there mostly are. `to` must have room.
+#[inline(always)]
+unsafe fn copy(bytes: &[u8], to: *mut u8) {
+    let (from, size) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: each piece lies within both.
+    let piece = |at, size| unsafe { to.add(at).copy_from_nonoverlapping(from.add(at), size) };
+    match size {
+        0 => {}
+        1..4 => [0, size / 2, size - 1].into_iter().for_each(|at| piece(at, 1)),
+        4..8 => [0, size - 4].into_iter().for_each(|at| piece(at, 4)),
+        8..=16 => [0, size - 8].into_iter().for_each(|at| piece(at, 8)),
+        _ => piece(0, size),
+    }
+}
+
 /// The parts, which have `len` items and `size` bytes in all, one after the other.
 #[inline]
 fn from_parts<'a>(
@@ -60,7 +76,7 @@ fn from_parts<'a>(
     *text = Text { shape: ty.shape(), len, data: end, size, hash: 0 };
     for part in parts {
         // SAFETY: the caller has summed their sizes.
-        unsafe { end.copy_from_nonoverlapping(part.as_ptr(), part.len()) };
+        unsafe { copy(part, end) };
         end = end.wrapping_add(part.len());
     }
     text.value()
@@ -103,7 +119,7 @@ pub fn character(letter: char) -> Value {
     if letter.is_ascii() {
         new_ascii(&[letter as u8])
     } else {
-        new_str(letter.encode_utf8(&mut [0; 4]))
+        from_parts(Type::Str, 1, letter.len_utf8(), [letter.encode_utf8(&mut [0; 4]).as_bytes()])
     }
 }
 
@@ -153,7 +169,8 @@ fn join(ty: Type, parts: &[Value], separator: Option<Ref<Text>>) -> Value {
     let (len, size) = texts.fold(start, |(len, size), it| (len + it.len, size + it.size));
     match separator.map(|it| it.value().bytes()).filter(|it| !it.is_empty()) {
         Some(gap) => {
-            from_parts(ty, len, size, parts.iter().flat_map(|it| [gap, it.bytes()]).skip(1))
+            let piece = |at: usize| if at % 2 == 1 { gap } else { parts[at / 2].bytes() };
+            from_parts(ty, len, size, (0..parts.len() + gaps).map(piece))
         }
         None => from_parts(ty, len, size, parts.iter().map(|part| part.bytes())),
     }
@@ -221,8 +238,27 @@ impl Value {
     #[inline(always)]
     pub fn has_same_text(self, other: Self) -> bool {
         let (ours, theirs) = (self.bytes(), other.bytes());
+        let size = ours.len();
         self == other
-            || ours.len() == theirs.len() && ours.first() == theirs.first() && ours == theirs
+            || size == theirs.len()
+                && match size {
+                    0 => true,
+                    1..4 => [0, size / 2, size - 1]
+                        .iter()
+                        .fold(true, |all, &at| all & (ours[at] == theirs[at])),
+                    4..=8 => {
+                        (ours.first_chunk::<4>() == theirs.first_chunk())
+                            & (ours.last_chunk::<4>() == theirs.last_chunk())
+                    }
+                    _ => ours[0] == theirs[0] && ours == theirs,
+                }
+    }
+
+    /// Most texts differ in their first byte, which is quicker to see than to call `memcmp`.
+    #[inline(always)]
+    pub fn text_order(self, other: Self) -> std::cmp::Ordering {
+        let (ours, theirs) = (self.bytes(), other.bytes());
+        ours.first().cmp(&theirs.first()).then_with(|| ours.cmp(theirs))
     }
 
     /// A new one of the same kind.
@@ -240,26 +276,10 @@ impl Value {
         if is_ascii { new_ascii(bytes) } else { self.like(bytes) }
     }
 
-    /// Where the item at `index` starts. Going through a string in order takes linear time.
+    /// Where the item at `index` starts.
     #[inline]
     fn offset_of(self, index: usize) -> usize {
-        if self.cast::<Text>().is_narrow() { index } else { self.seek(index) }
-    }
-
-    fn seek(self, index: usize) -> usize {
-        let (text, (last, known_index, known_offset)) = (self.cast::<Text>(), STATE.get().cursor);
-        let known = (last == Some(self)).then_some((known_index, known_offset));
-        let starts = [(0, 0), (text.len, text.size)].into_iter().chain(known);
-        let (from, mut offset) =
-            starts.min_by_key(|start| start.0.abs_diff(index)).unwrap_or_default();
-        for _ in 0..from.abs_diff(index) {
-            offset = match from < index {
-                true => self.str().ceil_char_boundary(offset + 1),
-                false => self.str().floor_char_boundary(offset - 1),
-            };
-        }
-        STATE.get().cursor = (Some(self), index, offset);
-        offset
+        if self.cast::<Text>().is_narrow() { index } else { positions::seek(self, index) }
     }
 
     fn index_at(self, offset: usize) -> usize {

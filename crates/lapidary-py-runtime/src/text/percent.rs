@@ -31,6 +31,15 @@ pub fn format(template: Value, operand: Value) -> Outcome {
             }
             (keyed, rest) = (Some(get_item(operand, template.like(key.as_bytes()))?), after);
         }
+        if !is_bytes && let Some(kind) = take(&mut { rest }, "sd") {
+            let value = keyed.map_or_else(&mut next, Ok)?;
+            if kind == 's' || value.small().is_some() {
+                made += to_str(value)?.str();
+                rest = &rest[1..];
+                continue;
+            }
+            keyed = Some(value);
+        }
         let mut spec = take_spec(&mut rest, &mut next)?;
         let Some(kind) = rest.chars().next() else { return fail!(ValueError, "incomplete format") };
         (spec.kind, rest) = (Some(kind), &rest[kind.len_utf8()..]);

@@ -13,6 +13,7 @@ pub fn is_space(letter: char, is_text: bool) -> bool {
         || is_text && (matches!(letter, '\x1c'..='\x1f') || letter.is_whitespace())
 }
 
+#[inline]
 fn is_letter(letter: char) -> bool {
     use Category::{
         LowercaseLetter, ModifierLetter, OtherLetter, TitlecaseLetter, UppercaseLetter,
@@ -55,8 +56,10 @@ fn is_title(letter: char) -> bool {
     letter.is_uppercase() || get_general_category(letter) == Category::TitlecaseLetter
 }
 
+#[inline]
 fn is_cased(letter: char) -> bool {
-    letter.is_lowercase() || is_title(letter)
+    letter.is_ascii_alphabetic()
+        || !letter.is_ascii() && (letter.is_lowercase() || is_title(letter))
 }
 
 fn is_identifier(text: &str) -> bool {
@@ -103,7 +106,12 @@ fn all(a: Args, test: impl Fn(char) -> bool) -> Outcome {
     if let &[only @ ..128] = a[0].bytes() {
         return ok(test(only.into()));
     }
-    ok(!a[0].bytes().is_empty() && letters(a[0]).all(test))
+    all_of_many(a[0], test)
+}
+
+#[inline(never)]
+fn all_of_many(text: Value, test: impl Fn(char) -> bool) -> Outcome {
+    ok(!text.bytes().is_empty() && letters(text).all(test))
 }
 
 #[derive(Clone, Copy)]
@@ -129,8 +137,12 @@ fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
     let mut rest = letters(a[0]);
     while let Some(letter) = rest.next() {
         let case = case(previous, letter);
-        if a.this::<Text>().is_narrow() {
-            let byte = a[0].bytes()[made.len()];
+        if letter.is_ascii() {
+            let byte = if letter == '\0' && a[0].is_bytes_like() {
+                a[0].bytes()[made.len()]
+            } else {
+                letter as u8
+            };
             made.push(if let Case::Lower = case {
                 byte.to_ascii_lowercase()
             } else {
@@ -138,9 +150,9 @@ fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
             });
         } else {
             let is_final =
-                previous.is_some_and(is_cased) && !rest.clone().next().is_some_and(is_cased);
+                || previous.is_some_and(is_cased) && !rest.clone().next().is_some_and(is_cased);
             let changed: String = match (case, u32::from(letter)) {
-                (Case::Lower, 0x3A3) if is_final => "ς".into(),
+                (Case::Lower, 0x3A3) if is_final() => "ς".into(),
                 (Case::Lower, _) => letter.to_lowercase().collect(),
                 (Case::Upper, _) => letter.to_uppercase().collect(),
                 (Case::Title, code @ 0x1C4..=0x1CC) => {
@@ -152,7 +164,7 @@ fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
                     upper.next().into_iter().chain(upper.flat_map(char::to_lowercase)).collect()
                 }
             };
-            made.extend(changed.bytes());
+            made.extend_from_slice(changed.as_bytes());
         }
         previous = Some(letter);
     }

@@ -1,4 +1,7 @@
 //! Dictionaries: entries in the order of insertion, and an open table of their positions.
+//!
+//! The table is probed six slots at a time, by a byte of each hash, so that a search seldom takes
+//! a branch that the processor cannot foresee, or reads an entry in vain.
 
 use std::ptr::null_mut;
 
@@ -24,8 +27,8 @@ pub struct Dict {
     shape: Ref<Shape>,
     pub len: usize,
     entries: *mut Entry,
-    /// For each slot, 1 more than the position of an entry; 0 if it is free.
-    table: *mut u32,
+    table: *mut Group,
+    /// 1 less than the number of groups.
     mask: u32,
     /// How many more entries the table takes.
     room: u32,
@@ -35,8 +38,46 @@ pub struct Dict {
     first: u32,
 }
 
-/// The slot of an entry that was removed.
-const VACATED: u32 = u32::MAX;
+const SLOTS: usize = 6;
+
+/// Half a cache line.
+#[repr(C)]
+struct Group {
+    /// For each slot 0 if it is free, [`VACATED`], or the [`tag`] of a hash. The free ones are last.
+    tags: [u8; 8],
+    positions: [u32; SLOTS],
+}
+
+/// The tag of a slot whose entry was removed.
+const VACATED: u8 = 1;
+
+#[inline(always)]
+fn tag(hash: i64) -> u8 {
+    ((hash as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as u8 | 0x80
+}
+
+impl Group {
+    /// The high bit of each byte whose slot has this tag, and rarely that of another slot in use.
+    #[inline(always)]
+    fn candidates(&self, tag: u8) -> u64 {
+        const ONES: u64 = u64::MAX / 255;
+        let differences = u64::from_le_bytes(self.tags) ^ (ONES * u64::from(tag));
+        differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+    }
+
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.tags[SLOTS - 1] != 0
+    }
+}
+
+/// Where the table refers to an entry.
+#[derive(Clone, Copy)]
+struct Slot {
+    group: Ref<Group>,
+    index: usize,
+    entry: Ref<Entry>,
+}
 
 impl Value {
     #[inline]
@@ -54,7 +95,7 @@ impl Dict {
     pub fn with_capacity(capacity: usize) -> Ref<Self> {
         let dict = Self::new();
         if capacity > 0 {
-            dict.rebuild(capacity);
+            dict.rebuild(capacity, 0);
         }
         dict
     }
@@ -66,64 +107,88 @@ impl Ref<Dict> {
         Ref::at(self.entries.wrapping_add(position))
     }
 
-    /// The slots in which a hash may be, in order.
+    /// The groups in which a hash may be, in order.
     #[inline(always)]
-    fn probes(self, hash: i64) -> impl Iterator<Item = Ref<u32>> {
+    fn probes(self, hash: i64) -> impl Iterator<Item = Ref<Group>> {
         let (table, mask) = (self.table, self.mask as usize);
-        let (mut slot, mut rest) = (hash as usize, hash as usize);
+        let (mut group, mut rest) = (hash as usize, hash as usize);
         std::iter::repeat_with(move || {
-            let found = Ref::at(table.wrapping_add(slot & mask));
+            let found = Ref::at(table.wrapping_add(group & mask));
             rest >>= 5;
-            slot = slot.wrapping_mul(5).wrapping_add(rest).wrapping_add(1);
+            group = group.wrapping_mul(5).wrapping_add(rest).wrapping_add(1);
             found
         })
     }
 
+    #[inline(always)]
+    fn first_slot(self, group: Ref<Group>, candidates: u64) -> Slot {
+        let index = candidates.trailing_zeros() as usize / 8;
+        Slot { group, index, entry: self.entry(group.positions[index] as usize) }
+    }
+
     /// The slot of the entry whose key `matches`.
     #[inline(always)]
-    fn search(
-        self,
-        hash: i64,
-        matches: impl Fn(Value) -> Outcome<bool>,
-    ) -> Outcome<Option<Ref<u32>>> {
+    fn search(self, hash: i64, matches: impl Fn(Value) -> Outcome<bool>) -> Outcome<Option<Slot>> {
         #[allow(clippy::while_immutable_condition, reason = "comparing may change it")]
         'anew: while self.len > 0 {
             let table = self.table;
-            for slot in self.probes(hash) {
-                let position = match *slot {
-                    0 => return Ok(None),
-                    VACATED => continue,
-                    position => position,
-                };
-                let entry = self.entry(position as usize - 1);
-                if entry.hash == hash {
-                    let is_match = matches(entry.key)?;
-                    // Comparing may have changed the dictionary.
-                    if self.table != table || *slot != position {
-                        continue 'anew;
-                    } else if is_match {
-                        return Ok(Some(slot));
+            for group in self.probes(hash) {
+                let mut candidates = group.candidates(tag(hash));
+                while candidates != 0 {
+                    let slot = self.first_slot(group, candidates);
+                    let key = slot.entry.key;
+                    if slot.entry.hash == hash {
+                        let is_match = matches(key)?;
+                        // Comparing may have changed the dictionary.
+                        if self.table != table || slot.entry.key != key {
+                            continue 'anew;
+                        } else if is_match {
+                            return Ok(Some(slot));
+                        }
                     }
+                    candidates &= (candidates - 1) & group.candidates(tag(hash));
+                }
+                if !group.is_full() {
+                    return Ok(None);
                 }
             }
         }
         Ok(None)
     }
 
-    #[inline(always)]
-    fn find(self, key: Value, hash: i64) -> Outcome<Option<Ref<Entry>>> {
-        Ok(self.search(hash, |other| equal(other, key))?.map(|slot| self.entry(*slot as usize - 1)))
+    #[inline(never)]
+    fn locate(self, key: Value, hash: i64) -> Outcome<Option<Slot>> {
+        self.search(hash, |other| equal(other, key))
     }
 
-    #[inline]
+    /// Most searches end at the first group, with no key, the very same one or the same string.
+    #[inline(always)]
+    fn find(self, key: Value, hash: i64) -> Outcome<Option<Ref<Entry>>> {
+        let Some(group) = self.probes(hash).take(self.len.min(1)).next() else { return Ok(None) };
+        match group.candidates(tag(hash)) {
+            0 if !group.is_full() => return Ok(None),
+            0 => {}
+            candidates => {
+                let entry = self.first_slot(group, candidates).entry;
+                let is_text = || key.is(Type::Str) && entry.key.is(Type::Str);
+                if entry.key == key
+                    || entry.hash == hash && is_text() && key.has_same_text(entry.key)
+                {
+                    return Ok(Some(entry));
+                }
+            }
+        }
+        Ok(self.locate(key, hash)?.map(|slot| slot.entry))
+    }
+
+    #[inline(always)]
     pub fn get(self, key: Value) -> Outcome<Option<Value>> {
         Ok(self.find(key, hash(key)?)?.map(|entry| entry.value))
     }
 
     #[inline]
     fn find_text(self, hash: i64, is_it: impl Fn(Value) -> bool) -> Option<Ref<Entry>> {
-        let slot = self.search(hash, |key| Ok(key.kind() == Type::Str && is_it(key))).ok()??;
-        Some(self.entry(*slot as usize - 1))
+        Some(self.search(hash, |key| Ok(key.kind() == Type::Str && is_it(key))).ok()??.entry)
     }
 
     /// Looks a string up by its text, which runs no Python code.
@@ -152,25 +217,38 @@ impl Ref<Dict> {
         Ok(())
     }
 
-    fn append(mut self, entry: Entry) {
+    #[inline]
+    fn append(self, entry: Entry) {
         if self.room == 0 {
-            self.rebuild(2 * self.len);
+            self.rebuild(self.len + self.len / 2 + 1, 0);
         }
-        *self.entry(self.used as usize) = entry;
-        (self.used, self.room, self.len) = (self.used + 1, self.room - 1, self.len + 1);
-        let free = self.probes(entry.hash).find(|slot| **slot == 0);
-        free.into_iter().for_each(|mut slot| *slot = self.used);
+        self.place(entry);
     }
 
+    /// Appends where there is room.
+    #[inline(always)]
+    fn place(mut self, entry: Entry) {
+        *self.entry(self.used as usize) = entry;
+        if let Some(mut group) = self.probes(entry.hash).find(|group| !group.is_full()) {
+            let tags = u64::from_le_bytes(group.tags);
+            let index = 8 - tags.leading_zeros() as usize / 8;
+            // As one word, since the next search would have to wait for a single byte.
+            group.tags = (tags | u64::from(tag(entry.hash)) << (8 * index)).to_le_bytes();
+            group.positions[index] = self.used;
+        }
+        (self.used, self.room, self.len) = (self.used + 1, self.room - 1, self.len + 1);
+    }
+
+    /// Leaves a `gap` before the first entry, which counts toward the capacity.
     #[inline(never)]
-    fn rebuild(mut self, capacity: usize) {
-        let slots = (capacity * 3).div_ceil(2).next_power_of_two().max(8);
-        let (old, room) = (self.live_entries(), slots * 2 / 3);
-        let table = heap::allocate_plain(4 * slots).cast();
+    fn rebuild(mut self, capacity: usize, gap: u32) {
+        let groups = if capacity < SLOTS { 1 } else { capacity.div_ceil(4).next_power_of_two() };
+        let (old, room) = (self.live_entries(), (4 * groups).max(SLOTS - 1));
+        let table = heap::allocate_plain(size_of::<Group>() * groups).cast();
         (self.entries, self.table) = (heap::allocate(size_of::<Entry>() * room).cast(), table);
-        (self.mask, self.room) = (slots as u32 - 1, room as u32);
-        (self.len, self.used, self.first) = (0, 0, 0);
-        old.for_each(|entry| self.append(entry));
+        (self.mask, self.room) = (groups as u32 - 1, room as u32 - gap);
+        (self.len, self.used, self.first) = (0, gap, gap);
+        old.for_each(|entry| self.place(entry));
     }
 
     /// The entries as they are now, whatever happens to the dictionary.
@@ -199,25 +277,60 @@ impl Ref<Dict> {
         None
     }
 
-    pub fn remove(mut self, key: Value) -> Outcome<Option<Value>> {
-        let Some(mut slot) = self.search(hash(key)?, |other| equal(other, key))? else {
-            return Ok(None);
-        };
-        let mut entry = self.entry(std::mem::replace(&mut *slot, VACATED) as usize - 1);
-        let value = entry.value;
-        (entry.key, entry.value, self.len) = (ABSENT, NONE, self.len - 1);
+    pub fn remove(self, key: Value) -> Outcome<Option<Value>> {
+        Ok(self.locate(key, hash(key)?)?.map(|slot| self.vacate(slot)))
+    }
+
+    fn vacate(mut self, mut slot: Slot) -> Value {
+        let value = slot.entry.value;
+        (slot.group.tags[slot.index], self.len) = (VACATED, self.len - 1);
+        self.erase(slot.entry);
+        value
+    }
+
+    #[inline]
+    fn erase(mut self, mut entry: Ref<Entry>) {
+        (entry.key, entry.value) = (ABSENT, NONE);
         while self.first < self.used && self.entry(self.first as usize).key == ABSENT {
             self.first += 1;
         }
         while self.first < self.used && self.entry(self.used as usize - 1).key == ABSENT {
             self.used -= 1;
         }
-        Ok(Some(value))
+    }
+
+    /// Makes an entry the last or the first, and returns its value.
+    fn move_to_end(mut self, key: Value, is_last: bool) -> Outcome<Option<Value>> {
+        let hash = hash(key)?;
+        loop {
+            let Some(mut slot) = self.locate(key, hash)? else { return Ok(None) };
+            let (entry, end) = (*slot.entry, if is_last { self.used - 1 } else { self.first });
+            if slot.group.positions[slot.index] == end {
+                return Ok(Some(entry.value));
+            } else if self.room == 0 || !is_last && self.first == 0 {
+                self.rebuild(2 * self.len + 8, if is_last { 0 } else { self.len as u32 });
+                continue;
+            }
+            let position = if is_last { end + 1 } else { end - 1 };
+            (*self.entry(position as usize), slot.group.positions[slot.index]) = (entry, position);
+            (self.first, self.used) = (self.first.min(position), self.used.max(position + 1));
+            self.room -= 1;
+            self.erase(slot.entry);
+            return Ok(Some(entry.value));
+        }
+    }
+
+    /// Removes the last or the first pair, which runs no Python code.
+    fn pop_end(self, is_last: bool) -> Option<Value> {
+        let last = self.used.checked_sub(1).filter(|_| self.len > 0)?;
+        let Entry { hash, key, .. } = *self.entry(if is_last { last } else { self.first } as usize);
+        let slot = self.search(hash, |other| Ok(other == key)).ok()??;
+        Some(tuple(&[key, self.vacate(slot)]))
     }
 
     pub fn copy(self) -> Self {
         let copy = Dict::with_capacity(self.len);
-        self.live_entries().for_each(|entry| copy.append(entry));
+        self.live_entries().for_each(|entry| copy.place(entry));
         copy
     }
 
@@ -225,6 +338,10 @@ impl Ref<Dict> {
         let has_own_order =
             other.special(Special::Iter) != Type::Dict.class().special[Special::Iter as usize];
         if let Some(other) = other.as_dict().filter(|_| !has_own_order) {
+            if self.len == 0 && other.len > 0 {
+                self.rebuild(other.len, 0);
+                return Ok(other.live_entries().for_each(|entry| self.place(entry)));
+            }
             return other.pairs().try_for_each(|(key, value)| self.set(key, value));
         } else if let Some(keys) = find_attribute(other, name!("keys"))? {
             return for_each(call(keys, &[])?, |key| self.set(key, get_item(other, key)?));
@@ -286,6 +403,35 @@ fn describe(dict: Ref<Dict>) -> Outcome<String> {
     Ok(format!("{{{}}}", dict.pairs().map(describe).collect::<Outcome<Vec<_>>>()?.join(", ")))
 }
 
+fn operand(a: Args) -> Outcome<Ref<Dict>> {
+    a[0].as_dict().map_or_else(|| fail!(TypeError, "expected a dict, not {}", a[0].type_name()), Ok)
+}
+
+fn count(dict: Ref<Dict>, key: Value) -> Outcome<()> {
+    let hash = hash(key)?;
+    match dict.find(key, hash)? {
+        None => dict.append(Entry { hash, key, value: 1.into() }),
+        Some(mut entry) => match entry.value.small() {
+            Some(count) => entry.value = (count + 1).into(),
+            None => dict.set(key, binary(Binary::Add, entry.value, 1.into())?)?,
+        },
+    }
+    Ok(())
+}
+
+/// What `Counter`, `OrderedDict` and `lru_cache` are made of. A last argument says which end.
+pub const HELPERS: Methods = &[
+    ("_count _ _", |a| {
+        let dict = operand(a)?;
+        ok(for_each(a[1], |key| count(dict, key))?)
+    }),
+    ("_move _ _ _ _", |a| Ok(operand(a)?.move_to_end(a[1], truth(a[3])?)?.unwrap_or(a[2]))),
+    ("_pop _ _", |a| {
+        let pair = operand(a)?.pop_end(truth(a[1])?);
+        pair.map_or_else(|| fail!(KeyError, "dictionary is empty"), Ok)
+    }),
+];
+
 pub const METHODS: Methods = &[
     ("__new__ * **", |a| ok(a.class().instantiate::<Dict>())),
     ("__init__ _? **", update),
@@ -318,9 +464,8 @@ pub const METHODS: Methods = &[
         Ok(entry.value)
     }),
     ("pop _ _?", |a| this(a).remove(a[1])?.or(a.get(2)).ok_or_else(|| no_such(a[1]))),
-    ("popitem", |a| match this(a).step(&mut { usize::MAX }, true) {
-        Some((key, value)) => this(a).remove(key).map(|_| tuple(&[key, value])),
-        None => fail!(KeyError, "popitem(): dictionary is empty"),
+    ("popitem", |a| {
+        this(a).pop_end(true).map_or_else(|| fail!(KeyError, "popitem(): dictionary is empty"), Ok)
     }),
     ("keys", |a| Ok(views::view(Type::Keys, this(a)))),
     ("values", |a| Ok(views::view(Type::Values, this(a)))),

@@ -131,6 +131,9 @@ pub fn hash(number: f64) -> i64 {
 
 fn parse(source: Value) -> Outcome<f64> {
     let text = text::unicode::ascii_number(source);
+    if let Ok(number) = text.parse() {
+        return Ok(number);
+    }
     let is_digit_at = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
     let is_grouped = text
         .match_indices('_')

@@ -111,6 +111,19 @@ impl Ref<Function> {
             Some(few) => few,
             None => List::filled(ABSENT, total).slice_mut(),
         };
+        // The usual call of a wrapper: `(*args, **keywords)`, perhaps after `self`.
+        if has_star
+            && names.is_empty()
+            && args.len() >= positional
+            && parameters.len() == positional
+        {
+            (0..positional).take_while(|&at| at < args.len()).for_each(|at| bound[at] = args[at]);
+            bound[positional] = tuple(&args[positional..]);
+            if has_rest {
+                bound[positional + 1] = Dict::new().value();
+            }
+            return self.enter(bound);
+        }
         let (given, named) = args.split_at(args.len() - names.len());
         let (fixed, extra) = given.split_at(given.len().min(positional));
         bound.iter_mut().zip(fixed).for_each(|(parameter, &value)| *parameter = value);

@@ -3,9 +3,10 @@
 use crate::abi::{Code, offset};
 use crate::class::name;
 use crate::entry::export;
-use crate::exception::{Exception, instance_of, reraise, take_pending};
+use crate::exception::{Exception, instance_of, raise, reraise, take_pending};
 use crate::iteration::{Step, catch_returned};
 use crate::prelude::*;
+use crate::start::DEPTH;
 use crate::value::STOP;
 
 /// What the compiler says of a generator's code.
@@ -29,13 +30,61 @@ pub struct Generator {
     pub caller: Option<Ref<Generator>>,
     is_running: bool,
     is_finished: bool,
+    /// How it ended, until the `yield from` that was passed over on the way to it has seen that.
+    ending: Ending,
+    /// The generator whose item it is suspended with, in a `yield from`.
+    inner: Option<Ref<Generator>>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum Ending {
+    /// What the zeros of a new generator say.
+    Seen,
+    Returned,
+    Raised,
 }
 
 const _: () = assert!(size_of::<Generator>() <= offset::FRAME);
 
 impl Ref<Generator> {
     #[inline]
-    pub fn resume(mut self, sent: Option<Value>) -> Step {
+    pub fn resume(self, sent: Option<Value>) -> Step {
+        if self.inner.is_some() && sent.is_some() && !self.is_running && !self.is_finished {
+            return self.resume_innermost(sent);
+        }
+        self.run(sent)
+    }
+
+    /// Passes over the generators that would only hand the item on. Each runs if its inner one ends.
+    #[inline(never)]
+    fn resume_innermost(self, sent: Option<Value>) -> Step {
+        let (mut current, mut outer, mut depth) = (self, None, *DEPTH.get());
+        while let Some(inner) = current.inner
+            && current.handled.is_none()
+            && !(inner.is_running || inner.is_finished)
+        {
+            (current.caller, current.is_running) = (outer, true);
+            (outer, current, depth) = (Some(current), inner, depth + 1);
+        }
+        *DEPTH.get() = depth;
+        let mut step = current.run(sent);
+        while let Some(mut next) = outer {
+            (outer, next.is_running, depth) = (next.caller.take(), false, depth - 1);
+            if !matches!(step, Ok(Some(_))) {
+                current.ending = if step.is_ok() { Ending::Returned } else { Ending::Raised };
+                *DEPTH.get() = depth;
+                step = next.run(Some(NONE));
+                current.ending = Ending::Seen;
+            }
+            current = next;
+        }
+        *DEPTH.get() = depth;
+        step
+    }
+
+    #[inline]
+    fn run(mut self, sent: Option<Value>) -> Step {
         if self.is_running {
             return fail!(ValueError, "generator already executing");
         } else if self.is_finished || self.state == 0 && sent.is_none() {
@@ -45,13 +94,17 @@ impl Ref<Generator> {
         let mut state = STATE.get();
         std::mem::swap(&mut state.handled, &mut self.handled);
         (self.caller, self.is_running) = (state.generator.replace(self), true);
+        if sent.is_none() && self.inner.is_none() {
+            chain_thrown();
+        }
         let result = (self.machine.resume)(self, sent);
         (state.generator, self.is_running) = (self.caller.take(), false);
         std::mem::swap(&mut state.handled, &mut self.handled);
         match result {
             Some(item) if item != STOP => Ok(Some(item)),
             _ => {
-                self.is_finished = true;
+                (self.is_finished, self.inner) = (true, None);
+                crate::heap::clear_from(self.address(), offset::FRAME);
                 result.map(|_| None).ok_or_else(leave_generator)
             }
         }
@@ -60,6 +113,14 @@ impl Ref<Generator> {
     fn send(self, sent: Option<Value>) -> Outcome {
         let returned = || self.returned.unless_none();
         self.resume(sent)?.ok_or_else(|| raise_with(Type::StopIteration, returned().as_slice()))
+    }
+}
+
+/// Gives what is thrown into a generator the exception that it is handling as its context.
+#[cold]
+fn chain_thrown() {
+    if STATE.get().handled.is_some() {
+        raise(take_pending());
     }
 }
 
@@ -77,12 +138,20 @@ fn leave_generator() -> Raised {
 
 /// One step of `yield from`: an item, or what `inner` returned.
 fn delegate(inner: Value, sent: Option<Value>) -> Outcome<Result<Value, Value>> {
+    let outer = STATE.get().generator;
+    outer.into_iter().for_each(|mut outer| outer.inner = None);
     let is_closing =
         sent.is_none() && STATE.get().pending.is_some_and(|it| it.is_instance(Type::GeneratorExit));
     let outcome = match (sent, inner.kind()) {
         (_, Type::Generator) if !is_closing => {
-            let inner = inner.cast::<Generator>();
-            return Ok(inner.resume(sent)?.ok_or_else(|| inner.returned));
+            let mut inner = inner.cast::<Generator>();
+            let item = match std::mem::replace(&mut inner.ending, Ending::Seen) {
+                Ending::Seen => inner.resume(sent)?,
+                Ending::Returned => None,
+                Ending::Raised => return Err(Raised),
+            };
+            outer.into_iter().for_each(|mut outer| outer.inner = item.and(Some(inner)));
+            return Ok(item.ok_or_else(|| inner.returned));
         }
         (Some(sent), Type::Iterator) if sent == NONE => return Ok(next(inner)?.ok_or(NONE)),
         (Some(sent), _) if sent == NONE => {
@@ -108,7 +177,12 @@ static DELEGATED: Global<Option<Value>> = Global::new(None);
 
 export! {
     fn py_delegate(inner: Value, sent: Option<Value>) {
-        Ok(delegate(inner, sent)?.unwrap_or_else(|returned| {
+        let step = delegate(inner, sent).inspect_err(|_| {
+            if sent.is_none() {
+                chain_thrown();
+            }
+        });
+        Ok(step?.unwrap_or_else(|returned| {
             *DELEGATED.get() = Some(returned);
             STOP
         }))

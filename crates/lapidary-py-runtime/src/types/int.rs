@@ -334,6 +334,9 @@ fn check_digits(count: usize, detail: &str) -> Outcome<()> {
 /// The digits of the magnitude.
 pub fn digits(value: Value, radix: u32) -> Outcome<String> {
     match value.as_i128() {
+        Some(number) if radix == 10 && value.small().is_some() => {
+            Ok(decimal(number.abs() as i64).str().to_owned())
+        }
         Some(number) if radix == 10 => Ok(number.unsigned_abs().to_string()),
         _ if radix == 10 => {
             check_digits(value.big().bits() as usize / 4, "")?;

@@ -131,6 +131,9 @@ impl Ref<List> {
         if iterable.class().id.is_some() && iterable.special(Special::Len).is_some() {
             self.reserve(checked_size(len(iterable)?, 8)? / 8);
         }
+        if let Some(text) = iterable.as_str().filter(|_| iterable.is(Type::Str)) {
+            return Ok(text.chars().for_each(|letter| self.push(crate::text::character(letter))));
+        }
         for_each(iterable, |item| Ok(self.push(item)))
     }
 

@@ -1,5 +1,7 @@
 //! Stable sorting. Most keys are ordered by a word each, and compared in full only where those tie.
 
+use std::cmp::Ordering;
+
 use crate::prelude::*;
 
 /// A key and its item.
@@ -28,21 +30,10 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     }
     let spare = List::filled(NONE, if count < SHORT { 0 } else { 2 * count });
     let spare = spare.slice_mut().as_chunks_mut::<2>().0;
-    match ranks(pairs) {
-        Some(mut ranks) => {
-            ranks.sort_unstable();
-            ranks.iter().zip(&mut *spare).for_each(|(rank, pair)| *pair = pairs[rank.1]);
-            pairs.copy_from_slice(spare);
-            let mut start = 0;
-            for tied in ranks.chunk_by(|x, y| x.0 == y.0) {
-                // Numbers of one rank are equal.
-                if pairs[start][0].is_object() {
-                    merge_sort(&mut pairs[start..][..tied.len()], spare)?;
-                }
-                start += tied.len();
-            }
-        }
-        None => merge_sort(pairs, spare)?,
+    if count > SHORT {
+        sort_by_rank(pairs, spare, 0)?;
+    } else {
+        merge_sort(pairs, spare)?;
     }
     if reverse {
         pairs.reverse();
@@ -54,12 +45,40 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     Ok(())
 }
 
-/// For each of many keys a word that orders it, apart from ties, and its position. The keys must all
-/// be numbers, or all strings, or all tuples that start with one or the other.
-fn ranks(pairs: &[Pair]) -> Option<Vec<(u64, usize)>> {
+/// Sorts keys which, if they are tuples, are known to be equal before the item at `field`.
+fn sort_by_rank(pairs: &mut [Pair], spare: &mut [Pair], field: usize) -> Outcome<()> {
+    const FEW: usize = 4;
+    const MAX_FIELDS: usize = 8;
+    let is_worthwhile = pairs.len() > FEW && field < MAX_FIELDS;
+    let Some(mut ranks) = is_worthwhile.then(|| ranks(pairs, field)).flatten() else {
+        return merge_sort(pairs, spare);
+    };
+    ranks.sort_unstable();
+    ranks.iter().zip(&mut *spare).for_each(|(&rank, pair)| *pair = pairs[rank as u64 as usize]);
+    pairs.copy_from_slice(&spare[..pairs.len()]);
+    let mut start = 0;
+    for tied in ranks.chunk_by(|x, y| x >> 64 == y >> 64) {
+        let tied = &mut pairs[start..][..tied.len()];
+        start += tied.len();
+        // Numbers of one rank are equal, but strings may differ further on.
+        match tied[0][0] {
+            key if tied.len() == 1 || !key.is_object() => {}
+            key if key.is(Type::Tuple) && !key.sequence()[field].is_object() => {
+                sort_by_rank(tied, spare, field + 1)?;
+            }
+            key if key.is(Type::Str) && tied.iter().all(|it| it[0].has_same_text(key)) => {}
+            _ => merge_sort(tied, spare)?,
+        }
+    }
+    Ok(())
+}
+
+/// For each key a word that orders it, apart from ties, and below that its position. The keys must
+/// all be numbers, or all strings, or all tuples that have one or the other at `field`.
+fn ranks(pairs: &[Pair], field: usize) -> Option<Vec<u128>> {
     let rank = |key: Value| {
         let is_tuple = key.is(Type::Tuple);
-        let first = if is_tuple { *key.sequence().first()? } else { key };
+        let first = if is_tuple { *key.sequence().get(field)? } else { key };
         if first.is(Type::Str) {
             let (mut prefix, bytes) = ([0; 8], first.bytes());
             prefix.iter_mut().zip(bytes).for_each(|(to, &from)| *to = from);
@@ -71,35 +90,47 @@ fn ranks(pairs: &[Pair]) -> Option<Vec<(u64, usize)>> {
         let bits = (number + 0.0).to_bits();
         Some(((is_tuple, false), if number < 0.0 { !bits } else { bits | 1 << 63 }))
     };
-    let (kind, _) = rank(pairs.get(SHORT)?[0])?;
-    let ranked =
-        |(at, pair): (usize, &Pair)| Some((rank(pair[0]).filter(|it| it.0 == kind)?.1, at));
-    pairs.iter().enumerate().map(ranked).collect()
+    let ((kind, _), mut ranks) = (rank(pairs.first()?[0])?, Vec::with_capacity(pairs.len()));
+    for (at, pair) in pairs.iter().enumerate() {
+        ranks.push(u128::from(rank(pair[0]).filter(|it| it.0 == kind)?.1) << 64 | at as u128);
+    }
+    Some(ranks)
 }
 
-/// `<`, which is quick on tuples that differ in a number or a string.
-#[inline]
-pub fn is_less(left: Value, right: Value) -> Outcome<bool> {
-    if left.is(Type::Tuple) && right.is(Type::Tuple) {
-        for (&x, &y) in left.sequence().iter().zip(right.sequence()) {
-            match (x.small().zip(y.small()), x.float().zip(y.float())) {
-                _ if x == y => {}
-                (Some((x, y)), _) => return Ok(x < y),
-                (_, Some((x, y))) if x != y => return Ok(x < y),
-                _ if x.is(Type::Str) && y.is(Type::Str) => match x.bytes().cmp(y.bytes()) {
-                    std::cmp::Ordering::Equal => {}
-                    order => return Ok(order.is_lt()),
-                },
-                _ => break,
-            }
+/// The order of two sequences, if they first differ in a number or a string.
+#[inline(always)]
+pub fn evident_order(left: &[Value], right: &[Value]) -> Option<Ordering> {
+    for (&x, &y) in left.iter().zip(right).filter(|(x, y)| x != y) {
+        if let Some((x, y)) = x.small().zip(y.small()) {
+            return Some(x.cmp(&y));
+        }
+        let order = match x.float().zip(y.float()) {
+            Some((x, y)) => x.partial_cmp(&y)?,
+            None if x.is(Type::Str) && y.is(Type::Str) => x.text_order(y),
+            None => return None,
+        };
+        if order.is_ne() {
+            return Some(order);
         }
     }
-    if left.is(Type::Str) && right.is(Type::Str) {
-        return Ok(left.bytes() < right.bytes());
+    Some(left.len().cmp(&right.len()))
+}
+
+/// `<`, which is quick on what is usually sorted.
+#[inline(always)]
+pub fn is_less(left: Value, right: Value) -> Outcome<bool> {
+    if left.is(Type::Tuple)
+        && right.is(Type::Tuple)
+        && let Some(order) = evident_order(left.sequence(), right.sequence())
+    {
+        return Ok(order.is_lt());
+    } else if left.is(Type::Str) && right.is(Type::Str) {
+        return Ok(left.text_order(right).is_lt());
     }
     holds(Comparison::Lt, left, right)
 }
 
+#[inline]
 fn precedes(first: Pair, second: Pair) -> Outcome<bool> {
     is_less(first[0], second[0])
 }

@@ -28,7 +28,11 @@ pub fn tuple_of(items: impl ExactSizeIterator<Item = Value>) -> Value {
     made.value()
 }
 
+#[inline]
 pub fn are_equal(left: &[Value], right: &[Value]) -> Outcome<bool> {
+    if left.iter().zip(right).all(|(x, y)| x == y) {
+        return Ok(left.len() == right.len());
+    }
     nested(" in comparison", || {
         for (&x, &y) in left.iter().zip(right) {
             if !equal(x, y)? {
@@ -40,6 +44,7 @@ pub fn are_equal(left: &[Value], right: &[Value]) -> Outcome<bool> {
 }
 
 /// The variant of xxHash that CPython has, so that sets of tuples come in its order.
+#[inline]
 pub fn hash_items(items: &[Value]) -> Outcome<i64> {
     const PRIMES: [u64; 3] = [11400714785074694791, 14029467366897019727, 2870177450012600261];
     let mut state = PRIMES[2];

@@ -4,6 +4,7 @@
 //! a branch on that is its exceptional edge, so every pass sees exceptions as plain control flow.
 
 mod fold;
+mod lifetimes;
 
 use lapidary_ir::{
     Body, Context, Cost, Effects, OP_COST, Op, OpInfo, Opcode, Registry, Symbols, Traits, Type,
@@ -120,6 +121,8 @@ kinds! {
     }
     NEW {
         MakeTuple "py.make_tuple" "*"
+        /// A tuple in the frame, which lasts until the op runs again.
+        StackTuple "py.stack_tuple" "*"
         MakeList "py.make_list" "*"
         MakeCell "py.make_cell" "p"
         /// The arity, the entry, the description, both kinds of defaults, and the captures.
@@ -247,6 +250,7 @@ pub fn register_dialects(registry: &mut Registry) {
             ..OpInfo::new(name)
         });
         registry.attach(opcode, kind);
+        lifetimes::attach(registry, opcode, kind);
         match kind {
             Kind::Trace | Kind::TooDeep | Kind::Unbound | Kind::Known => {
                 registry.attach(opcode, Cost(|_, _| 0));

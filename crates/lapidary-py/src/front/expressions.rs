@@ -78,7 +78,7 @@ impl<'a> Front<'a> {
             Expr::Generator(it) => self.generator_expression(it),
             Expr::Yield(it) => {
                 let value = self.optional(it.value.as_deref());
-                self.run(Kind::Yield, &[value])
+                self.yield_value(value)
             }
             Expr::YieldFrom(it) => self.yield_from(&it.value),
             Expr::Await(_) => self.refuse("'await'"),

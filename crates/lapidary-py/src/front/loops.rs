@@ -160,15 +160,18 @@ impl<'a> Front<'a> {
         self.frame.runs_once = runs_once;
     }
 
-    fn loop_body(&mut self, body: &'a [ast::Stmt], next: Block, after: Block) {
+    pub(super) fn loop_body(&mut self, body: &'a [ast::Stmt], next: Block, after: Block) {
         self.frame.controls.push(Control::Loop { next, after });
         self.statements(body);
         self.frame.controls.pop();
     }
 
     pub(super) fn for_statement(&mut self, it: &'a ast::StmtFor) {
-        let (source, after) = (self.opened(&it.iter), self.new_block(&[]));
-        self.repeat(source, &it.target, |this, next| this.loop_body(&it.body, next, after));
+        let after = self.new_block(&[]);
+        if self.fused_loop(it, after).is_none() {
+            let source = self.opened(&it.iter);
+            self.repeat(source, &it.target, |this, next| this.loop_body(&it.body, next, after));
+        }
         self.statements(&it.orelse);
         self.fall_into(after, &[]);
     }

@@ -7,6 +7,7 @@ mod calls;
 mod definitions;
 mod displays;
 mod expressions;
+mod fusion;
 mod handlers;
 mod imports;
 mod loops;
@@ -52,6 +53,8 @@ struct Frame<'a> {
     namespace: Option<Value>,
     /// Whether the code at hand runs at most once in the program's life.
     runs_once: bool,
+    /// For a generator that is inlined, its loop.
+    consumer: Option<Box<fusion::Consumer<'a>>>,
 }
 
 struct Front<'a> {
@@ -118,6 +121,7 @@ impl Frame<'_> {
             exit: None,
             namespace: None,
             runs_once: false,
+            consumer: None,
         }
     }
 }

@@ -238,6 +238,7 @@ impl Guesser<'_> {
             (
                 Some(
                     Kind::MakeTuple
+                    | Kind::StackTuple
                     | Kind::MakeList
                     | Kind::MakeDict
                     | Kind::MakeSet

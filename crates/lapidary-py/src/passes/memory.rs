@@ -1,6 +1,6 @@
 //! Separates the allocation of objects from their initialization.
 
-use lapidary_ir::{Body, Type, Value};
+use lapidary_ir::{Body, Type, TypeData, Value};
 use lapidary_pass::{Pass, PassContext, PassResult, Role, pass};
 use lapidary_py_runtime::abi::{self, GRANULE, offset};
 
@@ -57,15 +57,8 @@ impl Builder<'_> {
             .for_each(|(index, &value)| self.store(value, field, object, start + 8 * index));
     }
 
-    /// A list or a tuple whose items lie `start` bytes into it.
-    fn sequence(
-        &mut self,
-        class: abi::Type,
-        items: &[Value],
-        start: usize,
-        capacity: usize,
-    ) -> Value {
-        let object = self.allocate(class, start + 8 * capacity);
+    /// Fills a list or a tuple whose items lie `start` bytes into it.
+    fn sequence(&mut self, object: Value, items: &[Value], start: usize) -> Value {
         let address = self.element(object, Type::I8, self.word(start));
         self.store(self.word(items.len()), Field::Length, object, offset::LEN);
         self.store(address, Field::Items, object, offset::ITEMS);
@@ -76,7 +69,16 @@ impl Builder<'_> {
     fn spell_out(&mut self, kind: Kind, operands: &[Value]) -> Option<Value> {
         Some(match kind {
             Kind::MakeTuple => {
-                self.sequence(abi::Type::Tuple, operands, offset::TUPLE_ITEMS, operands.len())
+                let size = offset::TUPLE_ITEMS + 8 * operands.len();
+                let tuple = self.allocate(abi::Type::Tuple, size);
+                self.sequence(tuple, operands, offset::TUPLE_ITEMS)
+            }
+            Kind::StackTuple => {
+                let len = (offset::TUPLE_ITEMS / 8 + operands.len()) as u64;
+                let ty = self.table().cx().intern_type(TypeData::Array { element: Type::PTR, len });
+                let tuple = self.slot(ty);
+                self.store(self.shape(abi::Type::Tuple), Field::Shape, tuple, 0);
+                self.sequence(tuple, operands, offset::TUPLE_ITEMS)
             }
             Kind::MakeList => {
                 let capacity = if operands.is_empty() {
@@ -84,7 +86,8 @@ impl Builder<'_> {
                 } else {
                     operands.len().next_multiple_of(2)
                 };
-                let list = self.sequence(abi::Type::List, operands, offset::CAPACITY + 8, capacity);
+                let list = self.allocate(abi::Type::List, offset::CAPACITY + 8 + 8 * capacity);
+                self.sequence(list, operands, offset::CAPACITY + 8);
                 self.store(self.word(capacity), Field::Header, list, offset::CAPACITY);
                 list
             }

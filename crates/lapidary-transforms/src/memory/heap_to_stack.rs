@@ -2,10 +2,12 @@
 //!
 //! The object must have a constant size, must not escape, and may be freed only by this function,
 //! directly. One made in a loop reuses a single slot, so it must not outlive its iteration. A function
-//! that may call itself is left alone, and no frame grows by more than [`MAX_GROWTH`] elements.
+//! that may call itself is left alone unless its language limits recursion, and no frame grows by more
+//! than [`MAX_GROWTH`] elements.
 
 use lapidary_analysis::{
-    AliasAnalysis, Allocation, LibraryFunction, PointerUse, Reach, Release, for_each_pointer_use,
+    AliasAnalysis, Allocation, BoundedOnStack, LibraryFunction, PointerUse, Reach, Release,
+    for_each_pointer_use,
 };
 use lapidary_ir::{
     AllocatesHeap, Body, Effects, Name, Op, Opcode, Symbol, Symbols, Tail, Type, TypeData,
@@ -45,18 +47,22 @@ impl Pass for HeapToStack {
         }
         let (reach, aliases) = (cx.analysis::<Reach>(body), AliasAnalysis::new(symbols, function));
         let hooks = cx.ir().registry().interface::<AllocatesHeap>();
+        let bounded = cx.ir().registry().interface::<BoundedOnStack>();
         let may_recurse = may_recurse(body, symbols, function);
         let mut room = MAX_GROWTH.max(self.max_object_size.into());
         for (op, allocation) in allocations {
             let hook = hooks.get(body.opcode(op));
             let size = hook.map_or(allocation.size, |hook| (hook.stack_elements)(body, op));
             let repeats = reach.may_repeat(body.block_of(op)) || body.parent_op(op).is_some();
+            let is_bounded = bounded.get(body.opcode(op)).is_some();
             let found = match size {
-                _ if may_recurse => Err("the function may call itself"),
+                _ if may_recurse && !is_bounded => Err("the function may call itself"),
                 _ if hook.is_none() && !allocation.zeroed && !allocation.uninitialized => {
                     Err("its allocator gives it a content")
                 }
-                Some(_) if repeats && hook.is_some() => Err("it may be allocated many times"),
+                Some(_) if repeats && hook.is_some() && !is_bounded => {
+                    Err("it may be allocated many times")
+                }
                 Some(size @ 1..) if size <= room.min(self.max_object_size.into()) => {
                     Users::of(body, &aliases, op, allocation, repeats)
                         .ok_or("it escapes or outlives its iteration")

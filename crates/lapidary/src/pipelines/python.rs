@@ -24,6 +24,7 @@ const TO_PY: Rows = &[
     ("  23  ", "inliner<threshold=400;last-call-bonus=0;max-inlining-iterations=1>(python-simplify<LEVEL>,py-resolve-calls)"),
     ("  23  ", "globaldce,py-propagate-types,python-simplify<LEVEL>"),
     (" 123sz", "extension<after-inlining>"),
+    ("  23  ", "heap-to-stack<max-object-size=16>"),
     (" 123  ", "expand-py-dialect"),
     (" 123  ", "simplifycfg,py-unbox-floats,early-cse,jump-threading,simplifycfg"),
 ];

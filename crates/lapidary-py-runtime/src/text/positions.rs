@@ -1,0 +1,42 @@
+//! Finds the characters of a string that is not all ASCII.
+
+use crate::prelude::*;
+
+/// How many strings have landmarks at a time.
+pub const RECENT: usize = 4;
+/// How many characters lie between two landmarks.
+const STRIDE: usize = 4;
+/// A character this near to an end is found from there.
+const NEAR: usize = 8;
+
+/// For each recent string, the offset of every few characters, as far as any has been asked for.
+static LANDMARKS: Global<[Vec<usize>; RECENT]> = Global::new([const { Vec::new() }; RECENT]);
+static OLDEST: Global<usize> = Global::new(0);
+
+#[inline(always)]
+fn skip(bytes: &[u8], offset: usize, count: usize) -> usize {
+    (0..count).fold(offset, |at, _| at + bytes[at].leading_ones().max(1) as usize)
+}
+
+/// Where the character at `index` starts, in constant time on average.
+pub fn seek(text: Value, index: usize) -> usize {
+    let (bytes, from_end) = (text.bytes(), text.cast::<Text>().len - index);
+    if index < NEAR {
+        return skip(bytes, 0, index);
+    } else if from_end < NEAR {
+        return (0..from_end).fold(bytes.len(), |at, _| text.str().floor_char_boundary(at - 1));
+    }
+    let known = STATE.get().indexed.iter().position(|&recent| recent == Some(text));
+    let landmarks = &mut LANDMARKS.get()[known.unwrap_or_else(|| admit(text))];
+    while landmarks.len() <= index / STRIDE {
+        landmarks.push(landmarks.last().map_or(0, |&last| skip(bytes, last, STRIDE)));
+    }
+    skip(bytes, landmarks[index / STRIDE], index % STRIDE)
+}
+
+fn admit(text: Value) -> usize {
+    let place = std::mem::replace(&mut *OLDEST.get(), (*OLDEST.get() + 1) % RECENT);
+    STATE.get().indexed[place] = Some(text);
+    LANDMARKS.get()[place].clear();
+    place
+}
