@@ -1,9 +1,11 @@
 //! Tests, conformance runs and benchmarks.
 
 mod bench;
+mod check_install;
 mod conformance;
 mod debugging;
 mod fuzz;
+mod fuzz_readers;
 mod install;
 mod judge;
 mod packages;
@@ -30,12 +32,16 @@ enum Task {
     Conformance(conformance::Arguments),
     /// Compare random programs, after standard and random pipelines, with clang's
     Fuzz(fuzz::Arguments),
+    /// Run cargo-fuzz on the readers of LLVM IR, MLIR, pipelines and JScop
+    FuzzReaders(fuzz_readers::Arguments),
     /// Time Lapidary against LLVM, side by side
     Bench(bench::Arguments),
     /// Write docs/passes.md from the declarations of the passes
     Reference,
-    /// Install lapidary, lapidary-cc and lapidary-c++
+    /// Install lapidary, lapidary-cc and lapidary-c++, with manual pages and completions
     Install(install::Arguments),
+    /// Install from git and from packages, and try both outside the checkout
+    CheckInstall(check_install::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +50,8 @@ fn main() -> ExitCode {
         Task::Test(arguments) => test::run(&arguments),
         Task::Conformance(arguments) => conformance::run(&arguments).map(succeeded),
         Task::Fuzz(arguments) => fuzz::run(&arguments).map(succeeded),
+        Task::FuzzReaders(arguments) => fuzz_readers::run(&arguments).map(succeeded),
+        Task::CheckInstall(arguments) => check_install::run(&arguments).map(succeeded),
         Task::Bench(arguments) => bench::run(&arguments).map(succeeded),
         Task::Reference => reference::run().map(succeeded),
         Task::Install(arguments) => install::run(&arguments).map(succeeded),

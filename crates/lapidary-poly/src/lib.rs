@@ -18,6 +18,7 @@ mod survey;
 mod unit;
 
 pub use detect::blocks_of_regions;
+pub use lapidary_isl::version as isl_version;
 pub use unit::{ScopContext, ScopUnit};
 
 /// Makes the passes of this crate known to pipeline text.

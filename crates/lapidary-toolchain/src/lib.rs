@@ -40,14 +40,15 @@ pub fn find_llvm_tool(tool: &str) -> Result<PathBuf, ToolNotFound> {
 }
 
 fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
-    which::which_all(name).into_iter().flatten().filter(|path| !is_link_to_lapidary(path))
+    which::which_all(name).into_iter().flatten().filter(|path| !is_stand_in(path))
 }
 
-/// A link from `clang` to our own driver would have it call itself without end.
-fn is_link_to_lapidary(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|target| {
-        target.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"lapidary"))
-    })
+/// A link from `clang` to our own driver would have it call itself without end. One to a cache or a
+/// distributor would get our questions to clang's driver, and take them for compilations.
+fn is_stand_in(path: &Path) -> bool {
+    let target = path.canonicalize().unwrap_or_default();
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("lapidary") || ["ccache", "sccache", "distcc", "icecc"].contains(&&*name)
 }
 
 fn in_package_directory(tool: &str) -> Option<PathBuf> {
@@ -57,10 +58,12 @@ fn in_package_directory(tool: &str) -> Option<PathBuf> {
 }
 
 fn reports_supported_version(tool: &Path) -> bool {
-    let expected = format!("version {LLVM_VERSION}.");
-    Command::new(tool)
-        .arg("--version")
-        .stdin(Stdio::null())
-        .output()
-        .is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains(&expected))
+    version_of(tool).is_some_and(|version| version.starts_with(&format!("{LLVM_VERSION}.")))
+}
+
+/// The version that one of LLVM's tools reports, such as `22.1.8`.
+pub fn version_of(tool: &Path) -> Option<String> {
+    let output = Command::new(tool).arg("--version").stdin(Stdio::null()).output().ok()?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    Some(text.split_once("version ")?.1.split_whitespace().next()?.to_owned())
 }

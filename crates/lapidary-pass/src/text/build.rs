@@ -14,6 +14,9 @@ use crate::{Declared, OptionInfo, OptionValue, Pipeline, Unit};
 /// How deeply pipelines may nest.
 const MAX_DEPTH: usize = 64;
 
+/// The longest text of a pipeline, in KiB. That of `-O3`, written out, takes two.
+const MAX_LENGTH: usize = 64;
+
 /// The value of an option, as written.
 pub struct OptionText<'a> {
     piece: Piece<'a>,
@@ -114,6 +117,9 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn pipeline<U: Unit>(self, text: Piece<'a>) -> Result<Pipeline<U>, PipelineError> {
+        if text.text.len() > MAX_LENGTH << 10 {
+            return Err(text.error(format!("this pipeline is longer than {MAX_LENGTH} KiB")));
+        }
         self.pipeline_of(text.elements()?)
     }
 

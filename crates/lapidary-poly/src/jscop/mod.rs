@@ -2,10 +2,12 @@
 
 mod read;
 
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use lapidary_ir::Diagnostic;
+use lapidary_os::files;
 use lapidary_pass::{Pass, PassResult, Role, as_file_name, pass};
 use serde_json::{Value, json};
 
@@ -14,6 +16,9 @@ use crate::model::{Access, Array, Statement, type_text};
 use crate::{ScopContext, ScopUnit};
 
 const BUDGET: u64 = 10_000_000;
+
+/// A file is smaller than this. As a tree of JSON it can take fifty times as much.
+const MEBIBYTES: u64 = 4;
 
 pass! {
     /// Writes each polyhedral model to a JScop file.
@@ -55,7 +60,7 @@ impl Pass<ScopUnit> for Export {
         let path = path_of(unit, cx, &self.directory, "");
         let model = unit.scop().isl.within(BUDGET, || to_json(unit, cx));
         let text = format!("{:#}\n", model.map_err(|error| failure(&path, error))?);
-        std::fs::write(&path, text)
+        files::write(&path, text)
             .map_err(|error| failure(&path, format_args!("cannot write it: {error}")))?;
         cx.print(&format!("Writing JScop '{}'\n", path.display()));
         cx.count(EXPORTED);
@@ -70,7 +75,7 @@ impl Pass<ScopUnit> for Export {
 impl Pass<ScopUnit> for Import {
     fn run(&self, unit: &mut ScopUnit, cx: &mut ScopContext) -> PassResult {
         let path = path_of(unit, cx, &self.directory, &self.postfix);
-        let text = match std::fs::read_to_string(&path) {
+        let text = match File::open(&path).and_then(|file| files::read_below(file, MEBIBYTES)) {
             // A user may have edited the file of only one region.
             Err(error)
                 if error.kind() == ErrorKind::NotFound && Path::new(&self.directory).is_dir() =>
@@ -85,7 +90,8 @@ impl Pass<ScopUnit> for Import {
                 text.map_err(|error| failure(&path, format_args!("cannot read it: {error}")))?
             }
         };
-        let file = serde_json::from_str(text.trim_start_matches('\u{feff}'));
+        let file =
+            serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text));
         let file = file.map_err(|error| failure(&path, format_args!("it is not JSON: {error}")))?;
         match unit.scop().isl.within(self.budget, || read::read(unit, cx, &file)) {
             Ok((scop, accesses)) => {

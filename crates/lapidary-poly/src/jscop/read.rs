@@ -17,8 +17,14 @@ use crate::{ScopContext, ScopUnit};
 /// The most dimensions of a schedule or a new array.
 const MOST_DIMENSIONS: usize = 64;
 
+/// The most arrays that a file may add.
+const MOST_NEW_ARRAYS: usize = 256;
+
 /// The most brackets that may be open at once in a set or a map. isl's parser recurses on them.
 const DEEPEST_NESTING: usize = 64;
+
+/// The most commas in a set or a map. Each may be a dimension, and isl's parser takes their cube.
+const MOST_COMMAS: usize = 256;
 
 /// The longest text of a set or a map.
 const LONGEST_TEXT: usize = 20_000;
@@ -95,13 +101,18 @@ impl<'a> Field<'a> {
         parse: fn(&Ctx, &str) -> lapidary_isl::Result<T>,
     ) -> Result<T> {
         let text = self.text()?;
-        let mut depths = text.chars().scan(0usize, |depth, it| {
+        let depths = text.chars().scan(0usize, |depth, it| {
             *depth = (*depth + usize::from("([{".contains(it)))
                 .saturating_sub(")]}".contains(it).into());
             Some(*depth)
         });
-        if text.len() > LONGEST_TEXT || depths.any(|depth| depth > DEEPEST_NESTING) {
-            return self.refuse(format_args!("this {kind} is too large"));
+        let excess = [
+            (text.len(), LONGEST_TEXT, "bytes"),
+            (depths.max().unwrap_or(0), DEEPEST_NESTING, "levels of brackets"),
+            (text.matches(',').count(), MOST_COMMAS, "commas"),
+        ];
+        if let Some((_, most, what)) = excess.iter().find(|(count, most, _)| count > most) {
+            return self.refuse(format_args!("this {kind} is too large: over {most} {what}"));
         }
         // isl would stop at the first closing brace, and never see what follows.
         let is_whole = text.find('}').is_some_and(|end| end + 1 == text.len());
@@ -203,6 +214,8 @@ fn read_arrays(scop: &mut Scop, cx: &Context, field: &Field) -> Result<()> {
     let entries = field.items()?;
     if entries.len() < known.len() {
         field.exactly(known.len())?;
+    } else if entries.len() - known.len() > MOST_NEW_ARRAYS {
+        return field.refuse(format_args!("it adds more than {MOST_NEW_ARRAYS} arrays"));
     }
     for (at, entry) in entries.iter().enumerate() {
         let (name, ty, sizes) = (entry.get("name")?, entry.get("type")?, entry.get("sizes")?);

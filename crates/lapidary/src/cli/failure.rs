@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use super::colour;
+
 /// Whose mistake a failure is. The discriminant is the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Blame {
@@ -29,6 +31,8 @@ pub(crate) struct Failure {
     blame: Blame,
     /// Printed as it is. Empty when all has been said.
     text: String,
+    /// Whether the system stopped the work, which says nothing of the input.
+    pub(crate) is_the_systems: bool,
 }
 
 impl Failure {
@@ -39,12 +43,13 @@ impl Failure {
 
     /// A failure whose diagnostic is already laid out.
     pub(crate) fn rendered(blame: Blame, text: String) -> Failure {
-        Failure { blame, text }
+        Failure { blame, text, is_the_systems: false }
     }
 
     /// An operation such as "read a.ll" that the system refused.
     pub(crate) fn io(operation: impl Display, error: io::Error) -> Failure {
-        Failure::new(Blame::Input, format_args!("cannot {operation}: {error}"))
+        let failure = Failure::new(Blame::Input, format_args!("cannot {operation}: {error}"));
+        Failure { is_the_systems: true, ..failure }
     }
 
     /// This failure with a further line.
@@ -55,7 +60,7 @@ impl Failure {
     /// Prints the diagnostic now, for a command that carries on, and keeps the exit status.
     pub(crate) fn printed(self) -> Failure {
         if !self.text.is_empty() {
-            write_to_stderr(format!("{}\n", self.text.trim_end()));
+            diagnose(&self.text);
         }
         Failure::rendered(self.blame, String::new())
     }
@@ -70,6 +75,12 @@ impl From<lapidary_toolchain::ToolNotFound> for Failure {
     fn from(error: lapidary_toolchain::ToolNotFound) -> Failure {
         Failure::new(Blame::Input, error)
     }
+}
+
+/// Prints a diagnostic, in colour where that suits.
+pub(crate) fn diagnose(text: &str) {
+    let text = format!("{}\n", text.trim_end());
+    write_to_stderr(if colour::suits(&io::stderr()) { colour::paint(&text) } else { text });
 }
 
 /// Unlike `eprint!`, does not panic when nobody is listening.

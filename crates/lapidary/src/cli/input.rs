@@ -1,6 +1,7 @@
 //! Reading the text of a module.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -19,13 +20,25 @@ const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 /// The bytes from which a file's text is worth freeing.
 const LARGE: usize = 1 << 20;
 
+/// Offsets have 32 bits, so an input is smaller than this.
+const MEBIBYTES: u64 = 4096;
+
 /// Runs `work` on a pool whose threads can take the deepest input.
 pub(crate) fn with_deep_stacks<T: Send>(
+    threads: Option<usize>,
     work: impl FnOnce() -> Result<T, Failure> + Send,
 ) -> Result<T, Failure> {
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(lapidary_ir::STACK_SIZE).build();
-    let refuse = |error| Failure::new(Blame::Input, format!("cannot start threads: {error}"));
-    threads.map_err(refuse)?.install(work)
+    lapidary_os::threads::run(threads, lapidary_ir::STACK_SIZE, work)
+        .map_err(|error| Failure::io("start a thread", error))?
+}
+
+/// Standard input as a file, which may know its size.
+fn standard_input() -> io::Result<File> {
+    #[cfg(unix)]
+    let copy = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+    #[cfg(windows)]
+    let copy = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
+    copy.map(File::from)
 }
 
 /// Makes a module of files that are not IR.
@@ -123,12 +136,12 @@ impl Source {
 
     /// Reads a file, or standard input for `-`. Bitcode is turned into text.
     pub(crate) fn open(path: &Path) -> Result<Self, Failure> {
-        let (name, text) = if path == "-" {
-            let mut text = Vec::new();
-            ("<stdin>".to_owned(), io::stdin().read_to_end(&mut text).map(|_| text))
+        let (name, file) = if path == "-" {
+            ("<stdin>".to_owned(), standard_input())
         } else {
-            (path.display().to_string(), fs::read(path))
+            (path.display().to_string(), File::open(path))
         };
+        let text = file.and_then(|file| lapidary_os::files::read_below(file, MEBIBYTES));
         let text = text.map_err(|error| Failure::io(format!("read {name}"), error))?;
         let source = Self::new(name, text);
         if BITCODE_MAGIC.iter().any(|magic| source.text().starts_with(magic)) {
@@ -193,7 +206,9 @@ impl Source {
 
     /// Reads and verifies the module, for a command that has no threads of its own.
     pub(crate) fn parse_alone(&self) -> Result<Module, Failure> {
-        with_deep_stacks(|| self.parse(super::toolbox().registry.into(), &ReadOptions::default()))
+        with_deep_stacks(None, || {
+            self.parse(super::toolbox().registry.into(), &ReadOptions::default())
+        })
     }
 
     pub(crate) fn bad_input(&self, diagnostic: &Diagnostic) -> Failure {

@@ -1,7 +1,9 @@
 //! The command line, as a library function.
 
+mod about;
 mod bisect;
 mod cc;
+mod colour;
 mod explain;
 mod failure;
 mod format;
@@ -14,6 +16,7 @@ mod plugins;
 mod python;
 mod reduce;
 mod run;
+mod scratch;
 mod trial;
 
 use std::ffi::OsString;
@@ -30,9 +33,18 @@ use failure::{Blame, Failure};
 /// The plugins of this executable.
 static PLUGINS: OnceLock<Vec<Plugin>> = OnceLock::new();
 
-/// An optimizing middle end for LLVM IR.
+const ENVIRONMENT_AND_STATUS: &str = "\
+Environment:
+  LAPIDARY_LLVM_BIN  The only directory in which to look for clang and llvm-dis
+  MAKEFLAGS          Under a parallel make, threads take tokens from its jobserver
+  NO_COLOR           Turns colour off; CLICOLOR_FORCE turns it on without a terminal
+
+Exit status:
+  0 success, 1 bad input, 2 bad usage, 70 a fault in Lapidary";
+
+/// An optimizing middle end for LLVM IR, MLIR and Python
 #[derive(Parser)]
-#[command(name = "lapidary", version)]
+#[command(name = "lapidary", version, after_long_help = ENVIRONMENT_AND_STATUS)]
 enum Command {
     /// Optimize a file of IR
     Opt(Box<opt::Arguments>),
@@ -55,6 +67,10 @@ enum Command {
     /// Compile C++ as clang++ does, with Lapidary as the middle end
     #[command(name = "c++")]
     Cxx(cc::Arguments),
+    /// Print a script with which a shell completes commands and flags
+    Completions(about::Completions),
+    /// Print the manual page, for `man -l -`
+    Man(about::Manual),
 }
 
 /// Runs the `lapidary` command on the arguments of this process.
@@ -73,6 +89,8 @@ pub fn main() -> ExitCode {
 /// If either has been called before.
 pub fn main_with(plugins: &[Plugin]) -> ExitCode {
     PLUGINS.set(plugins.to_vec()).expect("a process has one command line");
+    lapidary_os::threads::join_build();
+    lapidary_os::interruption::watch();
     lapidary_pass::report_panics_as_errors();
     let outcome = panic::catch_unwind(run).unwrap_or_else(|_| {
         Err(Failure::new(Blame::Lapidary, "this is a bug in Lapidary; please report it"))
@@ -89,7 +107,17 @@ fn toolbox() -> Toolbox {
 }
 
 fn run() -> Result<ExitCode, Failure> {
-    let done = match Command::parse_from(arguments()) {
+    let command = match Command::try_parse_from(arguments()) {
+        Ok(command) => command,
+        // Answered here, since finding clang's version takes too long to do for every command.
+        Err(question) if question.kind() == clap::error::ErrorKind::DisplayVersion => {
+            return about::print_version().map(|()| ExitCode::SUCCESS);
+        }
+        Err(error) => error.exit(),
+    };
+    let done = match command {
+        Command::Completions(arguments) => about::print_completions(arguments),
+        Command::Man(arguments) => about::write_manual(arguments),
         Command::Opt(arguments) => opt::run(*arguments),
         Command::Passes(arguments) => passes::run(&arguments),
         Command::Bisect(arguments) => bisect::run(*arguments),

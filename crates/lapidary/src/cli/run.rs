@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
     let source = Source::open(&arguments.input)?;
-    with_deep_stacks(|| interpret(&source, &arguments))
+    with_deep_stacks(None, || interpret(&source, &arguments))
 }
 
 fn interpret(source: &Source, arguments: &Arguments) -> Result<ExitCode, Failure> {

@@ -3,19 +3,17 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tempfile::TempDir;
+use lapidary_os::interruption;
 
 use super::failure::{Blame, Failure, write_to_stderr};
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use super::scratch::Scratch;
 
 /// How often a wait looks for an interruption.
 const POLL: Duration = Duration::from_millis(20);
@@ -107,29 +105,15 @@ pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-/// A temporary directory that is removed even if the tool is interrupted.
-pub(super) struct Scratch(TempDir);
-
-impl Scratch {
-    /// From now on, an interruption makes [`run`] fail in place of ending the process.
-    pub(super) fn new() -> Result<Self, Failure> {
-        // Under `nohup` one signal is spoken for, and the others must still be caught.
-        let _ = ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed));
-        let directory = TempDir::with_prefix("lapidary-");
-        directory.map(Self).map_err(|error| Failure::io("create a temporary directory", error))
-    }
-
-    /// An empty directory within it.
-    pub(super) fn directory(&self, name: &str) -> Result<PathBuf, Failure> {
-        let path = self.0.path().join(name);
-        let _ = std::fs::remove_dir_all(&path);
-        let made = std::fs::create_dir(&path).and_then(|()| std::path::absolute(&path));
-        made.map_err(|error| Failure::io("create a temporary directory", error))
-    }
+/// A directory for trials. From now on, an interruption makes [`run`] fail in place of ending the
+/// process.
+pub(super) fn prepare() -> Result<Scratch, Failure> {
+    interruption::defer();
+    Scratch::new()
 }
 
 pub(super) fn check_interruption() -> Result<(), Failure> {
-    if IS_INTERRUPTED.load(Ordering::Relaxed) {
+    if interruption::is_pending() {
         return Err(Failure::rendered(Blame::Interruption, "lapidary: interrupted".to_owned()));
     }
     Ok(())

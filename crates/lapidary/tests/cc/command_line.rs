@@ -209,8 +209,8 @@ fn no_temporary_file_outlives_the_command() {
     dir.ok("mkdir tmp && TMPDIR=tmp lapidary cc -O1 a.c");
     dir.run("TMPDIR=tmp lapidary cc -O1 a.c bad.c").exits(1);
     // The pipe opens once the front end reads it, and holds the front end until the signal is in.
-    let interrupted = "mkfifo slow.c; TMPDIR=tmp env --default-signal lapidary cc slow.c & \
+    let interrupted = "mkfifo slow.c; TMPDIR=tmp lapidary cc slow.c & \
                        exec 3>slow.c; kill $!; wait $!";
-    dir.run(interrupted).exits(130);
+    dir.run(interrupted).exits(128 + 15);
     assert_eq!(dir.ok("ls -A tmp"), "");
 }

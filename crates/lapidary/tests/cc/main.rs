@@ -6,5 +6,9 @@ mod code_generation;
 mod command_line;
 mod delegation;
 mod diagnostics;
+#[cfg(target_os = "linux")]
+mod jobserver;
 mod optimization;
+mod recipes;
+mod routes;
 mod sandbox;

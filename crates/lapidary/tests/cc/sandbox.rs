@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use lapidary_toolchain::find_llvm_tool;
 use tempfile::TempDir;
@@ -103,4 +104,14 @@ pub fn assert_has(text: &str, part: &str) {
 #[track_caller]
 pub fn assert_lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "`{part}` in:\n{text}");
+}
+
+/// Waits for what another process is about to do.
+#[track_caller]
+pub fn eventually(event: &str, mut has_happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !has_happened() {
+        assert!(start.elapsed() < Duration::from_secs(60), "waited in vain until {event}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

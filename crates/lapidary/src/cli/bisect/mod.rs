@@ -15,7 +15,8 @@ use super::failure::{Blame, Failure};
 use super::input::Source;
 use super::opt::{Rerun, RerunFlags, diff};
 use super::output::print;
-use super::trial::{self, Finished, Progress, Scratch, Test};
+use super::scratch::Scratch;
+use super::trial::{self, Finished, Progress, Test};
 
 /// Without `--timeout`, a test may take so many times as long as with nothing optimized, and more.
 const SLOWDOWN: u32 = 10;
@@ -96,7 +97,7 @@ pub(super) fn run(Arguments { input, test, timeout, flags }: Arguments) -> Resul
         let message = "name the file to optimize; a build chooses its passes itself";
         return Err(Failure::new(Blame::Usage, message));
     }
-    let scratch = Scratch::new()?;
+    let scratch = trial::prepare()?;
     let subject = input.map(|input| Subject::new(input, flags, &scratch)).transpose()?;
     let (test, progress) = (Test(test), Progress::new());
     let mut bisection = Bisection { subject, test, timeout, scratch, progress };
@@ -233,7 +234,7 @@ impl Bisection {
         if last.before == last.after {
             text += "It changes only attributes, metadata or debug information.\n";
         }
-        text + &diff::between(&last.before, &last.after, diff::suits_colour(&std::io::stdout()))
+        text + &diff::between(&last.before, &last.after, super::colour::suits(&std::io::stdout()))
     }
 }
 

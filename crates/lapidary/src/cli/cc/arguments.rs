@@ -1,11 +1,11 @@
 //! Separates our flags from clang's, looking inside response files.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::{env, fs};
+use std::{fs, io};
 
 use super::words;
+use crate::cli::colour;
 use crate::cli::failure::{Blame, Failure};
 
 /// Far more than any build uses, so reaching it means that a file names itself.
@@ -69,10 +69,7 @@ impl Invocation {
             ["-fno-color-diagnostics", "-fno-diagnostics-color", "-fdiagnostics-color=n"]
                 .iter()
                 .any(|flag| self.mentions(flag));
-        !has_chosen
-            && io::stderr().is_terminal()
-            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            && env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
+        !has_chosen && colour::suits(&io::stderr())
     }
 
     fn mentions(&self, prefix: &str) -> bool {

@@ -6,7 +6,7 @@
 use bstr::ByteSlice;
 
 use super::job::Job;
-use crate::cli::failure::write_to_stderr;
+use crate::cli::failure::diagnose;
 
 /// Prefixes of `clang -cc1` flags, and the feature behind each.
 const FLAGS: &[(&str, &str)] = &[
@@ -135,7 +135,5 @@ pub(super) fn offloads(job: &Job) -> bool {
 /// Worded so that no configure script mistakes it for a rejected flag.
 pub(super) fn announce(job: &Job, reason: &str) {
     let name = job.source_name();
-    write_to_stderr(format!(
-        "lapidary: note: {name} goes through clang's own pipeline: {reason}\n"
-    ));
+    diagnose(&format!("lapidary: note: {name} goes through clang's own pipeline: {reason}"));
 }

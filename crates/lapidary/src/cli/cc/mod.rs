@@ -80,7 +80,9 @@ fn run_jobs(jobs: &[Job], invocation: &Invocation, runner: &Runner) -> Result<()
             runner.run(job)
         };
         if let Err(failure) = result {
-            job.remove_stale_output();
+            if !failure.is_the_systems {
+                job.remove_stale_output();
+            }
             missing_files.extend(job.output());
             outcome = outcome.and(Err(failure.printed()));
         }

@@ -78,6 +78,8 @@ fn clean_compilation_database(clang: &Job) -> Result<(), Failure> {
         return Ok(());
     }
     fs::read(path)
-        .and_then(|entries| fs::write(path, entries.replace(format!(" \"{DRIVER_ONLY}\","), "")))
+        .and_then(|entries| {
+            lapidary_os::files::write(path, entries.replace(format!(" \"{DRIVER_ONLY}\","), ""))
+        })
         .map_err(|error| Failure::io(format_args!("rewrite {}", path.display()), error))
 }

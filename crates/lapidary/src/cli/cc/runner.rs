@@ -2,31 +2,34 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::{self, Command, ExitStatus, Output, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::{ffi::OsString, fs};
 
-use tempfile::TempDir;
+use bstr::ByteSlice;
 
 use super::job::Job;
 use super::words;
 use crate::cli::failure::{Blame, Failure, write_to_stderr};
+use crate::cli::scratch::Scratch;
+
+const SIGHUP: i32 = 1;
+const SIGINT: i32 = 2;
+const SIGKILL: i32 = 9;
+const SIGPIPE: i32 = 13;
+const SIGTERM: i32 = 15;
+const SIGXFSZ: i32 = 25;
+
+/// How clang says that it could not write a file.
+const WRITE_FAILURES: [&str; 2] = ["unable to open output file", "IO failure on output stream"];
 
 pub(super) struct Runner {
-    scratch: TempDir,
+    scratch: Scratch,
     echo: bool,
 }
 
 impl Runner {
     pub(super) fn new() -> Result<Runner, Failure> {
-        let scratch = TempDir::with_prefix("lapidary-")
-            .map_err(|error| Failure::io("create a temporary directory", error))?;
-        let directory = scratch.path().to_owned();
-        // Refused where a signal is already spoken for, as under `nohup`, and rightly so.
-        let _ = ctrlc::try_set_handler(move || {
-            let _ = fs::remove_dir_all(&directory);
-            process::exit(Blame::Interruption as i32);
-        });
-        Ok(Runner { scratch, echo: false })
+        Ok(Runner { scratch: Scratch::new()?, echo: false })
     }
 
     /// Sets whether each job is printed before it runs.
@@ -67,13 +70,17 @@ impl Runner {
             prepare(&mut command)?;
             command.output()
         };
-        match run_with(&job.args) {
+        let finished = match run_with(&job.args) {
             Err(error) if error.kind() == ErrorKind::ArgumentListTooLong => {
                 self.write_response_file(job).and_then(|argument| run_with(&[argument]))
             }
             finished => finished,
         }
-        .map_err(|error| Failure::io(format_args!("run {}", job.program.display()), error))
+        .map_err(|error| Failure::io(format_args!("run {}", job.program.display()), error))?;
+        let Some(cause) = hindrance(&finished) else { return Ok(finished) };
+        write_to_stderr(&finished.stderr);
+        let operation = format_args!("finish running {}", job.program.display());
+        Err(Failure::io(operation, io::Error::other(cause)))
     }
 
     fn write_response_file(&self, job: &Job) -> io::Result<OsString> {
@@ -91,11 +98,21 @@ fn quoted_args(job: &Job) -> Vec<u8> {
     text
 }
 
+/// What stopped a job from outside: a signal that is no crash, or a disk that takes no more.
+fn hindrance(finished: &Output) -> Option<String> {
+    let is_complaint = |it| finished.stderr.contains_str(it);
+    match signal(finished.status) {
+        Some(SIGHUP | SIGINT | SIGKILL | SIGTERM | SIGXFSZ) => Some(finished.status.to_string()),
+        _ if finished.status.success() => None,
+        _ => WRITE_FAILURES.iter().any(is_complaint).then(|| "its output was not written".into()),
+    }
+}
+
 /// A job that exits has explained itself; one that a signal ends may not have.
 pub(super) fn require_success(job: &Job, status: ExitStatus) -> Result<(), Failure> {
     if status.success() {
         Ok(())
-    } else if status.code().is_some() || met_closed_pipe(status) {
+    } else if matches!(signal(status), None | Some(SIGPIPE)) {
         Err(Failure::rendered(Blame::Input, String::new()))
     } else {
         Err(Failure::new(Blame::Input, format!("{} ended by {status}", job.program.display())))
@@ -103,12 +120,11 @@ pub(super) fn require_success(job: &Job, status: ExitStatus) -> Result<(), Failu
 }
 
 #[cfg(unix)]
-fn met_closed_pipe(status: ExitStatus) -> bool {
-    const SIGPIPE: i32 = 13;
-    std::os::unix::process::ExitStatusExt::signal(&status) == Some(SIGPIPE)
+fn signal(status: ExitStatus) -> Option<i32> {
+    std::os::unix::process::ExitStatusExt::signal(&status)
 }
 
 #[cfg(not(unix))]
-fn met_closed_pipe(_: ExitStatus) -> bool {
-    false
+fn signal(_: ExitStatus) -> Option<i32> {
+    None
 }

@@ -14,6 +14,7 @@ use super::job::Job;
 use super::runner::{Runner, require_success};
 use crate::cli::failure::{Blame, Failure, write_to_stderr};
 use crate::cli::opt::Optimizer;
+use crate::cli::output::write_to;
 
 const PASSES_OFF: &str = "-disable-llvm-passes";
 
@@ -56,9 +57,14 @@ impl Unit<'_> {
         let ir = optimizer.run_on_text(&name, ir)?;
         fs::write(&optimized, ir).map_err(|error| Failure::io("write the optimized IR", error))?;
 
-        let back_end = self.run_on_ir(&self.back_end().with(PASSES_OFF), &optimized)?;
+        // Clang leaves a temporary file beside its output if the disk fills, so it writes elsewhere.
+        let code = self.runner.scratch_file("code");
+        let job = self.back_end().with(PASSES_OFF).with_output(code.as_os_str());
+        let back_end = self.run_on_ir(&job, &optimized)?;
         if back_end.status.success() {
-            return self.conclude(&warnings, &back_end);
+            self.conclude(&warnings, &back_end)?;
+            let output = self.job.output().map_or(Path::new("-"), Path::new);
+            return write_to(output, |out| Ok(io::copy(&mut File::open(code)?, out).map(drop)?));
         }
         self.require_valid(&optimized)?;
         // The unit may count on folding that we lack. If it is wrong instead, clang says where.

@@ -4,7 +4,6 @@
 //! that comparing it at once would take time in the square of its size.
 
 use std::collections::HashMap;
-use std::io::IsTerminal;
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
@@ -17,12 +16,6 @@ const MAX_COMPARED_LINES: usize = 20_000;
 const RED: &str = "\x1b[31m";
 const GREEN: &str = "\x1b[32m";
 const CYAN: &str = "\x1b[36m";
-
-/// Whether a diff on that stream is coloured, unless a flag says.
-pub(crate) fn suits_colour(stream: &impl IsTerminal) -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|it| !it.is_empty() && it != "0");
-    !is_set("NO_COLOR") && (is_set("CLICOLOR_FORCE") || stream.is_terminal())
-}
 
 /// The name of a function and its lines, or with an empty name all lines outside functions.
 type Part<'a> = (&'a str, Vec<&'a str>);

@@ -3,13 +3,14 @@
 //! Nothing is copied or checked beforehand. Passes are deterministic and the input's text is still
 //! at hand, so after a fault the pipeline runs again, with the verifier after each pass.
 
+use std::env;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::{env, fs};
 
 use lapidary_ir::{Diagnostic, Module};
 use lapidary_mlir::ReadOptions;
+use lapidary_os::files;
 use lapidary_pass::{Log, PassError, PassResult, Pipeline, VerifyEach};
 
 use super::flags::Flags;
@@ -113,19 +114,19 @@ impl Case<'_> {
         let mut files = vec![std::path::absolute(&path)?];
         for (index, linked) in self.source.linked.iter().enumerate() {
             let beside = files[0].with_extension(format!("{}.ll", index + 2));
-            fs::write(&beside, &*linked.text())?;
+            files::write(&beside, &*linked.text())?;
             files.push(beside);
         }
         let command = self.command(&files);
         let part = self.options.range.clone().unwrap_or(0..self.source.len);
-        let mut file = fs::File::create(&path)?;
-        file.write_all(&self.source.text()[part])?;
+        let mut file = self.source.text()[part].to_vec();
         let version = env!("CARGO_PKG_VERSION");
         let footer = format!("\nIn Lapidary {version}, {error}\nReplay it with\n  {command}");
         for line in footer.lines() {
             write!(file, "\n{}", format!("{comment} {line}").trim_end())?;
         }
         writeln!(file)?;
+        files::write(&path, file)?;
         Ok(command)
     }
 }

@@ -57,7 +57,7 @@ pub(crate) struct Flags {
     /// Give an argument to the passes of a plugin
     #[arg(short = 'X', value_name = "PLUGIN:ARG", value_parser = pair)]
     plugin_arguments: Vec<(String, String)>,
-    /// Use this many threads [default: one for each core]
+    /// Use this many threads [default: one for each core that a parallel make can spare]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) jobs: Option<u16>,
     /// Optimize functions that are marked optnone too

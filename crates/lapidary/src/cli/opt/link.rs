@@ -9,7 +9,7 @@ use lapidary_pass::{Log, Pipeline, Settings};
 use lapidary_transforms::ipo::ReleaseAnnexes;
 
 use crate::Annexes;
-use crate::cli::failure::{Blame, Failure, write_to_stderr};
+use crate::cli::failure::{Blame, Failure, diagnose};
 use crate::cli::format::Format;
 use crate::cli::input::Source;
 
@@ -92,7 +92,7 @@ impl Linker {
         let linked = linked.map_err(|error| source.bad_input(&error))?;
         for warning in &linked.warnings {
             let (file, _) = source.locate(warning.origin);
-            write_to_stderr(format!("{}: warning: {warning}\n", file.name));
+            diagnose(&format!("{}: warning: {warning}", file.name));
         }
         // Inputs that are each valid can clash, as when an alias loses the definition it stands for.
         lapidary_ir::verify_module(&linked.module).map_err(|fault| {

@@ -29,7 +29,7 @@ pub(super) use self::optimizer::Optimizer;
 pub(super) use self::optimizer::write_module;
 pub(super) use self::print_ir::function_text;
 pub(super) use self::rerun::{Rerun, RerunFlags};
-use super::failure::{Blame, Failure, write_to_stderr};
+use super::failure::{Blame, Failure, diagnose};
 use super::format::Format;
 use super::input::Source;
 use super::output::{Unwritten, print, write_to};
@@ -70,9 +70,7 @@ pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
     let optimizer = Optimizer::new(arguments.flags)?;
     if has_controls && !optimizer.pipeline.to_string().contains("scop<") {
         let advice = "use -O3, or -polly with -O1 or -O2";
-        write_to_stderr(format!(
-            "lapidary: warning: the polyhedral optimizer does not run; {advice}\n"
-        ));
+        diagnose(&format!("lapidary: warning: the polyhedral optimizer does not run; {advice}"));
     }
     if arguments.print_pipeline {
         return print(&format!("{}\n", optimizer.pipeline));

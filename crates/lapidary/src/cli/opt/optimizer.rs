@@ -19,7 +19,7 @@ use crate::Toolbox;
 use crate::cli::bisect::Limiter;
 use crate::cli::failure::{Blame, Failure};
 use crate::cli::format::Format;
-use crate::cli::input::Source;
+use crate::cli::input::{Source, with_deep_stacks};
 use crate::cli::output::Unwritten;
 
 const LOWERING: &str = "convert-to-llvm";
@@ -33,7 +33,8 @@ pub(crate) struct Optimizer {
     settings: Settings,
     reports: Reports,
     limiter: Option<Arc<Limiter>>,
-    threads: rayon::ThreadPool,
+    /// How many threads, unless the machine and the build decide.
+    threads: Option<usize>,
 }
 
 impl Optimizer {
@@ -63,12 +64,7 @@ impl Optimizer {
         let limiter = Limiter::new(flags.bisect_limit);
         settings.gate = limiter.clone().map(|limiter| limiter as _);
         let is_serial = limiter.is_some() || serial.occur_in(&pipeline.to_string());
-        let jobs = if is_serial { Some(1) } else { flags.jobs };
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from));
-        let threads = threads.stack_size(lapidary_ir::STACK_SIZE).build();
-        let threads = threads.map_err(|error| {
-            Failure::new(Blame::Input, format!("cannot start threads: {error}"))
-        })?;
+        let threads = if is_serial { Some(1) } else { flags.jobs.map(usize::from) };
         let linker = Linker { annexes, entry_points: flags.internalize.clone() };
         Ok(Self {
             flags,
@@ -140,7 +136,8 @@ impl Optimizer {
         self.settings.remarks = true;
         let (options, mut result) = (ReadOptions::default(), None);
         let read = || self.linker.read(source, &self.registry, &options);
-        let seen = self.threads.install(|| read().map(|module| look(&module, &self.settings)))?;
+        let seen =
+            with_deep_stacks(self.threads, || read().map(|module| look(&module, &self.settings)))?;
         let log = self.run_logged(source, &options, |module| {
             result = Some(module);
             Ok(())
@@ -164,7 +161,7 @@ impl Optimizer {
         options: &ReadOptions<'_>,
         finish: impl FnOnce(Module) -> Result<(), Failure> + Send,
     ) -> Result<Log, Failure> {
-        self.threads.install(|| {
+        with_deep_stacks(self.threads, || {
             let mut stages = Stages::start();
             let load = || self.linker.read(source, &self.registry, options);
             let mut module = load()?;

@@ -12,7 +12,7 @@ use lapidary_pass::{Activity, Log, Passes, Remark, Settings};
 use super::flags::misuse;
 use super::page::Page;
 use super::print_ir::{Changes, PrintIr};
-use super::{diff, trace};
+use super::trace;
 use crate::cli::failure::{Failure, write_to_stderr};
 use crate::cli::input::Source;
 use crate::cli::output::write_to;
@@ -132,7 +132,7 @@ fn is_coloured(choice: ColorChoice) -> bool {
     match choice {
         ColorChoice::Always => true,
         ColorChoice::Never => false,
-        ColorChoice::Auto => diff::suits_colour(&io::stderr()),
+        ColorChoice::Auto => crate::cli::colour::suits(&io::stderr()),
     }
 }
 

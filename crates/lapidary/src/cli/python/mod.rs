@@ -4,13 +4,13 @@ mod explain;
 
 use std::ffi::OsString;
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::Arc;
 use std::{fs, thread};
 
+use lapidary_os::files::Kind;
 use lapidary_py::Program;
 use lapidary_toolchain::find_llvm_tool;
 
@@ -18,7 +18,8 @@ pub(super) use self::explain::explain;
 use super::failure::{Blame, Failure};
 use super::input::Source;
 use super::opt::{Flags, Optimizer, write_module};
-use super::output::write_to;
+use super::output::{write_as, write_to};
+use super::scratch::Scratch;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Arguments {
@@ -98,17 +99,16 @@ fn open(path: &Path) -> Result<(Source, Arc<Program>), Failure> {
 }
 
 /// Builds an executable in a folder that lasts as long as the first result.
-fn build(file: &Path, flags: Flags) -> Result<(tempfile::TempDir, PathBuf), Failure> {
+fn build(file: &Path, flags: Flags) -> Result<(Scratch, PathBuf), Failure> {
     let is_quick = flags.level() == Some("0");
     let (optimizer, (source, _)) = (Level::Llvm.optimizer(flags)?, open(file)?);
-    let unwritten = |error| Failure::io("write a temporary file", error);
-    let scratch = tempfile::Builder::new().prefix("lapidary-").tempdir().map_err(unwritten)?;
+    let scratch = Scratch::new()?;
     let [ir, runtime, executable] =
         ["program.ll", "runtime.a", "program"].map(|name| scratch.path().join(name));
     optimizer.run(&source, &Default::default(), |module| {
         write_to(&ir, |out| write_module(&module, &source, out))
     })?;
-    fs::write(&runtime, lapidary_py::RUNTIME).map_err(unwritten)?;
+    write_to(&runtime, |out| Ok(out.write_all(lapidary_py::RUNTIME)?))?;
     let finished = Command::new(find_llvm_tool("clang")?)
         .args([
             if is_quick { "-O0" } else { "-O2" },
@@ -162,18 +162,7 @@ fn write(Build { file, output, emit, flags }: Build) -> Result<(), Failure> {
     }
     let Some(level) = emit else {
         let (_scratch, built) = build(&file, flags)?;
-        write_to(&output, |out| Ok(out.write_all(&fs::read(&built)?)?))?;
-        let Some(written) = fs::metadata(&output).ok().filter(|it| it.is_file() && output != *"-")
-        else {
-            return Ok(());
-        };
-        // Whoever may read it may run it.
-        let mode = written.permissions().mode();
-        return fs::set_permissions(
-            &output,
-            fs::Permissions::from_mode(mode | (mode & 0o444) >> 2),
-        )
-        .map_err(|error| Failure::io(format!("make {} executable", output.display()), error));
+        return write_as(Kind::Executable, &output, |out| Ok(out.write_all(&fs::read(&built)?)?));
     };
     let (optimizer, (source, _)) = (level.optimizer(flags)?, open(&file)?);
     optimizer.run(&source, &Default::default(), |module| {

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use crate::cli::failure::{Blame, Failure};
 use crate::cli::format::Format;
 use crate::cli::opt::Rerun;
-use crate::cli::trial::{self, Ending, Finished, Scratch, Test};
+use crate::cli::scratch::Scratch;
+use crate::cli::trial::{self, Ending, Finished, Test};
 
 /// Without `--timeout`, a command may take so many times as long as the first case, and more.
 const SLOWDOWN: u32 = 5;
@@ -42,7 +43,7 @@ impl Judge {
         test: Option<Test>,
         timeout: Option<Duration>,
     ) -> Result<Self, Failure> {
-        let (scratch, runs) = (Scratch::new()?, AtomicUsize::new(0));
+        let (scratch, runs) = (trial::prepare()?, AtomicUsize::new(0));
         Ok(Self {
             rerun,
             format,

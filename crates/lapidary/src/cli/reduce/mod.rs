@@ -126,7 +126,7 @@ struct Reduction {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<(), Failure> {
-    with_deep_stacks(|| {
+    with_deep_stacks(None, || {
         let mut reduction = Reduction::start(arguments)?;
         let (lines, outcome) = (reduction.best.lines(), reduction.reduce());
         let Reduction { best, judge, output, progress, .. } = reduction;

@@ -20,7 +20,7 @@ pass! {
 impl Pass<Module> for DumpModule {
     fn run(&self, module: &mut Module, _: &mut PassContext<'_, Module>) -> PassResult {
         let file = if self.file.is_empty() { self.usual_name(module) } else { self.file.clone() };
-        let written = std::fs::write(&file, super::module_text(module));
+        let written = lapidary_os::files::write(&file, super::module_text(module));
         written
             .map_err(|error| Diagnostic::new(None, format!("cannot write {file}: {error}")).into())
     }

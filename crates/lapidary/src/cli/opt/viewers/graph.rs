@@ -30,7 +30,7 @@ impl Pass for DotCfg {
         let kind = if self.scops { "scops" } else { "cfg" };
         let only = if self.instructions { "" } else { "only" };
         let file = format!("{kind}{only}.{}.dot", lapidary_pass::as_file_name(&function));
-        let written = std::fs::write(&file, self.graph(body, cx, &function, &regions));
+        let written = lapidary_os::files::write(&file, self.graph(body, cx, &function, &regions));
         written.map_err(|error| Diagnostic::new(None, format!("cannot write {file}: {error}")))?;
         let trouble = self.show.then(|| display(&file).err()).flatten();
         let trouble = trouble.map_or_else(String::new, |why| format!(", as {why}"));
