@@ -129,6 +129,25 @@ done:
   ret i32 %v
 }
 
+; The address is computed again after the join, so the edge needs its own.
+; CHECK-LABEL: @late_address(
+; CHECK: getelementptr inbounds i32, ptr %p, i64 %i
+; CHECK: join:
+; CHECK-NEXT: phi
+; CHECK-NOT: load
+; CHECK: ret
+define i32 @late_address(ptr %p, i64 %i, i1 %c) {
+  br i1 %c, label %a, label %join
+a:
+  %first = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 1, ptr %first
+  br label %join
+join:
+  %again = getelementptr inbounds i32, ptr %p, i64 %i
+  %v = load i32, ptr %again
+  ret i32 %v
+}
+
 declare i32 @printf(ptr, ...)
 @format = constant [22 x i8] c"%d %d %d %d %d %d %d\0A\00"
 
@@ -145,5 +164,8 @@ define i32 @main() {
   %f = call i32 @next_element(ptr %p)
   %g = call i32 @changed_around_the_loop(ptr %p)
   call i32 (ptr, ...) @printf(ptr @format, i32 %a, i32 %b, i32 %c, i32 %d, i32 %e, i32 %f, i32 %g)
+  %h = call i32 @late_address(ptr %p, i64 5, i1 false)
+  %i = call i32 @late_address(ptr %p, i64 6, i1 true)
+  call i32 (ptr, ...) @printf(ptr @format, i32 %h, i32 %i, i32 0, i32 0, i32 0, i32 0, i32 0)
   ret i32 0
 }

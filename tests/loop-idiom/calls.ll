@@ -167,3 +167,23 @@ loop:
 done:
   ret void
 }
+
+; CHECK-LABEL: define void @remainder(
+; CHECK-NOT: @llvm.mem
+; CHECK: store
+define void @remainder(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %next = add i64 %i, 1
+  %cell = getelementptr i32, ptr %p, i64 %i
+  store i32 -1, ptr %cell
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %done, !llvm.loop !90
+done:
+  ret void
+}
+
+!90 = distinct !{!90, !91}
+!91 = !{!"llvm.loop.isvectorized", i32 1}

@@ -140,7 +140,8 @@ const REFINE: Rows = &[
 
 /// One function, on its way to the code generator.
 const FINISH: Rows = &[
-    ("  23sz", "loop(loop-vectorize,loop-load-elim,loop-unroll)"),
+    ("  2 sz", "loop(loop-vectorize,loop-load-elim,loop-unroll)"),
+    ("   3  ", "loop(loop-vectorize<epilogue>,loop-load-elim,loop-unroll)"),
     ("  23sz", "simplifycfg"),
     ("  23sz", "early-cse"),
     ("  23s ", "slp-vectorizer"),

@@ -122,11 +122,7 @@ fn mark_loops(body: &mut Body, region: &Stretch) {
             continue;
         };
         let cx = body.cx();
-        let hints = LoopHints::on(body, latch).edited(
-            cx,
-            &[],
-            &[(FALLBACK_HINT, None), ("unroll.disable", None)],
-        );
+        let hints = LoopHints::on(body, latch).edited(cx, &[], &[(FALLBACK_HINT, None)]);
         let notes = hints.0.map(|it| {
             cx.with_entry(body.notes(latch), NamedAttr::new(Name::LOOP, Attr::Metadata(it)))
         });

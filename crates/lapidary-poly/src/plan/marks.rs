@@ -201,6 +201,10 @@ impl Planner<'_> {
         let jam = |wanted| Some(Jam::scalars(copies(wanted))).filter(|it| it.copies > 1);
         let is_waiting = |inner: &&Loop| is_chained(inner) && !self.is_plain_reduction(inner);
         if all_loops(&it.body).any(is_vector) {
+            // In short rows, the ragged ends would be most of the work.
+            if self.effort == Effort::Light && !it.is_uniform() {
+                return None;
+            }
             let [alone, together] = [1, 4]
                 .map(|n| inner.iter().map(|inner| traffic(inner, &it.iterator, n)).sum::<usize>());
             let waits = it.body.iter().any(|step| matches!(step, Step::Loop(it) if inner.contains(&&**it) && is_waiting(&&**it)));

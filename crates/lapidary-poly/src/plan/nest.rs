@@ -23,6 +23,8 @@ pub(super) struct Edge {
     pub(super) array: Option<ArrayId>,
     /// Whether both touch it through the reference that one part writes.
     pub(super) is_own: bool,
+    /// Whether the later reads what the earlier wrote.
+    pub(super) is_flow: bool,
     pub(super) tie: Tie,
 }
 
@@ -74,13 +76,16 @@ impl Nest {
             same.equate(solver.rise(first, second))?;
         }
         let is_own = ends[0] == ends[1] && references.is_some_and(|it| it == [&from.run.write; 2]);
+        let is_flow = references.is_some_and(|[first, second]| {
+            *first == from.run.write && to.run.reads().any(|it| it.1 == second)
+        });
         let array = references.map(|it| it[0].array);
         for mut pairs in solver.in_order(same, [&from.time, &to.time], 1)? {
             solver.restrict(&mut pairs, known, false)?;
             solver.restrict(&mut pairs, &from.constraints, false)?;
             solver.restrict(&mut pairs, &to.constraints, true)?;
             if !solver.is_empty(&pairs)? {
-                self.edges.push(Edge { ends, pairs, array, is_own, tie });
+                self.edges.push(Edge { ends, pairs, array, is_own, is_flow, tie });
             }
         }
         Ok(())

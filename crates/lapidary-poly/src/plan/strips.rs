@@ -107,7 +107,7 @@ impl Planner<'_> {
 
     /// Another way to run a nest whose next loop is not parallel, if there is a better one.
     pub(super) fn loosen(&mut self, nest: &Nest, axis: &Axis) -> Result<Option<Vec<Step>>> {
-        self.has_rounds |= nest.depth() > 1 && nest.edges.iter().any(|it| !it.is_own);
+        self.has_rounds |= nest.depth() > 1 && nest.edges.iter().any(|it| it.is_flow && !it.is_own);
         if self.effort == Effort::Plain {
             return Ok(None);
         }

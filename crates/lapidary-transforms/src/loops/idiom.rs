@@ -1,7 +1,8 @@
 //! Turns the stores of a loop that fills or copies an array into `memset`, `memcpy` or `memmove`.
 //!
 //! The loop has a known trip count and no other way out, and nothing else in it touches what is
-//! written. Nothing is done under `-fno-builtin`, or in the function of that name itself.
+//! written. Nothing is done under `-fno-builtin`, or in the function of that name itself, or to a loop
+//! that is marked as vectorized: those that still store single elements are too short for a call.
 
 use lapidary_analysis::{AliasAnalysis, BulkOp, Iteration, Location, Scev, may_call_builtin};
 use lapidary_ir::{Body, Effects, Intrinsic, Name, Op, Opcode, Symbols, Type, Value};
@@ -48,6 +49,9 @@ impl Pass<LoopUnit> for LoopIdiom {
     fn run(&self, unit: &mut LoopUnit, cx: &mut LoopContext) -> PassResult {
         let symbols = cx.symbols();
         let Some(shape) = unit.reshapable() else { return Ok(()) };
+        if unit.hints(&shape).has(symbols.cx(), "isvectorized") {
+            return Ok(());
+        }
         let Some(accesses) = plain_accesses(unit, symbols, &shape) else { return Ok(()) };
         let alias = unit.aliases(symbols, &shape);
         let finder = Finder { symbols, shape: &shape, alias, accesses };

@@ -12,18 +12,22 @@ mod widen;
 use lapidary_ir::{Body, Name, Symbol, Symbols, Target, VectorShape};
 use lapidary_pass::{Pass, PassResult, Passes, pass};
 
-use self::plan::Plan;
+use self::cost::Wish;
+use self::plan::{Plan, Refusal};
 pub use self::straight::SlpVectorizer;
-use crate::loops::{LoopContext, LoopUnit};
+use crate::loops::{LoopContext, LoopShape, LoopUnit};
 
 pass! {
     /// Runs several iterations of an innermost loop at once, in vectors.
     pub struct LoopVectorize("loop-vectorize") {
         /// How many iterations to run at once, whatever it costs; 0 to choose. A power of two.
         force_width: u32 = 0,
+        /// Run what a loop of several registers leaves over in single registers.
+        epilogue: bool = false,
     }
     const VECTORIZED = "Loops vectorized";
     const GUARDED = "Loops vectorized behind a test for overlap";
+    const EPILOGUES = "Remainders vectorized";
 }
 
 pub(crate) fn register_passes(passes: &mut Passes) {
@@ -37,6 +41,32 @@ fn registers(target: &dyn Target, symbols: &Symbols, function: Symbol) -> Option
     let is_barred =
         cx.has_attr(attrs, cx.name("noimplicitfloat")) || cx.has_attr(attrs, Name::STRICTFP);
     target.vector_shape(cx, attrs).filter(|_| !is_barred)
+}
+
+/// How to vectorize a loop, and in how many lanes.
+fn plan(
+    unit: &mut LoopUnit,
+    cx: &LoopContext,
+    shape: &LoopShape,
+    wish: Wish,
+) -> Result<(Plan, u32), Refusal> {
+    let symbols = cx.symbols();
+    let registers = registers(cx.target(), symbols, unit.function)
+        .ok_or("the target has no vector registers")?;
+    let plan = Plan::of(unit, symbols, shape, registers)?;
+    let lanes = cost::choose_lanes(unit, symbols, shape, &plan, registers, wish)?;
+    Ok((plan, lanes))
+}
+
+/// Vectorizes the old loop again, which runs what a vector loop of `lanes` lanes leaves over.
+fn vectorize_rest(unit: &mut LoopUnit, cx: &LoopContext, lanes: u32) -> Option<()> {
+    unit.update();
+    let shape = unit.reshapable()?;
+    let wish = Wish { width: None, interleave: Some(1), is_asked: false };
+    let (plan, fewer) =
+        plan(unit, cx, &shape, wish).ok().filter(|it| it.1 < lanes && lanes >= 8)?;
+    emit::vectorize(unit, cx.symbols(), &shape, &plan, fewer);
+    Some(())
 }
 
 impl Pass<LoopUnit> for LoopVectorize {
@@ -54,26 +84,23 @@ impl Pass<LoopUnit> for LoopVectorize {
         if is_off || hints.has(cx.ir(), "isvectorized") {
             return Ok(());
         }
-        let wish = cost::Wish {
+        let wish = Wish {
             width: hint("vectorize.width")
                 .or(Some(self.force_width.into()))
                 .filter(|it| it.is_power_of_two()),
             interleave: hint("interleave.count").filter(|it| it.is_power_of_two()),
             is_asked: is_asked || self.force_width > 0,
         };
-        let planned = registers(cx.target(), symbols, unit.function)
-            .ok_or("the target has no vector registers")
-            .and_then(|registers| {
-                let plan = Plan::of(unit, symbols, &shape, registers)?;
-                let lanes = cost::choose_lanes(unit, symbols, &shape, &plan, registers, wish)?;
-                Ok((plan, lanes))
-            });
+        let planned = plan(unit, cx, &shape, wish);
         match planned {
             Ok((plan, lanes)) => {
                 unit.remark(cx, &shape, || format!("vectorized, {lanes} iterations at once"));
                 cx.count(VECTORIZED);
                 cx.add(GUARDED, usize::from(!plan.memory.checks.is_empty()));
                 emit::vectorize(unit, symbols, &shape, &plan, lanes);
+                if self.epilogue && !wish.is_asked && vectorize_rest(unit, cx, lanes).is_some() {
+                    cx.count(EPILOGUES);
+                }
             }
             Err(reason) => unit.remark(cx, &shape, || format!("not vectorized: {reason}")),
         }

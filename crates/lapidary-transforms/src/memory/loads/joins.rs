@@ -182,9 +182,20 @@ impl Loads<'_> {
         let (ty, flags, mut address) =
             (body.result_type(read), body.flags(read), body.operand(read, 0));
         let (is_above, previous) = (self.is_above(body, address, edge), body.prev_op(branch));
+        let mut base = place.base;
+        if let Some(op) =
+            body.defining_op(base).filter(|&op| body.block_of(op) == body.target(edge))
+        {
+            let operands = body.operands(op).to_vec();
+            let early = NewOp {
+                props: body.props(op),
+                ..NewOp::new(Opcode::GEP, body.ty(base), &operands).flags(body.flags(op))
+            };
+            base = Builder::before(body, cx, branch).build(early);
+        }
         let mut builder = Builder::before(body, cx, branch);
         if !is_above {
-            address = builder.offset(place.base, place.start, Flags::NONE);
+            address = builder.offset(base, place.start, Flags::NONE);
         }
         let operands = [address];
         let value = builder.build(NewOp {

@@ -53,7 +53,12 @@ impl Loads<'_> {
                 let operands = self.operands_on(body, op, edge, MAX_DEPTH)?;
                 match body.cx().gep_offset(body.result_type(op), body.props(op), &operands[1..]) {
                     Some(bytes) => (operands[0], bytes),
-                    None => (self.find_like(body, op, &operands, edge)?, 0),
+                    None => match self.find_like(body, op, &operands, edge) {
+                        Some(like) => (like, 0),
+                        // It is not computed yet, but will come to the same.
+                        None if body.operands(op).iter().all(is_above) => return Some(location),
+                        None => return None,
+                    },
                 }
             }
             _ => (self.value_on(body, location.base, edge, MAX_DEPTH)?, 0),
