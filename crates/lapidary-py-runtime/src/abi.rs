@@ -76,6 +76,8 @@ pub mod offset {
     pub const INITIALIZER: usize = 8;
     /// The class of a shape.
     pub const CLASS: usize = 0;
+    /// The built-in class whose layout a shape has, as a byte.
+    pub const KIND: usize = 8;
     /// The inline caches of a shape.
     pub const CACHES: usize = 64;
 }
@@ -202,7 +204,11 @@ types! {
     Native ".builtin_function_or_method" Getter ".getset_descriptor" Member ".member_descriptor"
     Method ".method" Module ".module" Generator ".generator" Traceback ".traceback"
     MappingProxy ".mappingproxy" Keys ".dict_keys" Values ".dict_values" Items ".dict_items"
-    File "_io.TextIOWrapper" StringIo "_io.StringIO" Random "_random.Random"
+    File "_io.TextIOWrapper" StringIo "_io.StringIO" BytesIo "_io.BytesIO" Random "_random.Random"
+    Alias "types.GenericAlias" Union "types.UnionType"
+    Partial "functools.partial" Memo "functools._lru_cache_wrapper"
+    ItemGetter "operator.itemgetter" AttrGetter "operator.attrgetter"
+    MethodCaller "operator.methodcaller"
     Enumerate "enumerate" Zip "zip" Map "map" Filter "filter" Reversed "reversed"
     ListIterator ".list_iterator" ListReverseIterator ".list_reverseiterator"
     TupleIterator ".tuple_iterator" StrIterator ".str_iterator"
@@ -262,8 +268,8 @@ pub const FUNCTIONS: &[&str] = &[
 /// The modules that the runtime implements.
 #[rustfmt::skip]
 pub const MODULES: &[&str] = &[
-    "_bisect", "_collections", "_heapq", "_random", "array", "builtins", "io", "itertools",
-    "math", "sys", "time",
+    "_bisect", "_collections", "_functools", "_heapq", "_random", "array", "builtins", "io",
+    "itertools", "math", "operator", "sys", "time",
 ];
 
 /// The hash of a string or of bytes. It is never 0, which stands for one that is not yet known.

@@ -120,8 +120,13 @@ pub fn look_up(object: Value, name: Value, cache: Option<Ref<Cache>>) -> Outcome
             (class.has_dict && name.str() == "__dict__").then(|| object.attribute_dict().value())
         );
     };
-    if found.special(Special::Get).is_none() && !is_method(found) && !shape.is_dictionary {
-        remember(cache, name, 0, found.bits() as usize, How::Constant);
+    let how = match found.special(Special::Get) {
+        _ if is_method(found) => Some(How::Method),
+        Some(_) => found.is(Type::Getter).then_some(How::Computed),
+        None => Some(How::Constant),
+    };
+    if let Some(how) = how.filter(|_| !shape.is_dictionary) {
+        remember(cache, name, 0, found.bits() as usize, how);
     }
     bind(found, Some(object), class).map(Some)
 }
@@ -132,8 +137,9 @@ fn look_up_in_class(
     cache: Option<Ref<Cache>>,
 ) -> Outcome<Option<Value>> {
     let of_type = Type::Type.class().lookup(name);
-    let own = class.lookup(name).filter(|_| !of_type.is_some_and(|it| it.is(Type::Getter)));
-    let Some(found) = own else {
+    let computed = of_type.filter(|it| it.is(Type::Getter));
+    computed.iter().for_each(|it| remember(cache, name, 0, it.bits() as usize, How::Computed));
+    let Some(found) = computed.is_none().then(|| class.lookup(name)).flatten() else {
         return of_type.map(|it| bind(it, Some(class.value()), Type::Type.class())).transpose();
     };
     let bound = bind(found, None, class)?;
@@ -154,7 +160,7 @@ pub struct Callee {
     pub is_fixed: bool,
 }
 
-pub fn find_method(object: Value, name: Value) -> Outcome<Callee> {
+pub fn find_method(object: Value, name: Value, cache: Option<Ref<Cache>>) -> Outcome<Callee> {
     let (shape, class) = (object.shape(), object.class());
     let is_plain = object.special(Special::GetAttribute).is_none()
         && !matches!(shape.kind, Type::Super | Type::Module)
@@ -171,6 +177,19 @@ pub fn find_method(object: Value, name: Value) -> Outcome<Callee> {
             if function.is(Type::Function) {
                 return Ok(Callee { function, takes_object, is_fixed });
             }
+        }
+    }
+    if cache.is_some() && object.special(Special::GetAttribute).is_none() {
+        match (class.lookup(name), shape.find(name)) {
+            (None, Some(index)) => remember(cache, name, 0, index, How::Overflow),
+            (Some(found), _)
+                if found.is(Type::Member)
+                    && let Member { class: owner, offset, .. } = *found.cast()
+                    && class.derives_from(owner) =>
+            {
+                remember(cache, name, 0, offset, How::Slot)
+            }
+            _ => {}
         }
     }
     Ok(Callee { function: get_attribute(object, name)?, takes_object: false, is_fixed: false })
@@ -214,8 +233,10 @@ pub fn store(
     }
     let inherited = class.lookup(name);
     if let Some(found) = inherited.filter(|&it| is_data_descriptor(it)) {
-        if found.is(Type::Member) && class.derives_from(found.cast::<Member>().class) {
-            let offset = found.cast::<Member>().offset;
+        if found.is(Type::Member)
+            && let Member { class: owner, offset, is_read_only: false, .. } = *found.cast()
+            && class.derives_from(owner)
+        {
             remember(cache, name, offset, shape.address() as usize, How::Unknown);
         }
         let which = if value.is_some() { Special::Set } else { Special::Delete };
@@ -287,7 +308,7 @@ fn change_class(object: Value, to: Value) -> Outcome<()> {
             "__class__ assignment only supported for mutable types or ModuleType subclasses"
         );
     }
-    let layout = |class: Ref<Class>| (class.size, class.has_dict, class.instances.kind);
+    let layout = |it: Ref<Class>| (it.size, it.has_dict, it.instances.kind, it.item_names);
     if layout(old) != layout(new) {
         let (new, old) = (new.display_name(), old.display_name());
         return fail!(

@@ -11,7 +11,7 @@ use crate::prelude::*;
 use crate::text::format::{self, Spec};
 use crate::text::{character, unicode};
 use crate::types::object::attribute_name;
-use crate::types::{int, sort};
+use crate::types::{generic, int, sort};
 
 pub fn initialize() {
     FUNCTIONS.iter().for_each(|function| _ = native::define(function, "builtins", None));
@@ -19,7 +19,9 @@ pub fn initialize() {
 
 fn derives_from_any(class: Ref<Class>, classes: Value, complaint: &str) -> Outcome<bool> {
     if let Some(other) = classes.as_class() {
-        return Ok(class.derives_from(other));
+        return crate::abstract_classes::is_subclass(class, other);
+    } else if classes.is(Type::Union) {
+        return derives_from_any(class, classes.cast::<generic::Form>().args, complaint);
     } else if classes.kind() != Type::Tuple {
         return fail!(TypeError, "{complaint}");
     }
@@ -81,8 +83,17 @@ fn sum(a: Args) -> Outcome {
     match total.kind() {
         Type::Str => fail!(TypeError, "sum() can't sum strings [use ''.join(seq) instead]"),
         Type::Bytes => fail!(TypeError, "sum() can't sum bytes [use b''.join(seq) instead]"),
-        _ => for_each(a[0], |item| binary(Binary::Add, total, item).map(|sum| total = sum))
-            .map(|()| total),
+        _ => {
+            for_each(a[0], |item| {
+                Ok(total = match (total.small().zip(item.small()), total.float().zip(item.float()))
+                {
+                    (Some((x, y)), _) => (x + y).into(),
+                    (_, Some((x, y))) => (x + y).into(),
+                    _ => binary(Binary::Add, total, item)?,
+                })
+            })?;
+            Ok(total)
+        }
     }
 }
 
@@ -105,6 +116,9 @@ fn ord(a: Args) -> Outcome {
 }
 
 fn dir(a: Args) -> Outcome {
+    if let Some(method) = a[0].class().lookup(name!("__dir__")) {
+        return sorted(Args { all: &[call_special(method, &[a[0]])?], keywords: None });
+    }
     let (names, class) = (Dict::new(), a[0].as_class().unwrap_or(a[0].class()));
     if a[0].kind() == Type::Module {
         names.update(a.this::<Module>().snapshot().value())?;

@@ -1,10 +1,16 @@
 //! Calling anything that can be called.
 
 use crate::abi::MAX_DIRECT;
+use crate::modules::functools::{Memo, Partial};
+use crate::modules::operator::Accessor;
 use crate::native::Native;
 use crate::prelude::*;
 use crate::types::descriptors::{self, BoundMethod};
 use crate::types::function::Function;
+use crate::types::set::Set;
+use crate::types::{float, int};
+
+const CALLING: &str = " while calling a Python object";
 
 #[inline(always)]
 pub fn call(callee: Value, args: &[Value]) -> Outcome {
@@ -26,7 +32,11 @@ pub fn call_special(method: Value, args: &[Value]) -> Outcome {
 /// Whether binding an attribute of a class only puts the object before the other arguments.
 #[inline(always)]
 pub fn is_method(value: Value) -> bool {
-    value.is(Type::Function) || value.is(Type::Native) && value.cast::<Native>().is_method()
+    match value.kind() {
+        Type::Function | Type::Memo => true,
+        Type::Native => value.cast::<Native>().is_method(),
+        _ => false,
+    }
 }
 
 #[inline(never)]
@@ -38,16 +48,42 @@ fn call_descriptor(method: Value, args: &[Value], names: &[Value]) -> Outcome {
 }
 
 pub fn call_with(callee: Value, args: &[Value], keywords: Option<Ref<Dict>>) -> Outcome {
-    let Some(keywords) = keywords.filter(|it| it.len > 0) else { return call(callee, args) };
-    let (all, names) = (List::from_slice(args), List::new());
-    for (name, value) in keywords.pairs() {
+    with_names(args, keywords, |all, names| call_either(callee, all, names))
+}
+
+/// Turns a dictionary of keywords into more arguments, and their names.
+#[inline(always)]
+pub fn with_names(
+    args: &[Value],
+    keywords: Option<Ref<Dict>>,
+    then: impl FnOnce(&[Value], &[Value]) -> Outcome,
+) -> Outcome {
+    let Some(keywords) = keywords.filter(|it| it.len > 0) else { return then(args, &[]) };
+    let mut few = [NONE; 2 * MAX_DIRECT];
+    let count = args.len() + keywords.len;
+    let (all, names) = room(&mut few, count + keywords.len).split_at_mut(count);
+    all.iter_mut().zip(args).for_each(|(to, &from)| *to = from);
+    for (index, (name, value)) in keywords.pairs().enumerate() {
         if name.kind() != Type::Str {
             return fail!(TypeError, "keywords must be strings");
         }
-        names.push(name);
-        all.push(value);
+        (names[index], all[args.len() + index]) = (name, value);
     }
-    call_named(callee, all.slice(), names.slice())
+    then(all, names)
+}
+
+/// Places for `count` values that the collector sees: those in the frame, if they are enough.
+#[inline(always)]
+fn room(few: &mut [Value], count: usize) -> &mut [Value] {
+    few.get_mut(..count).unwrap_or_else(|| List::filled(NONE, count).slice_mut())
+}
+
+#[inline(always)]
+pub fn with_both<T>(first: &[Value], second: &[Value], then: impl FnOnce(&[Value]) -> T) -> T {
+    let mut few = [NONE; MAX_DIRECT];
+    let all = room(&mut few, first.len() + second.len());
+    all.iter_mut().zip(first.iter().chain(second)).for_each(|(to, &from)| *to = from);
+    then(all)
 }
 
 #[inline(always)]
@@ -69,11 +105,13 @@ pub fn call_named(callee: Value, args: &[Value], names: &[Value]) -> Outcome {
     match callee.kind() {
         Type::Function => callee.cast::<Function>().call(args, names),
         Type::Native if names.is_empty() => callee.cast::<Native>().call(args),
-        Type::Native => {
-            let (positional, named) = args.split_at(args.len() - names.len());
-            let keywords = Dict::new();
-            names.iter().zip(named).for_each(|(&name, &value)| keywords.set_name(name, value));
-            callee.cast::<Native>().call_with(positional, keywords)
+        Type::Native => callee.cast::<Native>().call_named(args, names),
+        Type::Memo => nested(CALLING, || callee.cast::<Memo>().call(args, names)),
+        Type::Partial if callee.class().id.is_some() => {
+            nested(CALLING, || callee.cast::<Partial>().call(args, names))
+        }
+        Type::ItemGetter | Type::AttrGetter if args.len() == 1 && names.is_empty() => {
+            callee.cast::<Accessor>().apply(args[0])
         }
         Type::Method => {
             let BoundMethod { function, this, .. } = *callee.cast();
@@ -81,7 +119,7 @@ pub fn call_named(callee: Value, args: &[Value], names: &[Value]) -> Outcome {
         }
         Type::Type => construct(callee.cast(), args, names),
         _ => match callee.special(Special::Call) {
-            Some(method) => nested(" while calling a Python object", || {
+            Some(method) => nested(CALLING, || {
                 with_first(callee, args, |all| call_descriptor(method, all, names))
             }),
             None => fail!(TypeError, "'{}' object is not callable", callee.type_name()),
@@ -90,7 +128,7 @@ pub fn call_named(callee: Value, args: &[Value], names: &[Value]) -> Outcome {
 }
 
 #[inline(always)]
-fn call_either(callee: Value, args: &[Value], names: &[Value]) -> Outcome {
+pub fn call_either(callee: Value, args: &[Value], names: &[Value]) -> Outcome {
     if names.is_empty() { call(callee, args) } else { call_named(callee, args, names) }
 }
 
@@ -103,7 +141,8 @@ fn inherits_from_object(class: Ref<Class>, which: Special) -> bool {
 #[inline(always)]
 pub fn plain_initializer(class: Ref<Class>) -> Option<Ref<Function>> {
     let init = class.special[Special::Init as usize].filter(|init| init.is(Type::Function))?;
-    inherits_from_object(class, Special::New).then(|| init.cast())
+    (inherits_from_object(class, Special::New) && class.missing_methods.is_none())
+        .then(|| init.cast())
 }
 
 #[inline(always)]
@@ -114,9 +153,33 @@ pub fn initialized(object: Value, returned: Value) -> Outcome {
     Ok(object)
 }
 
+/// The usual calls of built-in classes, without the way through `__new__` and `__init__`.
+#[inline(always)]
+fn construct_directly(ty: Type, args: &[Value]) -> Option<Outcome> {
+    Some(match (ty, args) {
+        (Type::Type, &[object]) => ok(object.class()),
+        (Type::Str, &[object]) => to_str(object),
+        (Type::Bool, &[object]) => truth(object).map(Value::from),
+        (Type::Int, []) => ok(0),
+        (Type::Int, &[text]) if text.is(Type::Str) => int::parse(text, 10),
+        (Type::Float, &[text]) if text.is(Type::Str) => float::parse(text).map(Value::from),
+        (Type::List, []) => ok(List::with_capacity(4)),
+        (Type::List, &[items]) => collect(items).map(Ref::value),
+        (Type::Dict, []) => ok(Dict::new()),
+        (Type::Set, []) => ok(Set::new(ty.class())),
+        _ => return None,
+    })
+}
+
 fn construct(class: Ref<Class>, args: &[Value], names: &[Value]) -> Outcome {
-    if let (Some(Type::Str), &[object], []) = (class.id, args, names) {
-        return to_str(object);
+    let built_in = class.id.filter(|_| names.is_empty());
+    if let Some(made) = built_in.and_then(|ty| construct_directly(ty, args)) {
+        return made;
+    }
+    if class.id == Some(Type::Dict) && args.len() == names.len() {
+        let dict = Dict::with_capacity(names.len());
+        names.iter().zip(args).for_each(|(&name, &value)| dict.set_name(name, value));
+        return ok(dict);
     }
     let object = if !inherits_from_object(class, Special::New) {
         let new: Value = class.special[Special::New as usize].into();
@@ -127,6 +190,7 @@ fn construct(class: Ref<Class>, args: &[Value], names: &[Value]) -> Outcome {
     } else if inherits_from_object(class, Special::Init) && !args.is_empty() {
         return fail!(TypeError, "{}() takes no arguments", class.display_name());
     } else {
+        crate::abstract_classes::require_concrete(class)?;
         class.instantiate::<u8>().value()
     };
     let is_type_of = class.id == Some(Type::Type);

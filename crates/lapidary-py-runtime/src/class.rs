@@ -29,7 +29,7 @@ specials! {
     GetItem getitem SetItem setitem DelItem delitem Missing missing Contains contains Iter iter
     Next next Reversed reversed GetAttr getattr GetAttribute getattribute SetAttr setattr
     DelAttr delattr Get get Set set Delete delete Index index Int int Float float Enter enter
-    Exit exit
+    Exit exit Admits admits
 }
 
 /// The most attributes that objects are given room for.
@@ -55,6 +55,10 @@ pub struct Class {
     /// The class that added the last of those.
     layout: Ref<Class>,
     pub has_dict: bool,
+    /// For a named tuple, the tuple of its names.
+    pub item_names: Option<Value>,
+    /// For an abstract class, the names of the methods that it lacks.
+    pub missing_methods: Option<Ref<List>>,
     /// Which built-in class it is.
     pub id: Option<Type>,
     /// What each special name finds. Those of `object` that handle attributes count as none.
@@ -125,7 +129,12 @@ fn initialize_class(ty: Type) {
         dictionary_shape: None,
         size: base.map_or(0, |base| base.size).max(size),
         layout: base.filter(|base| base.size >= size).map_or(class, |base| base.layout),
-        has_dict: matches!(ty.layout(), Type::BaseException | Type::Function),
+        has_dict: matches!(
+            ty.layout(),
+            Type::BaseException | Type::Function | Type::Partial | Type::Memo
+        ),
+        item_names: None,
+        missing_methods: None,
         id: Some(ty),
         special: base.map_or([None; SPECIAL_NAMES.len()], |base| base.special),
     };
@@ -167,6 +176,18 @@ impl Ref<Class> {
 
     pub fn lookup(self, name: Value) -> Option<Value> {
         self.ancestors().find_map(|class| class.dict.get_name(name))
+    }
+
+    pub fn layout(self) -> Self {
+        self.layout
+    }
+
+    /// Makes its instances one word longer, for an attribute.
+    pub fn add_member(mut self, name: Value, is_read_only: bool) {
+        let (shape, offset) = (Type::Member.shape(), self.size);
+        let member = Member { shape, class: self, name, offset, is_read_only };
+        self.dict.set_name(name, Ref::new(member).value());
+        (self.size, self.layout) = (offset + 8, self);
     }
 
     pub fn display_name(self) -> &'static str {
@@ -354,6 +375,7 @@ pub fn define(
         bases,
         dictionary_shape: None,
         has_dict: slots.is_none() || parents().any(|base| base.has_dict),
+        missing_methods: None,
         id: None,
         ..*widest
     });
@@ -381,6 +403,10 @@ pub fn define(
         dict.set_name("__hash__".into(), NONE);
     }
     class.find_specials();
+    if class.special[Special::Admits as usize].is_some() {
+        class.missing_methods = crate::abstract_classes::missing_methods(class)?;
+        class.find_initializer();
+    }
     DEFINED.get().push(class);
     Ok(class)
 }
@@ -399,9 +425,7 @@ fn add_slots(mut class: Ref<Class>, slots: Value) -> Outcome<()> {
         } else if class.dict.get_name(name).is_some() {
             return fail!(ValueError, "'{text}' in __slots__ conflicts with class variable");
         } else {
-            let member = Member { shape: Type::Member.shape(), class, name, offset: class.size };
-            class.dict.set_name(name, Ref::new(member).value());
-            (class.size, class.layout) = (class.size + 8, class);
+            class.add_member(name, false);
         }
     }
     Ok(())

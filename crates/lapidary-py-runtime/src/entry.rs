@@ -15,7 +15,7 @@ use crate::text::format;
 use crate::types::function::Function;
 use crate::types::set::Set;
 use crate::types::slice::Slice;
-use crate::types::{descriptors, int, list, range};
+use crate::types::{descriptors, generic, int, list, range};
 use crate::value::STOP;
 use crate::{operators, protocols, text};
 
@@ -132,6 +132,8 @@ export! {
         }
         match cache.map(|cache| (cache.how, cache.second)) {
             Some((How::Constant, bits)) => return Ok(Ref::at(bits as *mut u8).value()),
+            Some((How::Method, bits)) => return descriptors::method(Ref::at(bits as *mut u8).value(), object),
+            Some((How::Computed, bits)) => return Ref::at(bits as *mut Native).call(&[object]),
             Some((How::Overflow, index)) => return Ok(*object.attribute_at(index)),
             Some((How::Getter, bits)) => return call(Ref::at(bits as *mut u8).value(), &[object]),
             Some((How::Variable, position)) => {
@@ -153,7 +155,15 @@ export! {
         if let Some(cache) = cache.filter(|cache| cache.first != 0) {
             return Ok(cache.value());
         }
-        let callee = attribute::find_method(object, name)?;
+        let held = match cache.map(|cache| (cache.how, cache.second)) {
+            Some((How::Overflow, index)) => Some(*object.attribute_at(index)),
+            Some((How::Slot, offset)) => *object.cast::<u8>().field(offset),
+            _ => None,
+        };
+        let callee = match held {
+            Some(function) => Callee { function, takes_object: false, is_fixed: false },
+            None => attribute::find_method(object, name, cache)?,
+        };
         let found = found_method(&callee, object, count);
         if let Some(cache) = cache.filter(|_| callee.is_fixed) {
             cache.fill(name, found[0], found[1], How::Unknown);
@@ -204,7 +214,7 @@ export! {
     fn py_build_class(
         body: Value, name: Value, bases: Value, keywords: Value, cell: Value, attributes: usize
     ) {
-        let namespace = Dict::new();
+        let (bases, namespace) = (generic::resolve_bases(bases)?, Dict::new());
         call(body, &[namespace.value()])?;
         let class = class::define(name, bases, namespace, attributes)?;
         if cell != NONE {
@@ -301,7 +311,7 @@ fn found_method(callee: &Callee, object: Value, count: usize) -> Ref<[usize; 2]>
     let code = match function.is(Type::Function).then(|| function.cast::<Function>()) {
         _ if !callee.takes_object => trampolines(count)[1],
         Some(function) if function.arity == count as i64 + 1 => function.entry,
-        None if is_method(function)
+        None if function.is(Type::Native)
             && function.cast::<Native>().surely_takes(count + 1, || object) =>
         {
             trampolines(count + 1)[2]

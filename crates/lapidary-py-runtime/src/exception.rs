@@ -232,6 +232,9 @@ const OS_ERROR: Methods = &[
         new(exact.map_or(a.class(), Type::class), &a.all[1..])
     }),
     ("__init__ *", |a| {
+        if a.given(5).is_some() && a.all.len() == 6 {
+            return unsupported(format_args!("an OSError about two files"));
+        }
         let mut this = a.this::<Exception>();
         this.subject = a.given(3).filter(|_| a.all.len() <= 6);
         ok(this.args = tuple(&a.all[1..if this.subject.is_some() { 3 } else { a.all.len() }]))
@@ -244,6 +247,7 @@ const OS_ERROR: Methods = &[
         }
         ok(text)
     }),
+    ("@filename2", |_| Ok(NONE)),
     ("@errno", |a| os_error_part(a, 0)),
     ("@strerror", |a| os_error_part(a, 1)),
     ("@filename", |a| ok(a.this::<Exception>().subject)),
@@ -278,6 +282,43 @@ const UNICODE_ERROR: Methods = &[
     }),
 ];
 
+/// `__init__` of the classes that take some attributes as keywords.
+fn initialize_with_keywords(a: Args) -> Outcome {
+    a.keywords.iter().flat_map(|it| it.pairs()).for_each(|it| a[0].set_own_attribute(it.0, it.1));
+    ok(a.this::<Exception>().args = tuple(&a.all[1..]))
+}
+
+const NAME: crate::native::Method = ("@name", |a| ok(a.this::<Exception>().subject));
+
+/// A part of the place that a `SyntaxError` was given.
+fn syntax_detail(a: Args, index: usize) -> Outcome {
+    let details = args(a).get(1).filter(|_| args(a).len() == 2).and_then(|it| it.items());
+    ok(details.and_then(|it| it.get(index).copied()))
+}
+
+const SYNTAX_ERROR: Methods = &[
+    ("@msg", |a| argument(a, 0)),
+    ("@filename", |a| syntax_detail(a, 0)),
+    ("@lineno", |a| syntax_detail(a, 1)),
+    ("@offset", |a| syntax_detail(a, 2)),
+    ("@text", |a| syntax_detail(a, 3)),
+    ("@end_lineno", |a| syntax_detail(a, 4)),
+    ("@end_offset", |a| syntax_detail(a, 5)),
+    ("__str__", |a| {
+        let part = |name: &str| get_attribute(a[0], name.into());
+        let file =
+            part("filename")?.as_str().and_then(|it| it.rsplit('/').next()).map(str::to_owned);
+        let line = part("lineno")?.small().map(|line| format!("line {line}"));
+        let (place, message) =
+            (Vec::from_iter(file.into_iter().chain(line)), to_str(part("msg")?)?);
+        if place.is_empty() {
+            Ok(message)
+        } else {
+            ok(format!("{} ({})", message.str(), place.join(", ")))
+        }
+    }),
+];
+
 /// The methods that an exception class adds to those of its base.
 pub fn methods_of(ty: Type) -> &'static [Methods] {
     match ty {
@@ -290,9 +331,15 @@ pub fn methods_of(ty: Type) -> &'static [Methods] {
             0 | 1 => argument(a, 0),
             _ => ok(a.this::<Exception>().args),
         })]],
-        Type::NameError | Type::AttributeError | Type::ImportError => {
-            &[&[("@name", |a| ok(a.this::<Exception>().subject))]]
-        }
+        Type::NameError => &[&[NAME, ("__init__ * name?", initialize_with_keywords)]],
+        Type::AttributeError => &[&[NAME, ("__init__ * name? obj?", initialize_with_keywords)]],
+        Type::ImportError => &[&[
+            NAME,
+            ("__init__ * name? path?", initialize_with_keywords),
+            ("@msg", |a| argument(a, 0)),
+            ("@path", |_| Ok(NONE)),
+        ]],
+        Type::SyntaxError => &[SYNTAX_ERROR],
         Type::OSError => &[OS_ERROR],
         Type::UnicodeDecodeError | Type::UnicodeEncodeError => &[UNICODE_ERROR],
         _ => &[],

@@ -171,7 +171,10 @@ fn allocate_slowly(size: usize, first_pool: usize) -> *mut u8 {
     }
     let heap = &mut *HEAP.get();
     let small = (size <= MAX_INLINE_SIZE).then(|| size.div_ceil(GRANULE));
-    let larger = || LARGER_CELLS.iter().position(|&cell| size <= cell);
+    let larger = || {
+        Some(LARGER_CELLS.partition_point(|&cell| cell < size))
+            .filter(|&it| it < LARGER_CELLS.len())
+    };
     let found = (small.map(|index| (index, index * GRANULE)))
         .or_else(|| larger().map(|index| (SMALL_SIZES + index, LARGER_CELLS[index])));
     let address = match found {

@@ -102,7 +102,11 @@ pub fn for_each(iterable: Value, mut visit: impl FnMut(Value) -> Outcome<()>) ->
 
 /// `list(iterable)`.
 pub fn collect(iterable: Value) -> Outcome<Ref<List>> {
-    let list = List::new();
+    if is_plain_sequence(iterable) {
+        return Ok(List::from_slice(iterable.sequence()));
+    }
+    let size = if iterable.is(Type::Str) { iterable.cast::<Text>().len } else { 4 };
+    let list = List::with_capacity(size);
     list.extend(iterable).map(|()| list)
 }
 
@@ -118,12 +122,13 @@ pub fn items_of(iterable: Value) -> Outcome<&'static [Value]> {
 
 /// A list or a tuple of `count` items. With a `star`, the one at that position is a list of the rest.
 pub fn unpack(value: Value, count: usize, star: Option<usize>) -> Outcome {
-    if is_plain_sequence(value) && value.sequence().len() == count && star.is_none() {
+    let is_direct = value.is(Type::List) || value.acts_as(Type::Tuple, Special::Iter);
+    if is_direct && value.sequence().len() == count && star.is_none() {
         return Ok(value);
     } else if !is_iterable(value) {
         return fail!(TypeError, "cannot unpack non-iterable {} object", value.type_name());
     }
-    let (source, items) = (iter(value)?, List::new());
+    let (source, items) = (iter(value)?, List::with_capacity(count + 8));
     while (star.is_some() || items.len <= count)
         && let Some(item) = next(source)?
     {

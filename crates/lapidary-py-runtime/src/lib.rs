@@ -11,6 +11,8 @@
 pub mod abi;
 
 #[cfg(feature = "runtime")]
+mod abstract_classes;
+#[cfg(feature = "runtime")]
 mod attribute;
 #[cfg(feature = "runtime")]
 mod builtins;

@@ -10,7 +10,7 @@
 //! | `**` | Any keywords |
 //! | `@name`, `^name` | An attribute that is computed; a class method |
 
-use crate::abi::{FUNCTION_STRIDE, FUNCTIONS};
+use crate::abi::{FUNCTION_STRIDE, FUNCTIONS, MAX_DIRECT};
 use crate::prelude::*;
 use crate::types::descriptors;
 
@@ -192,7 +192,7 @@ impl Ref<Native> {
         let implicit = u32::from(self.owner.is_some());
         let (least, most) = (self.least - implicit, self.most - implicit);
         let (given, name) = (all.len() as u32 - implicit, self.qualified_name());
-        let short = name.rsplit('.').next().unwrap_or_default();
+        let short = self.short_name();
         let (bound, count) = match given < least {
             _ if least == most => ("", least),
             true => ("at least ", least),
@@ -206,62 +206,60 @@ impl Ref<Native> {
         }
     }
 
-    /// Whether a keyword is certainly one that stays a keyword.
-    fn keeps(self, keyword: &[u8]) -> bool {
-        let mut is_past_positions = false;
+    /// Where a keyword goes, if it is taken: to a position, or with nothing among the keywords.
+    fn place_of(self, keyword: &[u8]) -> Option<Option<usize>> {
+        let mut position = Some(usize::from(self.owner.is_some()));
         for word in self.signature.as_bytes().split(|&byte| byte == b' ').skip(1) {
             match word.strip_suffix(b"?").unwrap_or(word) {
-                b"**" => return true,
-                b"*" | b";" => is_past_positions = true,
-                word if word == keyword => return is_past_positions,
-                _ => {}
+                b"**" => return Some(None),
+                b"*" | b";" => position = None,
+                word if word == keyword && word != b"_" => return Some(position),
+                _ => position = position.map(|it| it + 1),
             }
         }
-        false
+        None
     }
 
-    pub fn call_with(self, positional: &[Value], keywords: Ref<Dict>) -> Outcome {
-        if self.surely_takes(positional.len(), || positional[0])
-            && keywords.pairs().all(|(key, _)| self.keeps(key.bytes()))
-        {
-            return (self.function)(Args { all: positional, keywords: Some(keywords) });
-        }
-        let words = || self.signature.split(' ').skip(1).map(|word| word.trim_end_matches('?'));
-        let in_order = words().take_while(|word| !matches!(*word, "*" | ";" | "**")).count();
-        let (all, rest) = (List::from_slice(positional), Dict::new());
-        let (implicit, name) = (usize::from(self.owner.is_some()), self.qualified_name());
-        let short = name.rsplit('.').next().unwrap_or_default();
-        for (key, value) in keywords.pairs() {
-            let text = key.str();
-            match words().position(|word| word == text && word != "_") {
-                Some(index) if index < in_order && index + implicit < positional.len() => {
-                    let position = index + 1;
-                    return fail!(
-                        TypeError,
-                        "argument for {short}() given by name ('{text}') and position ({position})"
-                    );
+    /// Calls it with arguments the last of which are passed under `names`.
+    pub fn call_named(self, args: &[Value], names: &[Value]) -> Outcome {
+        let (mut all, named) = args.split_at(args.len() - names.len());
+        let (mut placed, mut count, mut keywords) = ([ABSENT; MAX_DIRECT], all.len(), None);
+        for (&name, &value) in names.iter().zip(named) {
+            match self.place_of(name.bytes()) {
+                Some(None) => keywords.get_or_insert_with(Dict::new).set_name(name, value),
+                Some(Some(at)) if at >= all.len() => {
+                    (placed[at], count) = (value, count.max(at + 1))
                 }
-                Some(index) if index < in_order => {
-                    (all.len..=index + implicit).for_each(|_| all.push(ABSENT));
-                    all.slice_mut()[index + implicit] = value;
-                }
-                Some(_) => rest.set_name(key, value),
-                None if words().any(|word| word == "**") => rest.set_name(key, value),
-                None if words().all(|word| word == "_" || word == "*") => {
-                    return fail!(TypeError, "{name}() takes no keyword arguments");
-                }
-                None => {
-                    return fail!(
-                        TypeError,
-                        "'{text}' is an invalid keyword argument for {short}()"
-                    );
-                }
+                place => return self.refuse_keyword(name.str(), place.flatten()),
             }
         }
-        if all.slice().iter().take(self.least as usize).any(|&value| value == ABSENT) {
-            return fail!(TypeError, "{short}() is missing a required argument");
+        if count > all.len() {
+            placed.iter_mut().zip(all).for_each(|(to, &from)| *to = from);
+            all = &placed[..count];
         }
-        self.check(all.slice())?;
-        (self.function)(Args { all: all.slice(), keywords: Some(rest) })
+        if all.iter().take(self.least as usize).any(|&value| value == ABSENT) {
+            return fail!(TypeError, "{}() is missing a required argument", self.short_name());
+        } else if !self.surely_takes(all.len(), || all[0]) {
+            self.check(all)?;
+        }
+        (self.function)(Args { all, keywords })
+    }
+
+    #[cold]
+    fn refuse_keyword(self, keyword: &str, position: Option<usize>) -> Outcome {
+        let name = self.short_name();
+        if let Some(position) = position.map(|it| it + usize::from(self.owner.is_none())) {
+            return fail!(
+                TypeError,
+                "argument for {name}() given by name ('{keyword}') and position ({position})"
+            );
+        } else if self.signature.split(' ').skip(1).all(|word| matches!(word, "_" | "_?" | "*")) {
+            return fail!(TypeError, "{}() takes no keyword arguments", self.qualified_name());
+        }
+        fail!(TypeError, "'{keyword}' is an invalid keyword argument for {name}()")
+    }
+
+    fn short_name(self) -> String {
+        self.qualified_name().rsplit('.').next().unwrap_or_default().to_owned()
     }
 }

@@ -201,7 +201,7 @@ pub fn equal(left: Value, right: Value) -> Outcome<bool> {
 fn are_equal(left: Value, right: Value) -> Outcome<bool> {
     if left.is(Type::Str) && right.is(Type::Str) {
         Ok(left.has_same_text(right))
-    } else if left.is(Type::Tuple) && right.is(Type::Tuple) {
+    } else if left.acts_as(Type::Tuple, Special::Eq) && right.acts_as(Type::Tuple, Special::Eq) {
         tuple::are_equal(left.sequence(), right.sequence())
     } else {
         holds(Comparison::Eq, left, right)

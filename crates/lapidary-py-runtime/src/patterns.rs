@@ -1,5 +1,6 @@
 //! The patterns of `match` that take a value apart. Each gives a list of the parts, or `None`.
 
+use crate::abstract_classes::is_subclass;
 use crate::class::name;
 use crate::entry::export;
 use crate::prelude::*;
@@ -10,14 +11,14 @@ export! {
         let star = usize::try_from(star).ok();
         let is_sequence = matches!(subject.kind(), Type::List | Type::Tuple | Type::Range | Type::Deque | Type::Array);
         let fits = |len: usize| if star.is_some() { len + 1 >= count } else { len == count };
-        if !is_sequence || !fits(len(subject)?) {
+        if !(is_sequence || derives_from_abstract(subject, "Sequence")) || !fits(len(subject)?) {
             return Ok(NONE);
         }
         // A copy, since matching one part may change the others.
         crate::iteration::unpack(collect(subject)?.value(), count, star)
     }
     fn py_match_mapping(subject: Value, keys: Value, takes_rest: usize) {
-        if !matches!(subject.kind(), Type::Dict | Type::MappingProxy) {
+        if !matches!(subject.kind(), Type::Dict | Type::MappingProxy) && !derives_from_abstract(subject, "Mapping") {
             return Ok(NONE);
         }
         let (parts, rest) = (List::new(), Dict::new());
@@ -37,10 +38,16 @@ export! {
     fn py_match_class(subject: Value, class: Value, names: Value, positional: usize) {
         match class.as_class() {
             None => fail!(TypeError, "called match pattern must be a type"),
-            Some(class) if subject.class().derives_from(class) => attributes(subject, class, names.sequence(), positional),
+            Some(class) if is_subclass(subject.class(), class)? => attributes(subject, class, names.sequence(), positional),
             Some(_) => Ok(NONE),
         }
     }
+}
+
+fn derives_from_abstract(subject: Value, name: &str) -> bool {
+    let is_it =
+        |it: Ref<Class>| it.name.str() == name && it.module().as_str() == Some("collections.abc");
+    subject.special(Special::Admits).is_some() && subject.class().ancestors().any(is_it)
 }
 
 fn attributes(subject: Value, class: Ref<Class>, names: &[Value], positional: usize) -> Outcome {

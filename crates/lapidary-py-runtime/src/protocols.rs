@@ -3,9 +3,10 @@
 use crate::class::name;
 use crate::iteration::is_plain_sequence;
 use crate::prelude::*;
+use crate::text::format::repr_float;
 use crate::types::set::Set;
 use crate::types::slice::Slice;
-use crate::types::{float, int, list, tuple};
+use crate::types::{dict, float, generic, int, list, tuple};
 
 #[inline(always)]
 pub fn truth(value: Value) -> Outcome<bool> {
@@ -28,7 +29,8 @@ fn test(value: Value) -> Outcome<bool> {
 
 #[inline]
 pub fn len(value: Value) -> Outcome<usize> {
-    if value.class().id.is_some_and(|id| id as u8 <= Type::Deque as u8) {
+    let kind = value.kind();
+    if kind as u8 <= Type::Deque as u8 && value.acts_as(kind, Special::Len) {
         return Ok(value.cast::<tuple::Tuple>().len);
     }
     let Some(method) = value.special(Special::Len) else {
@@ -58,7 +60,7 @@ pub fn hash_identity(value: Value) -> i64 {
 fn hash_slowly(value: Value) -> Outcome<i64> {
     if let Some(number) = value.float() {
         return Ok(float::hash(number));
-    } else if value.is(Type::Tuple) {
+    } else if value.acts_as(Type::Tuple, Special::Hash) {
         return tuple::hash_items(value.sequence());
     }
     match value.special(Special::Hash).and_then(Value::unless_none) {
@@ -79,20 +81,19 @@ fn hash_slowly(value: Value) -> Outcome<i64> {
 
 #[inline(always)]
 pub fn get_item(object: Value, key: Value) -> Outcome {
-    if object.is(Type::Dict) {
-        let found = object.cast::<Dict>().get(key)?;
-        return found.ok_or_else(|| raise_with(Type::KeyError, &[key]));
+    if object.acts_as(Type::Dict, Special::GetItem) {
+        return object.cast::<Dict>().get(key)?.map_or_else(|| dict::missing(object, key), Ok);
     } else if let Some(index) = key.small() {
         let place = |len: usize| if index < 0 { index + len as i64 } else { index } as usize;
-        if is_plain_sequence(object)
+        if (object.is(Type::List) || object.acts_as(Type::Tuple, Special::GetItem))
             && let Some(&item) = object.sequence().get(place(object.sequence().len()))
         {
             return Ok(item);
         } else if object.is(Type::Str)
-            && object.cast::<Text>().is_narrow()
-            && let Some(&byte) = object.bytes().get(place(object.bytes().len()))
+            && let len = object.cast::<Text>().len
+            && place(len) < len
         {
-            return Ok(crate::text::new_ascii(&[byte]));
+            return Ok(crate::text::methods::item(object, place(len)));
         }
     }
     match object.special(Special::GetItem) {
@@ -113,7 +114,7 @@ fn subscript_class(object: Value, key: Value) -> Outcome {
     );
     match find_attribute(object, name!("__class_getitem__"))? {
         Some(hook) => call(hook, &[key]),
-        None if is_generic => unsupported(format_args!("a generic alias outside an annotation")),
+        None if is_generic => generic::alias(object, key),
         None => fail!(TypeError, "type '{}' is not subscriptable", class.display_name()),
     }
 }
@@ -130,7 +131,7 @@ pub fn get_slice(object: Value, bounds: [Value; 3]) -> Outcome {
 
 #[inline(always)]
 pub fn set_item(object: Value, key: Value, value: Value) -> Outcome<()> {
-    if object.is(Type::Dict) {
+    if object.acts_as(Type::Dict, Special::SetItem) {
         return object.cast::<Dict>().set(key, value);
     }
     match object.special(Special::SetItem) {
@@ -154,10 +155,12 @@ pub fn delete_item(object: Value, key: Value) -> Outcome<()> {
 
 #[inline]
 pub fn contains(container: Value, item: Value) -> Outcome<bool> {
-    if container.is(Type::Dict) {
+    if container.acts_as(Type::Dict, Special::Contains) {
         return Ok(container.cast::<Dict>().get(item)?.is_some());
     } else if container.is(Type::Set) {
         return container.cast::<Set>().has(item);
+    } else if container.is(Type::Str) && item.is(Type::Str) {
+        return Ok(crate::text::methods::find(container.bytes(), item.bytes()).is_some());
     } else if is_plain_sequence(container) {
         return Ok(list::find(container.sequence(), item)?.is_some());
     }
@@ -200,6 +203,7 @@ fn text_from(value: Value, which: Special, name: &str, place: &str) -> Outcome {
 pub fn repr(value: Value) -> Outcome {
     match value.small() {
         Some(number) => Ok(int::decimal(number)),
+        None if let Some(number) = value.float() => Ok(repr_float(number)),
         None => text_from(value, Special::Repr, "__repr__", " while getting the repr of an object"),
     }
 }
@@ -208,6 +212,7 @@ pub fn to_str(value: Value) -> Outcome {
     match value.small() {
         Some(number) => Ok(int::decimal(number)),
         None if value.is(Type::Str) => Ok(value),
+        None if let Some(number) = value.float() => Ok(repr_float(number)),
         None => text_from(value, Special::Str, "__str__", " while getting the str of an object"),
     }
 }

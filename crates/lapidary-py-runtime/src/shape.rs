@@ -40,7 +40,7 @@ const _: () = assert!(size_of::<Shape>() <= offset::CACHES && size_of::<Cache>()
 /// |---|---|---|
 /// | Getting | The offset in the object | As `how` says, if there is no offset |
 /// | Setting | The offset in the object | The shape that the object then has |
-/// | Calling | The callee | The code to call it through |
+/// | Calling | The callee | The code to call it through, or as `how` says if the object holds it |
 #[repr(C)]
 pub struct Cache {
     pub first: usize,
@@ -57,8 +57,14 @@ pub enum How {
     Variable,
     /// The attribute's number.
     Overflow,
+    /// The offset of one of `__slots__`.
+    Slot,
     /// The function of a property.
     Getter,
+    /// An attribute that the runtime computes.
+    Computed,
+    /// A function to bind to the object.
+    Method,
 }
 
 #[unsafe(export_name = "py_shapes")]

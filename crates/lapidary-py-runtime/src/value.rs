@@ -205,6 +205,13 @@ impl Value {
         self.shape() == ty.shape()
     }
 
+    /// Whether it has the layout of a built-in class, and a special method of that class's own.
+    #[inline(always)]
+    pub fn acts_as(self, ty: Type, which: Special) -> bool {
+        self.is(ty)
+            || self.kind() == ty && self.special(which) == ty.class().special[which as usize]
+    }
+
     pub fn is_instance(self, ty: Type) -> bool {
         self.class().derives_from(ty.class())
     }

@@ -1,9 +1,12 @@
 """Containers beyond the built-in ones."""
 
-from _collections import _count, _move, _pop, deque  # type: ignore[import-not-found]  # noqa: F401
+import _collections  # type: ignore[import-not-found]
+from _collections import deque
+from collections.abc import MutableMapping
+from heapq import nlargest
 from typing import Any
 
-_ABSENT = object()
+__all__ = ["ChainMap", "Counter", "OrderedDict", "UserDict", "defaultdict", "deque", "namedtuple"]
 
 
 class defaultdict(dict):
@@ -39,7 +42,36 @@ class defaultdict(dict):
         return type(self)(self.default_factory, self)
 
 
+def _pairs(source: Any) -> Any:
+    if hasattr(source, "keys"):
+        return [(key, source[key]) for key in source.keys()]  # noqa: SIM118
+    return source
+
+
+def _assign(mapping: Any, source: Any = (), /, **items: Any) -> None:
+    """`update`, through a subclass's `__setitem__`."""
+    for key, value in _pairs(source):
+        mapping[key] = value
+    for key, value in items.items():
+        mapping[key] = value
+
+
 class OrderedDict(dict):
+    __init__ = _assign
+    update = _assign
+    move_to_end = _collections.move_to_end
+    popitem = _collections.popitem
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        if key in self:
+            return self[key]
+        self[key] = default
+        return default
+
+    def __ior__(self, other: Any) -> Any:
+        _assign(self, other)
+        return self
+
     def __eq__(self, other: object) -> Any:
         same = dict.__eq__(self, other)
         return same and list(self) == list(other) if isinstance(other, OrderedDict) else same
@@ -59,13 +91,6 @@ class OrderedDict(dict):
     def copy(self) -> Any:
         return type(self)(self)
 
-    def move_to_end(self, key: Any, last: bool = True) -> None:
-        if _move(self, key, _ABSENT, last) is _ABSENT:
-            raise KeyError(*key) if isinstance(key, tuple) else KeyError(key)
-
-    def popitem(self, last: bool = True) -> Any:
-        return _pop(self, last)
-
 
 class Counter(dict):
     def __init__(self, iterable: Any = None, /, **counts: Any) -> None:
@@ -78,14 +103,22 @@ class Counter(dict):
         self.pop(key, None)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({dict(self.most_common()) if self else ''})"
+        try:
+            counts = dict(self.most_common())
+        except TypeError:
+            counts = dict(self)
+        return f"{type(self).__name__}({counts or ''})"
+
+    @classmethod
+    def fromkeys(cls, iterable: Any, v: Any = None) -> Any:  # type: ignore[override]
+        raise NotImplementedError("Counter.fromkeys() is undefined.  Use Counter(iterable) instead.")
 
     def _tally(self, source: Any, sign: int) -> None:
         if isinstance(source, dict):
             for key, count in source.items():
                 self[key] = self.get(key, 0) + sign * count
         elif source is not None and sign == 1 and type(self) is Counter:
-            _count(self, source)
+            _collections._count(self, source)
         elif source is not None:
             for key in source:
                 self[key] = self.get(key, 0) + sign
@@ -103,8 +136,9 @@ class Counter(dict):
         self._tally(counts, -1)
 
     def most_common(self, n: int | None = None) -> list[Any]:
-        ranked = sorted(self.items(), key=lambda item: item[1], reverse=True)
-        return ranked if n is None else ranked[: max(n, 0)]
+        if n is None:
+            return sorted(self.items(), key=lambda item: item[1], reverse=True)
+        return nlargest(n, self.items(), lambda item: item[1])
 
     def elements(self) -> Any:
         return (key for key, count in self.items() for _ in range(count))
@@ -183,8 +217,127 @@ def _subtract(a: Any, b: Any) -> Any:
     return a - b
 
 
-def _field(index: int) -> property:
-    return property(lambda record: record[index])
+class UserDict(MutableMapping):
+    def __init__(self, dict: Any = None, /, **items: Any) -> None:
+        self.data: Any = {}
+        self.update(dict or (), **items)
+
+    def __getitem__(self, key: Any) -> Any:
+        if key not in self.data and hasattr(type(self), "__missing__"):
+            return self.__missing__(key)  # type: ignore[attr-defined]
+        return self.data[key]
+
+    def __setitem__(self, key: Any, item: Any) -> None:
+        self.data[key] = item
+
+    def __delitem__(self, key: Any) -> None:
+        del self.data[key]
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self.data
+
+    def __iter__(self) -> Any:
+        return iter(self.data)
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __repr__(self) -> str:
+        return repr(self.data)
+
+    def __or__(self, other: Any) -> Any:
+        return type(self)({**self.data, **other})
+
+    def __ior__(self, other: Any) -> Any:
+        self.data.update(other)
+        return self
+
+    def __copy__(self) -> Any:
+        made = object.__new__(type(self))
+        made.__dict__.update(self.__dict__, data=self.data.copy())
+        return made
+
+    copy = __copy__
+
+
+class ChainMap(MutableMapping):
+    def __init__(self, *maps: Any) -> None:
+        self.maps: Any = list(maps or [{}])
+
+    def __missing__(self, key: Any) -> Any:
+        raise KeyError(key)
+
+    def __getitem__(self, key: Any) -> Any:
+        for mapping in self.maps:
+            if type(mapping) is not dict or key in mapping:
+                try:
+                    return mapping[key]
+                except KeyError:
+                    continue
+        return self.__missing__(key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self.maps[0][key] = value
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key)
+
+    def __contains__(self, key: Any) -> bool:
+        return any(key in mapping for mapping in self.maps)
+
+    def __iter__(self) -> Any:
+        return iter({key: None for mapping in reversed(self.maps) for key in mapping})
+
+    def __len__(self) -> int:
+        return len({key for mapping in self.maps for key in mapping})
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(repr, self.maps))})"
+
+    def __copy__(self) -> Any:
+        return type(self)(self.maps[0].copy(), *self.maps[1:])
+
+    copy = __copy__
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def pop(self, key: Any, *default: Any) -> Any:  # type: ignore[override]
+        if not default and key not in self.maps[0]:
+            raise KeyError(f"Key not found in the first mapping: {key!r}")
+        return self.maps[0].pop(key, *default)
+
+    def popitem(self) -> Any:
+        return self.maps[0].popitem()
+
+    def clear(self) -> None:
+        self.maps[0].clear()
+
+    def new_child(self, m: Any = None, **items: Any) -> Any:
+        first = {} if m is None else m
+        first.update(items)
+        return type(self)(first, *self.maps)
+
+    @property
+    def parents(self) -> Any:
+        return type(self)(*self.maps[1:])
+
+
+_KEYWORDS = (
+    " False None True and as assert async await break class continue def del elif else except"
+    " finally for from global if import in is lambda nonlocal not or pass raise return try while"
+    " with yield "
+)
+
+
+def _fault(name: str, earlier: list[str]) -> str | None:
+    if not name.isidentifier():
+        return "Type names and field names must be valid identifiers"
+    if f" {name} " in _KEYWORDS:
+        return "Type names and field names cannot be a keyword"
+    if name.startswith("_"):
+        return "Field names cannot start with an underscore"
+    return "Encountered duplicate field name" if name in earlier else None
 
 
 def _listed(names: list[str]) -> str:
@@ -194,43 +347,37 @@ def _listed(names: list[str]) -> str:
     return ", ".join(quoted[:-1]) + ", and " + quoted[-1]
 
 
-def namedtuple(typename: str, field_names: Any, *, defaults: Any = None, module: Any = None) -> Any:
+def namedtuple(
+    typename: str, field_names: Any, *, rename: bool = False, defaults: Any = None, module: Any = None
+) -> Any:
     if isinstance(field_names, str):
         field_names = field_names.replace(",", " ").split()
-    fields = tuple(field_names)
-    for name in fields:
-        if not name.isidentifier():
-            raise ValueError(f"Type names and field names must be valid identifiers: {name!r}")
-        if name.startswith("_"):
-            raise ValueError(f"Field names cannot start with an underscore: {name!r}")
-        if fields.count(name) > 1:
-            raise ValueError(f"Encountered duplicate field name: {name!r}")
+    names: list[str] = []
+    for name in map(str, field_names):
+        fault = _fault(name, names)
+        if fault and not rename:
+            raise ValueError(f"{fault}: {name!r}")
+        names.append(f"_{len(names)}" if fault else name)
+    fields = tuple(names)
     optional = tuple(defaults or ())
     if len(optional) > len(fields):
         raise TypeError("Got more default values than field names")
     fallbacks = dict(zip(fields[len(fields) - len(optional) :], optional))
 
-    def complete(values: tuple[Any, ...], named: dict[str, Any]) -> list[Any]:
-        rest, callee = fields[len(values) :], f"{typename}.__new__()"
+    def refuse(count: int, named: dict[str, Any]) -> None:
+        """Says what is wrong with a call that has `count` positional arguments."""
+        rest, callee = fields[count:], f"{typename}.__new__()"
         for name in named:
             if name not in rest:
                 fault = "multiple values for" if name in fields else "an unexpected keyword"
                 raise TypeError(f"{callee} got {fault} argument {name!r}")
-        if len(values) > len(fields):
+        if count > len(fields):
             most = len(fields) + 1
             takes = f"from {most - len(optional)} to {most}" if optional else most
-            given = len(values) + 1
-            raise TypeError(f"{callee} takes {takes} positional arguments but {given} were given")
-        known = fallbacks | named
-        missing = [name for name in rest if name not in known]
-        if missing:
-            kind = "required positional argument" + "s" * (len(missing) > 1)
-            raise TypeError(f"{callee} missing {len(missing)} {kind}: {_listed(missing)}")
-        return [*values, *[known[name] for name in rest]]
-
-    def new(cls: Any, /, *values: Any, **named: Any) -> Any:
-        is_complete = len(values) == len(fields) and not named
-        return tuple.__new__(cls, values if is_complete else complete(values, named))
+            raise TypeError(f"{callee} takes {takes} positional arguments but {count + 1} were given")
+        missing = [name for name in rest if name not in named and name not in fallbacks]
+        kind = "required positional argument" + "s" * (len(missing) > 1)
+        raise TypeError(f"{callee} missing {len(missing)} {kind}: {_listed(missing)}")
 
     def make(cls: Any, iterable: Any) -> Any:
         record = tuple.__new__(cls, iterable)
@@ -248,12 +395,13 @@ def namedtuple(typename: str, field_names: Any, *, defaults: Any = None, module:
         parts = [f"{name}={value!r}" for name, value in zip(fields, self)]
         return f"{type(self).__name__}({', '.join(parts)})"
 
-    members: dict[str, Any] = {name: _field(index) for index, name in enumerate(fields)}
-    members |= {
+    members = {
+        "__doc__": typename + repr(fields).replace("'", ""),
         "__module__": module or "__main__",
         "__slots__": (),
         "__match_args__": fields,
-        "__new__": new,
+        "__new__": _collections._new_record,
+        "_refuse": refuse,
         "__repr__": show,
         "_fields": fields,
         "_field_defaults": fallbacks,
@@ -261,4 +409,6 @@ def namedtuple(typename: str, field_names: Any, *, defaults: Any = None, module:
         "_replace": replace,
         "_asdict": lambda self: dict(zip(fields, self)),
     }
-    return type(typename, (tuple,), members)
+    made = type(typename, (tuple,), members)
+    _collections._name_items(made, fields)
+    return made

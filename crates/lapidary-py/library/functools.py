@@ -1,79 +1,67 @@
 """Functions on functions."""
 
-from _collections import _move, _pop  # type: ignore[import-not-found]
+from _functools import _lru_cache_wrapper, partial, reduce  # type: ignore[import-not-found]
 from collections import namedtuple
 from typing import Any
 
-_ABSENT = object()
+__all__ = [
+    "cache",
+    "cached_property",
+    "cmp_to_key",
+    "lru_cache",
+    "partial",
+    "partialmethod",
+    "reduce",
+    "singledispatch",
+    "total_ordering",
+    "update_wrapper",
+    "wraps",
+]
+
+WRAPPER_ASSIGNMENTS = ("__module__", "__name__", "__qualname__", "__doc__", "__annotations__")
+WRAPPER_UPDATES = ("__dict__",)
 
 
-def reduce(function: Any, iterable: Any, total: Any = _ABSENT, /) -> Any:
-    for item in iterable:
-        total = item if total is _ABSENT else function(total, item)
-    if total is _ABSENT:
-        raise TypeError("reduce() of empty iterable with no initial value")
-    return total
-
-
-class partial:
-    def __init__(self, func: Any, /, *args: Any, **keywords: Any) -> None:
-        if not callable(func):
-            raise TypeError("the first argument must be callable")
-        if type(func) is partial:
-            func, args, keywords = func.func, func.args + args, func.keywords | keywords
-        self.func: Any = func
-        self.args: Any = args
-        self.keywords: Any = keywords
-
-    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
-        if keywords or self.keywords:
-            return self.func(*self.args + args, **self.keywords | keywords)
-        if len(args) == 1 and len(self.args) == 1:
-            return self.func(self.args[0], args[0])
-        return self.func(*self.args + args)
-
-    def __repr__(self) -> str:
-        parts = [repr(part) for part in (self.func, *self.args)]
-        parts += [f"{name}={value!r}" for name, value in self.keywords.items()]
-        return f"functools.partial({', '.join(parts)})"
-
-
-def update_wrapper(wrapper: Any, wrapped: Any) -> Any:
-    for name in ("__module__", "__name__", "__qualname__", "__doc__"):
-        if hasattr(wrapped, name):
+def update_wrapper(
+    wrapper: Any, wrapped: Any, assigned: Any = WRAPPER_ASSIGNMENTS, updated: Any = WRAPPER_UPDATES
+) -> Any:
+    for name in assigned:
+        if name != "__annotations__" and hasattr(wrapped, name):
             setattr(wrapper, name, getattr(wrapped, name))
-    wrapper.__dict__.update(getattr(wrapped, "__dict__", {}))
+    for name in updated:
+        getattr(wrapper, name).update(getattr(wrapped, name, {}))
     wrapper.__wrapped__ = wrapped
     return wrapper
 
 
-def wraps(wrapped: Any) -> Any:
-    return lambda wrapper: update_wrapper(wrapper, wrapped)
+def wraps(wrapped: Any, assigned: Any = WRAPPER_ASSIGNMENTS, updated: Any = WRAPPER_UPDATES) -> Any:
+    return lambda wrapper: update_wrapper(wrapper, wrapped, assigned, updated)
+
+
+class KeyWrapper:
+    __slots__ = ("_compare", "obj")
+
+    def __init__(self, compare: Any, obj: Any) -> None:
+        self._compare, self.obj = compare, obj
+
+    def __lt__(self, other: Any) -> Any:
+        return self._compare(self.obj, other.obj) < 0
+
+    def __le__(self, other: Any) -> Any:
+        return self._compare(self.obj, other.obj) <= 0
+
+    def __eq__(self, other: Any) -> Any:  # noqa: PYI032
+        return self._compare(self.obj, other.obj) == 0
+
+    def __ge__(self, other: Any) -> Any:
+        return self._compare(self.obj, other.obj) >= 0
+
+    def __gt__(self, other: Any) -> Any:
+        return self._compare(self.obj, other.obj) > 0
 
 
 def cmp_to_key(mycmp: Any) -> Any:
-    class KeyWrapper:
-        __slots__ = ("obj",)
-
-        def __init__(self, obj: Any) -> None:
-            self.obj = obj
-
-        def __lt__(self, other: Any) -> Any:
-            return mycmp(self.obj, other.obj) < 0
-
-        def __le__(self, other: Any) -> Any:
-            return mycmp(self.obj, other.obj) <= 0
-
-        def __eq__(self, other: Any) -> Any:  # noqa: PYI032
-            return mycmp(self.obj, other.obj) == 0
-
-        def __ge__(self, other: Any) -> Any:
-            return mycmp(self.obj, other.obj) >= 0
-
-        def __gt__(self, other: Any) -> Any:
-            return mycmp(self.obj, other.obj) > 0
-
-    return KeyWrapper
+    return partial(KeyWrapper, mycmp)
 
 
 def _derive(given: str, wanted: str) -> Any:
@@ -107,34 +95,9 @@ def total_ordering(cls: Any) -> Any:
 
 
 def _cached(function: Any, maxsize: int | None, typed: bool) -> Any:
-    results: dict[Any, Any] = {}
-    hits = misses = 0
-
-    def wrapper(*args: Any, **keywords: Any) -> Any:
-        nonlocal hits, misses
-        key: Any = (*args, _ABSENT, *keywords.items()) if keywords else args
-        if typed:
-            key += tuple([type(value) for value in (*args, *keywords.values())])
-        elif len(key) == 1 and (type(key[0]) is int or type(key[0]) is str):
-            key = key[0]
-        result = _move(results, key, _ABSENT, True) if maxsize else results.get(key, _ABSENT)
-        if result is not _ABSENT:
-            hits += 1
-            return result
-        misses += 1
-        result = results[key] = function(*args, **keywords) if keywords else function(*args)
-        if maxsize is not None and len(results) > maxsize:
-            _pop(results, False)
-        return result
-
-    def cache_clear() -> None:
-        nonlocal hits, misses
-        results.clear()
-        hits = misses = 0
-
-    made = update_wrapper(wrapper, function)
-    made.cache_info = lambda: _CacheInfo(hits, misses, maxsize, len(results))
-    made.cache_clear = cache_clear
+    made = update_wrapper(_lru_cache_wrapper(function, maxsize, typed), function)  # type: ignore[call-arg]
+    made.cache_info = lambda: _CacheInfo(*made._statistics())
+    made.cache_parameters = lambda: {"maxsize": maxsize, "typed": typed}
     return made
 
 
@@ -149,6 +112,39 @@ def lru_cache(maxsize: Any = 128, typed: bool = False) -> Any:
 
 def cache(user_function: Any, /) -> Any:
     return _cached(user_function, None, False)
+
+
+class partialmethod:
+    def __init__(self, func: Any, /, *args: Any, **keywords: Any) -> None:
+        self.func, self.args, self.keywords = func, args, keywords
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is None:
+            return lambda this, /, *more, **named: self.__get__(this)(*more, **named)
+        if hasattr(self.func, "__get__"):
+            return partial(self.func.__get__(instance, owner), *self.args, **self.keywords)
+        return partial(self.func, instance, *self.args, **self.keywords)
+
+
+def singledispatch(func: Any) -> Any:
+    registry: Any = {object: func}
+
+    def dispatch(cls: type) -> Any:
+        for base in cls.__mro__:
+            if base in registry:
+                return registry[base]
+
+    def register(cls: Any, func: Any = None) -> Any:
+        if not isinstance(cls, type):
+            raise NotImplementedError("registering by an annotation is not supported")
+        if func is None:
+            return lambda func: register(cls, func)
+        registry[cls] = func
+        return func
+
+    made = update_wrapper(lambda *args, **named: dispatch(type(args[0]))(*args, **named), func)
+    made.dispatch, made.register, made.registry = dispatch, register, registry
+    return made
 
 
 class cached_property:

@@ -15,12 +15,30 @@ __all__ = [
 ]
 
 
+def _first(n: int, iterable: Any, key: Any, reverse: bool) -> list[Any]:
+    """The start of the sorted items. Most need only be compared with the last of those so far."""
+    if n <= 0:
+        return []
+    best: list[Any] = []
+    has_bound, bound = False, None
+    for item in iterable:
+        rank: Any = item if key is None else key(item)
+        if not has_bound or (bound < rank if reverse else rank < bound):
+            best.append((rank, item))
+            if len(best) > 2 * n + 8:
+                best.sort(key=lambda pair: pair[0], reverse=reverse)
+                del best[n:]
+                has_bound, bound = True, best[-1][0]
+    best.sort(key=lambda pair: pair[0], reverse=reverse)
+    return [item for _, item in best[:n]]
+
+
 def nsmallest(n: int, iterable: Any, key: Any = None) -> list[Any]:
-    return sorted(iterable, key=key)[:n] if n > 0 else []
+    return _first(n, iterable, key, False)
 
 
 def nlargest(n: int, iterable: Any, key: Any = None) -> list[Any]:
-    return sorted(iterable, key=key, reverse=True)[:n] if n > 0 else []
+    return _first(n, iterable, key, True)
 
 
 class _Descending:

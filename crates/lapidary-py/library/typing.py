@@ -35,10 +35,30 @@ def final(definition: object) -> object:
     return definition
 
 
+def overload(definition: object) -> object:
+    return definition
+
+
+def NewType(name: str, tp: object) -> object:
+    return staticmethod(lambda value: value)
+
+
+class Protocol(Generic):
+    __slots__ = ()
+
+
 TypeVar = _Form
+ParamSpec = _Form
+AbstractSet = _Form("AbstractSet")
+Annotated = _Form("Annotated")
 Any = _Form("Any")
+AnyStr = _Form("AnyStr")
+BinaryIO = _Form("BinaryIO")
 Callable = _Form("Callable")
 ClassVar = _Form("ClassVar")
+Collection = _Form("Collection")
+Container = _Form("Container")
+Counter = _Form("Counter")
 DefaultDict = _Form("DefaultDict")
 Deque = _Form("Deque")
 Dict = _Form("Dict")
@@ -46,16 +66,24 @@ Final = _Form("Final")
 FrozenSet = _Form("FrozenSet")
 Generator = _Form("Generator")
 Hashable = _Form("Hashable")
+IO = _Form("IO")
 Iterable = _Form("Iterable")
 Iterator = _Form("Iterator")
 List = _Form("List")
 Literal = _Form("Literal")
 Mapping = _Form("Mapping")
+MutableMapping = _Form("MutableMapping")
+MutableSequence = _Form("MutableSequence")
+MutableSet = _Form("MutableSet")
 NoReturn = _Form("NoReturn")
 Optional = _Form("Optional")
+OrderedDict = _Form("OrderedDict")
 Self = _Form("Self")
 Sequence = _Form("Sequence")
 Set = _Form("Set")
+Sized = _Form("Sized")
+TextIO = _Form("TextIO")
 Tuple = _Form("Tuple")
 Type = _Form("Type")
+TypeAlias = _Form("TypeAlias")
 Union = _Form("Union")

@@ -171,11 +171,8 @@ pub(crate) trait Emit: Objects {
 
     /// A stack slot of the function, or of the region that will become one.
     fn slot(&mut self, ty: Type) -> Value {
-        let (here, cx) = (self.block(), self.body().shared_cx().clone());
-        let (body, one) = (self.body(), [cx.uint(Type::I32, 1)]);
-        let entry = body.entry_of(body.region_of(here)).unwrap_or(here);
-        let new = NewOp::new(Opcode::ALLOCA, Type::PTR, &one).props(cx.props(PropsData::Type(ty)));
-        body.insert_value(Point::Start(entry), new.flags(Flags::NONE.with_align(8)))
+        let here = self.block();
+        add_slot(self.body(), here, ty)
     }
 
     fn read(&mut self, ty: Type, slot: Value) -> Value {
@@ -301,6 +298,15 @@ pub(crate) trait Emit: Objects {
             self.word((last as usize).wrapping_sub(first as usize).wrapping_mul(abi::SHAPE_STRIDE)),
         )
     }
+}
+
+/// A stack slot at the start of the region that a block is in.
+pub(crate) fn add_slot(body: &mut Body, block: Block, ty: Type) -> Value {
+    let cx = body.shared_cx().clone();
+    let (entry, one) =
+        (body.entry_of(body.region_of(block)).unwrap_or(block), [cx.uint(Type::I32, 1)]);
+    let new = NewOp::new(Opcode::ALLOCA, Type::PTR, &one).props(cx.props(PropsData::Type(ty)));
+    body.insert_value(Point::Start(entry), new.flags(Flags::NONE.with_align(8)))
 }
 
 /// A place in the body that a pass works on.

@@ -246,6 +246,11 @@ pub const METHODS: Methods = &[
     }),
     ("__iadd__ _", |a| extend(a).map(|_| a[0])),
     ("__mul__ _", repeat),
+    ("__imul__ _", |a| match repeat(a)? {
+        repeated if repeated == NOT_IMPLEMENTED => Ok(repeated),
+        repeated => this(a).splice(0..this(a).len, repeated.cast::<Array>().bytes()).map(|_| a[0]),
+    }),
+    ("__deepcopy__ _", |a| ok(new(this(a).code, this(a).bytes()))),
     ("__rmul__ _", repeat),
     ("__copy__", |a| ok(new(this(a).code, this(a).bytes()))),
     ("append _", |a| this(a).insert(this(a).len, a[1])),

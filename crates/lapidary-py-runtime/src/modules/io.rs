@@ -1,4 +1,4 @@
-//! Files, `io.StringIO`, `print` and `input`.
+//! Files, `io.StringIO`, `io.BytesIO`, `print` and `input`.
 
 use std::fs::{File, OpenOptions};
 use std::io::{IsTerminal, Read, Seek, SeekFrom, Write};
@@ -14,7 +14,7 @@ use crate::text::new_bytes;
 
 const BUFFER_SIZE: usize = 8192;
 
-/// Where the bytes are: in a file or, for a `StringIO`, all in `buffer`.
+/// Where the bytes are: in a file, or else all in `buffer`.
 #[derive(Default)]
 struct Channel {
     file: Option<ManuallyDrop<File>>,
@@ -23,6 +23,8 @@ struct Channel {
     position: usize,
     unwritten: Vec<u8>,
     is_line_buffered: bool,
+    /// Whether positions count characters, as those of a `StringIO` do.
+    is_text: bool,
 }
 
 /// The channels that have a file.
@@ -37,6 +39,8 @@ pub struct Stream {
     encoding: Option<Value>,
     errors: Option<Value>,
     newline: Option<Value>,
+    /// The `buffer` of a text file, or the file of such a one. Both have the same channel.
+    twin: Option<Value>,
     can_read: bool,
     can_write: bool,
     is_binary: bool,
@@ -91,7 +95,7 @@ impl Channel {
                 self.position += bytes.len();
                 return Ok(self.buffer.extend_from_slice(bytes));
             }
-            let replaced = offset_of_character(self.unread(), count_characters(bytes));
+            let replaced = self.offset_of(self.unread(), self.count(bytes));
             self.buffer.splice(self.position..self.position + replaced, bytes.iter().copied());
             self.position += bytes.len();
             return Ok(());
@@ -102,6 +106,18 @@ impl Channel {
         let is_due =
             self.unwritten.len() >= BUFFER_SIZE || self.is_line_buffered && bytes.contains(&b'\n');
         if is_due { self.flush() } else { Ok(()) }
+    }
+
+    fn count(&self, bytes: &[u8]) -> usize {
+        if self.is_text { count_characters(bytes) } else { bytes.len() }
+    }
+
+    /// Where the item at `index` starts, or else the end.
+    fn offset_of(&self, bytes: &[u8], index: usize) -> usize {
+        if !self.is_text {
+            return index.min(bytes.len());
+        }
+        (0..bytes.len()).filter(|&at| starts_character(bytes[at])).nth(index).unwrap_or(bytes.len())
     }
 
     fn close(&mut self) -> std::io::Result<()> {
@@ -124,10 +140,6 @@ fn starts_character(byte: u8) -> bool {
 
 fn count_characters(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| starts_character(byte)).count()
-}
-
-fn offset_of_character(bytes: &[u8], index: usize) -> usize {
-    (0..bytes.len()).filter(|&at| starts_character(bytes[at])).nth(index).unwrap_or(bytes.len())
 }
 
 /// Returns whether all went well.
@@ -187,6 +199,9 @@ pub fn open(a: Args) -> Outcome {
             );
         }
     };
+    if has('b') && a.given(3).is_some() {
+        return fail!(ValueError, "binary mode doesn't take an encoding argument");
+    }
     let is_utf8 = Encoding::named(a.given(3))? == Encoding::Utf8;
     let opened = options.open(path).and_then(|mut file| match file.metadata()?.is_dir() {
         true => Err(std::io::Error::from_raw_os_error(libc::EISDIR)),
@@ -249,9 +264,8 @@ impl Ref<Stream> {
             && limit.is_none()
             && let Some(end) = memchr::memchr2(b'\r', b'\n', channel.unread())
             && let line @ [.., b'\n'] = &channel.unread()[..=end]
-            && line.is_ascii()
+            && let Some(line) = crate::text::checked_str(line)
         {
-            let line = crate::text::new_ascii(line);
             channel.position += end + 1;
             return Ok(line);
         }
@@ -295,13 +309,10 @@ impl Ref<Stream> {
                 break;
             }
         }
-        if is_wide && made.is_ascii() {
-            return Ok(crate::text::new_ascii(&made));
-        }
-        match str::from_utf8(&made) {
-            _ if self.is_binary => Ok(new_bytes(&made)),
-            Ok(text) if self.is_utf8 => ok(text),
-            _ => bytes::decode(new_bytes(&made), self.encoding, self.errors),
+        match is_wide.then(|| crate::text::checked_str(&made)).flatten() {
+            Some(text) => Ok(text),
+            None if self.is_binary => Ok(new_bytes(&made)),
+            None => bytes::decode(new_bytes(&made), self.encoding, self.errors),
         }
     }
 }
@@ -359,7 +370,7 @@ fn this(a: Args) -> Ref<Stream> {
 }
 
 fn close(a: Args) -> Outcome {
-    this(a).is_closed = true;
+    this(a).twin.iter().chain([&a[0]]).for_each(|it| it.cast::<Stream>().is_closed = true);
     ok(checked(this(a).channel.close())?)
 }
 
@@ -368,7 +379,17 @@ pub const SHARED: Methods = &[
     ("writelines _", |a| ok(for_each(a[1], |line| write_to(a[0], line))?)),
     ("read _?", |a| this(a).read(a.given(1), false)),
     ("readline _?", |a| this(a).read(a.given(1), true)),
-    ("readlines", |a| ok(collect(a[0])?)),
+    ("readlines _?", |a| {
+        let hint = a.given(1).map_or(Ok(0), Value::index)?;
+        let (lines, mut size) = (List::new(), 0);
+        while (hint <= 0 || size <= hint)
+            && let Some(line) = next(a[0])?
+        {
+            size += len(line)? as i64;
+            lines.push(line);
+        }
+        ok(lines)
+    }),
     ("__iter__", |a| this(a).open_channel().map(|_| a[0])),
     ("__next__", |a| match this(a).read(None, true)? {
         line if line.bytes().is_empty() => Err(raise_with(Type::StopIteration, &[])),
@@ -391,7 +412,48 @@ fn seek(a: Args, to: SeekFrom) -> Outcome<i64> {
     Ok(checked(this(a).open_channel()?.seek(to))? as i64)
 }
 
+fn buffer(a: Args) -> Outcome {
+    if this(a).is_binary {
+        return fail!(AttributeError, "a binary file has no attribute 'buffer'");
+    } else if this(a).twin.is_none() {
+        let mode = format!("{}b", this(a).mode.str().replace('t', "")).into();
+        let (twin, newline) = (Some(a[0]), None);
+        let binary = Stream { mode, twin, newline, is_binary: true, is_utf8: true, ..*this(a) };
+        this(a).twin = Some(Ref::new(binary).value());
+    }
+    ok(this(a).twin)
+}
+
+fn reconfigure(a: Args) -> Outcome {
+    let (mut stream, given) = (this(a), |name| a.keyword(name).and_then(Value::unless_none));
+    stream.is_utf8 = Encoding::named(given("encoding").or(stream.encoding))? == Encoding::Utf8;
+    stream.encoding = given("encoding").or(stream.encoding);
+    stream.errors = given("errors").or(stream.errors);
+    given("newline").map(|it| it.expect_str("reconfigure() argument 'newline'")).transpose()?;
+    stream.newline = a.keyword("newline").map_or(stream.newline, Value::unless_none);
+    let is_line_buffered = stream.channel.is_line_buffered;
+    stream.channel.is_line_buffered =
+        given("line_buffering").map_or(Ok(is_line_buffered), truth)?;
+    ok(checked(stream.open_channel()?.flush())?)
+}
+
 pub const FILE: Methods = &[
+    ("@buffer", buffer),
+    ("reconfigure ; encoding? errors? newline? line_buffering? write_through?", reconfigure),
+    ("@errors", |a| Ok(this(a).errors.unwrap_or(name!("strict")))),
+    ("__repr__", |a| {
+        let Stream { name, mode, encoding, can_read, can_write, is_binary, .. } = *this(a);
+        let (name, encoding) = (repr(name)?.str(), encoding.map_or("UTF-8", Value::str));
+        ok(match (is_binary, can_read, can_write) {
+            (false, ..) => format!(
+                "<_io.TextIOWrapper name={name} mode='{}' encoding='{encoding}'>",
+                mode.str()
+            ),
+            (_, true, true) => format!("<_io.BufferedRandom name={name}>"),
+            (_, true, _) => format!("<_io.BufferedReader name={name}>"),
+            _ => format!("<_io.BufferedWriter name={name}>"),
+        })
+    }),
     ("@name", |a| Ok(this(a).name)),
     ("@mode", |a| Ok(this(a).mode)),
     ("@encoding", |a| Ok(this(a).encoding.unwrap_or(name!("utf-8")))),
@@ -421,13 +483,15 @@ pub const FILE: Methods = &[
 fn tell(a: Args) -> Outcome<usize> {
     let channel = this(a).open_channel()?;
     let inside = channel.position.min(channel.buffer.len());
-    Ok(count_characters(&channel.buffer[..inside]) + channel.position - inside)
+    Ok(channel.count(&channel.buffer[..inside]) + channel.position - inside)
 }
 
-pub const STRING: Methods = &[
+pub const IN_MEMORY: Methods = &[
     ("__new__ * **", |a| {
-        let mut stream = new_stream(a.class(), None, NONE, name!("r+"));
-        stream.newline = Some(name!("\n"));
+        let is_text = a.class().instances.kind == Type::StringIo;
+        let mode = if is_text { name!("r+") } else { name!("rb+") };
+        let mut stream = new_stream(a.class(), None, NONE, mode);
+        (stream.newline, stream.channel.is_text) = (is_text.then(|| name!("\n")), is_text);
         ok(stream)
     }),
     ("__init__ initial_value? newline?", |a| {
@@ -436,16 +500,25 @@ pub const STRING: Methods = &[
         ok(this(a).channel.position = 0)
     }),
     ("getvalue", |a| {
-        ok(str::from_utf8(&this(a).open_channel()?.buffer.clone()).unwrap_or_default())
+        let channel = this(a).open_channel()?;
+        let text = channel.is_text.then(|| crate::text::checked_str(&channel.buffer)).flatten();
+        let made = text.unwrap_or_else(|| new_bytes(&channel.buffer));
+        // The buffer lives only as long as its stream.
+        std::hint::black_box(a[0]);
+        Ok(made)
     }),
     ("tell", |a| ok(tell(a)?)),
     ("seek _ _?", |a| {
         let mut channel = this(a).open_channel()?;
         channel.position = match (a[1].index()?, a.index_or(2, 0)?) {
+            (offset, whence @ (1 | 2)) if !channel.is_text => {
+                let start = if whence == 1 { channel.position } else { channel.buffer.len() };
+                start.saturating_add_signed(offset as isize)
+            }
             (index @ ..0, _) => return fail!(ValueError, "Negative seek position {index}"),
             (index, 0) => {
-                let beyond = (index as usize).saturating_sub(count_characters(&channel.buffer));
-                offset_of_character(&channel.buffer, index as usize) + beyond
+                let beyond = (index as usize).saturating_sub(channel.count(&channel.buffer));
+                channel.offset_of(&channel.buffer, index as usize) + beyond
             }
             (0, 1) => channel.position,
             (0, 2) => channel.buffer.len(),
@@ -455,7 +528,7 @@ pub const STRING: Methods = &[
     }),
     ("truncate _?", |a| {
         let size = a.given(1).map_or(Ok(tell(a)? as i64), Value::index)?;
-        let end = offset_of_character(&this(a).channel.buffer, size as usize);
+        let end = this(a).channel.offset_of(&this(a).channel.buffer, size as usize);
         this(a).channel.buffer.truncate(end);
         ok(size)
     }),

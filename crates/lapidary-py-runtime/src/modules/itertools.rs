@@ -5,6 +5,10 @@ use crate::prelude::*;
 use crate::types::iterators::{filter, iterators};
 use crate::types::tuple::tuple_of;
 
+/// CPython shows the state of these.
+const REPR: crate::native::Method =
+    ("__repr__", |a| unsupported(format_args!("showing an {}", a[0].type_name())));
+
 pub fn methods_of(ty: Type) -> Methods {
     match ty {
         Type::Accumulate => &[("__new__ iterable func? ; initial?", accumulate)],
@@ -14,7 +18,7 @@ pub fn methods_of(ty: Type) -> Methods {
         Type::Combinations => &[("__new__ iterable r", |a| combinations(a, Type::Combinations))],
         Type::Multisets => &[("__new__ iterable r", |a| combinations(a, Type::Multisets))],
         Type::Compress => &[("__new__ data selectors", compress)],
-        Type::Count => &[("__new__ start? step?", count)],
+        Type::Count => &[("__new__ start? step?", count), REPR],
         Type::Cycle => &[("__new__ _", cycle)],
         Type::DropWhile => &[("__new__ _ _", drop_while)],
         Type::FilterFalse => &[("__new__ _ _", |a| filter(Type::FilterFalse, a, false))],
@@ -23,7 +27,7 @@ pub fn methods_of(ty: Type) -> Methods {
         Type::Pairwise => &[("__new__ _", pairwise)],
         Type::Permutations => &[("__new__ iterable r?", permutations)],
         Type::Product => &[("__new__ * repeat?", product)],
-        Type::Repeat => &[("__new__ object times?", repeat)],
+        Type::Repeat => &[("__new__ object times?", repeat), REPR],
         Type::StarMap => &[("__new__ _ _", star_map)],
         Type::TakeWhile => &[("__new__ _ _", take_while)],
         Type::ZipLongest => &[("__new__ * fillvalue?", zip_longest)],

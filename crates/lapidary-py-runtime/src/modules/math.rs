@@ -100,7 +100,21 @@ fn falling(top: &BigInt, count: u64) -> BigInt {
     }
 }
 
+/// The same as `choose`, while no step needs more than a word.
+fn choose_few(n: Value, k: Value, is_ordered: bool) -> Option<u64> {
+    let (n, k) = (u64::try_from(n.small()?).ok()?, u64::try_from(k.small()?).ok()?);
+    let k = if is_ordered { k } else { k.min(n.checked_sub(k)?) };
+    let step = |ways: u64, taken: u64| {
+        let more = ways.checked_mul(n.checked_sub(taken)?)?;
+        Some(if is_ordered { more } else { more / (taken + 1) })
+    };
+    (0..k).try_fold(1, step)
+}
+
 fn choose(a: Args, is_ordered: bool) -> Outcome {
+    if let Some(ways) = choose_few(a[0], a.given(1).unwrap_or(a[0]), is_ordered) {
+        return ok(i128::from(ways));
+    }
     let (n, k) = (big(a[0])?, big(a.given(1).unwrap_or(a[0]))?);
     if n.is_negative() || k.is_negative() {
         return fail!(
@@ -121,6 +135,22 @@ fn floats(items: Value) -> Outcome<Vec<f64>> {
     items_of(items)?.iter().map(|item| item.to_float()).collect()
 }
 
+/// A few floats with exactly the same sum, by keeping the error of each addition, unless one overflows.
+fn condense(numbers: &[f64]) -> Option<Vec<f64>> {
+    let mut parts: Vec<f64> = Vec::with_capacity(8);
+    for &number in numbers {
+        let mut sum = number;
+        parts.retain_mut(|part| {
+            let (large, small) = if sum.abs() < part.abs() { (*part, sum) } else { (sum, *part) };
+            sum = large + small;
+            *part = small - (sum - large);
+            *part != 0.0
+        });
+        parts.push(sum.is_finite().then_some(sum)?);
+    }
+    Some(parts)
+}
+
 /// The sum, rounded once. Every finite float is a multiple of 2⁻¹⁰⁷⁴.
 fn exact_sum(a: Args) -> Outcome {
     let numbers = floats(a[0])?;
@@ -128,6 +158,13 @@ fn exact_sum(a: Args) -> Outcome {
         let sum: f64 = numbers.iter().filter(|it| !it.is_finite()).sum();
         let is_undefined = sum.is_nan() && !numbers.iter().any(|it| it.is_nan());
         return if is_undefined { fail!(ValueError, "-inf + inf in fsum") } else { ok(sum) };
+    }
+    let numbers = condense(&numbers).unwrap_or(numbers);
+    if numbers.len() <= 2
+        && let sum = numbers.iter().fold(0.0, |sum, it| sum + it)
+        && f64::is_finite(sum)
+    {
+        return ok(sum);
     }
     let scaled = numbers.into_iter().map(|number| {
         let (mantissa, exponent, sign) = num_traits::Float::integer_decode(number);
@@ -218,7 +255,10 @@ const FUNCTIONS: Methods = &[
     }),
     ("floor _", |a| rounded(a, name!("__floor__"), f64::floor)),
     ("ceil _", |a| rounded(a, name!("__ceil__"), f64::ceil)),
-    ("trunc _", |a| rounded(a, name!("__trunc__"), f64::trunc)),
+    ("trunc _", |a| match a[0].class().lookup(name!("__trunc__")) {
+        Some(method) => call_special(method, &[a[0]]),
+        None => fail!(TypeError, "type {} doesn't define __trunc__ method", a[0].type_name()),
+    }),
     ("isnan _", |a| ok(a[0].to_float()?.is_nan())),
     ("isinf _", |a| ok(a[0].to_float()?.is_infinite())),
     ("isfinite _", |a| ok(a[0].to_float()?.is_finite())),

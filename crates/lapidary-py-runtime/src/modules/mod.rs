@@ -2,12 +2,16 @@
 
 pub mod array;
 pub mod deque;
+pub mod functools;
 pub mod io;
 pub mod itertools;
 mod math;
+pub mod operator;
 mod ordered;
 pub mod random;
+mod record;
 mod system;
+mod time;
 
 use crate::abi::FUNCTIONS;
 use crate::entry::export;
@@ -104,9 +108,14 @@ impl Ref<Module> {
     }
 
     fn add_functions(self, functions: Methods) {
+        self.add_methods(functions, None);
+    }
+
+    /// Adds functions that are methods of any class that takes them in, if it derives from `owner`.
+    fn add_methods(self, functions: Methods, owner: Option<Type>) {
         for function in functions {
             let home = self.name.str();
-            let (name, value) = heap::permanently(|| native::define(function, home, None));
+            let (name, value) = heap::permanently(|| native::define(function, home, owner));
             self.add(name, value);
         }
     }
@@ -143,12 +152,31 @@ pub fn native_module(name: Value) -> Ref<Module> {
         "_heapq" => module.add_functions(ordered::HEAP),
         "_collections" => {
             add_class(Type::Deque);
-            module.add_functions(crate::types::dict::HELPERS);
+            module.add_functions(record::HELPERS);
+            module.add_methods(crate::types::dict::HELPERS, Some(Type::Dict));
+        }
+        "_functools" => {
+            [Type::Partial, Type::Memo].into_iter().for_each(add_class);
+            module.add_functions(functools::FUNCTIONS);
+        }
+        "operator" => {
+            [Type::ItemGetter, Type::AttrGetter, Type::MethodCaller]
+                .into_iter()
+                .for_each(add_class);
+            module.add_functions(operator::ARITHMETIC);
+            module.add_functions(operator::FUNCTIONS);
         }
         "_random" => add_class(Type::Random),
-        "array" => add_class(Type::Array),
+        "array" => {
+            add_class(Type::Array);
+            module.add("typecodes", "bBuhHiIlLqQfd");
+        }
         "io" => {
-            [Type::StringIo, Type::File, Type::UnsupportedOperation].into_iter().for_each(add_class)
+            let classes = [Type::StringIo, Type::BytesIo, Type::File, Type::UnsupportedOperation];
+            classes.into_iter().for_each(add_class);
+            let open = FUNCTIONS.iter().position(|&it| it == "open").map(native::known_function);
+            module.add("open", open.map(Ref::value));
+            (0..).zip(["SEEK_SET", "SEEK_CUR", "SEEK_END"]).for_each(|it| module.add(it.1, it.0));
         }
         "itertools" => {
             Type::ALL
@@ -160,7 +188,7 @@ pub fn native_module(name: Value) -> Ref<Module> {
         }
         "math" => math::fill(module),
         "sys" => system::fill(module),
-        "time" => module.add_functions(system::TIME),
+        "time" => time::fill(module),
         _ => {
             for (index, name) in FUNCTIONS.iter().enumerate().filter(|it| !it.1.contains('.')) {
                 module.add(name, native::known_function(index));
@@ -215,6 +243,18 @@ export! {
         let raised: Outcome = fail!(ImportError, "cannot import name '{text}' from '{from}' ({place})");
         raised.map_err(|_| about(module.name))
     }
+    /// Gives a module what `import *` binds and it has no variable for, since others may ask for that.
+    fn py_import_rest(importer: Ref<Module>, module: Ref<Module>) {
+        for (name, _) in module.snapshot().pairs().filter(|it| importer.position(it.0).is_none()) {
+            let value = py_import_public(module, name).ok_or(Raised)?;
+            if value != ABSENT {
+                shape::invalidate(name);
+                importer.dict.set_name(name, value);
+            }
+        }
+        Ok(())
+    }
+
     /// What `import *` binds a name to, if anything.
     fn py_import_public(module: Ref<Module>, name: Value) {
         match module.get("__all__".into(), None) {

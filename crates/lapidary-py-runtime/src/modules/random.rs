@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use num_bigint::{BigInt, Sign};
+use sha2::{Digest, Sha512};
 
 use crate::prelude::*;
 
@@ -61,6 +62,10 @@ fn seed(a: Args) -> Outcome {
     let number = match a.given(1) {
         None => RandomState::new().hash_one(0).into(),
         Some(number) if number.kind() == Type::Int => number.big().into_owned(),
+        Some(text) if text.kind() == Type::Str || text.is_bytes_like() => BigInt::from_bytes_be(
+            Sign::Plus,
+            &[text.bytes(), &Sha512::digest(text.bytes())[..]].concat(),
+        ),
         Some(other) => BigInt::from(hash(other)? as u64),
     };
     let key = number.to_u32_digits().1;

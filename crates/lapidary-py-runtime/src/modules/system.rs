@@ -1,20 +1,15 @@
-//! `sys` and `time`.
+//! `sys`.
 
-use std::time::Duration;
-
-use super::{Module, io};
+use super::{Module, io, record};
+use crate::exception;
 use crate::prelude::*;
 use crate::start::{DEPTH, set_recursion_limit};
 use crate::types::int::MAX_DIGITS;
-use crate::{class, exception};
+use crate::types::tuple;
 
-/// A tuple whose items also have names.
-fn record(name: &str, fields: &[(&str, Value)]) -> Outcome {
-    let class = class::define(name.into(), tuple(&[Type::Tuple.value()]), Dict::new(), 0)?;
-    class.dict.set_name("__module__".into(), "sys".into());
-    let record = class.adopt(crate::types::tuple::tuple_of(fields.iter().map(|field| field.1)));
-    fields.iter().for_each(|&(name, value)| record.set_own_attribute(name.into(), value));
-    Ok(record)
+fn add_structure(module: Ref<Module>, name: &str, fields: &str, items: &[Value]) {
+    let class = record::structure("sys", name, fields).ok();
+    module.add(name, class.map(|class| tuple::instance(class, items)));
 }
 
 pub fn fill(module: Ref<Module>) {
@@ -31,33 +26,21 @@ pub fn fill(module: Ref<Module>) {
         module.add(name, stream);
         module.add(&format!("__{name}__"), stream);
     }
-    let version = [
-        ("major", 3.into()),
-        ("minor", 11.into()),
-        ("micro", 0.into()),
-        ("releaselevel", "final".into()),
-        ("serial", 0.into()),
-    ];
-    let floats = [
-        ("max", f64::MAX.into()),
-        ("max_exp", f64::MAX_EXP.into()),
-        ("max_10_exp", f64::MAX_10_EXP.into()),
-        ("min", f64::MIN_POSITIVE.into()),
-        ("min_exp", f64::MIN_EXP.into()),
-        ("min_10_exp", f64::MIN_10_EXP.into()),
-        ("dig", 15.into()),
-        ("mant_dig", 53.into()),
-        ("epsilon", f64::EPSILON.into()),
-        ("radix", 2.into()),
-        ("rounds", 1.into()),
-    ];
-    module.add("version_info", record("version_info", &version).ok());
-    module.add("float_info", record("float_info", &floats).ok());
+    module.add("version", "3.11.0 (Lapidary)");
+    module.add("hexversion", 0x030B_00F0);
+    let version = [3.into(), 11.into(), 0.into(), "final".into(), 0.into()];
+    add_structure(module, "version_info", "major minor micro releaselevel serial", &version);
+    let largest = [f64::MAX.into(), f64::MAX_EXP.into(), f64::MAX_10_EXP.into()];
+    let least = [f64::MIN_POSITIVE.into(), f64::MIN_EXP.into(), f64::MIN_10_EXP.into()];
+    let digits = [15.into(), 53.into(), f64::EPSILON.into(), 2.into(), 1.into()];
+    let fields = "max max_exp max_10_exp min min_exp min_10_exp dig mant_dig epsilon radix rounds";
+    add_structure(module, "float_info", fields, &[&largest[..], &least, &digits].concat());
 }
 
 const SYS: Methods = &[
     ("exit _?", crate::builtins::exit),
     ("intern _", |a| Ok(a[0])),
+    ("getdefaultencoding", |_| ok("utf-8")),
     ("getrecursionlimit", |_| ok(STATE.get().recursion_limit)),
     ("setrecursionlimit _", |a| {
         let depth = *DEPTH.get();
@@ -83,31 +66,5 @@ const SYS: Methods = &[
             handled,
             get_attribute(handled, "__traceback__".into())?,
         ]))
-    }),
-];
-
-fn nanoseconds(clock: libc::clockid_t) -> i64 {
-    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it only fills the structure.
-    unsafe { libc::clock_gettime(clock, &mut now) };
-    now.tv_sec * 1_000_000_000 + now.tv_nsec
-}
-
-fn seconds(clock: libc::clockid_t) -> Outcome {
-    ok(nanoseconds(clock) as f64 / 1e9)
-}
-
-pub const TIME: Methods = &[
-    ("time", |_| seconds(libc::CLOCK_REALTIME)),
-    ("time_ns", |_| ok(nanoseconds(libc::CLOCK_REALTIME))),
-    ("monotonic", |_| seconds(libc::CLOCK_MONOTONIC)),
-    ("monotonic_ns", |_| ok(nanoseconds(libc::CLOCK_MONOTONIC))),
-    ("perf_counter", |_| seconds(libc::CLOCK_MONOTONIC)),
-    ("perf_counter_ns", |_| ok(nanoseconds(libc::CLOCK_MONOTONIC))),
-    ("process_time", |_| seconds(libc::CLOCK_PROCESS_CPUTIME_ID)),
-    ("process_time_ns", |_| ok(nanoseconds(libc::CLOCK_PROCESS_CPUTIME_ID))),
-    ("sleep _", |a| match Duration::try_from_secs_f64(a[0].to_float()?) {
-        Ok(duration) => ok(std::thread::sleep(duration)),
-        Err(_) => fail!(ValueError, "sleep length must be non-negative"),
     }),
 ];

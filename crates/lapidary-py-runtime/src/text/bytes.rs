@@ -19,7 +19,10 @@ pub enum Encoding {
 
 impl Encoding {
     pub fn named(name: Option<Value>) -> Outcome<Self> {
-        let name = name.map_or(Ok("utf8"), |name| name.expect_str("encoding"))?;
+        let name = name.map_or(Ok("utf-8"), |name| name.expect_str("encoding"))?;
+        if name == "utf-8" {
+            return Ok(Self::Utf8);
+        }
         let plain = name.to_ascii_lowercase().replace(['-', '_', ' '], "");
         let others =
             ["utf", "cp", "iso", "windows", "mac", "koi", "gb", "big", "euc", "shift", "unicode"];
@@ -81,6 +84,11 @@ pub fn encode(text: Value, encoding: Option<Value>, errors: Option<Value>) -> Ou
 
 pub fn decode(data: Value, encoding: Option<Value>, errors: Option<Value>) -> Outcome {
     let (encoding, errors) = (Encoding::named(encoding)?, handler(errors)?);
+    if encoding == Encoding::Utf8
+        && let Some(text) = super::checked_str(data.bytes())
+    {
+        return Ok(text);
+    }
     let (bytes, mut made, mut at) = (data.bytes(), String::new(), 0);
     while let rest @ [_, ..] = &bytes[at..] {
         let (valid, invalid) = match (encoding, str::from_utf8(rest)) {

@@ -105,7 +105,11 @@ impl Spec {
         if self.grouping.is_none() && sign.is_none() && base.is_empty() && rest.is_empty() {
             return self.pad("", digits, if self.zeros { '=' } else { '>' });
         }
-        let prefix: String = sign.into_iter().chain(base.chars()).collect();
+        let sign = sign.map_or("", |sign| crate::text::character(sign).str());
+        if self.grouping.is_none() && self.width == 0 {
+            return [sign, base, digits, rest].concat();
+        }
+        let prefix = [sign, base].concat();
         let usual = if self.zeros { '=' } else { '>' };
         let Some(separator) = self.grouping.filter(|_| !digits.is_empty()) else {
             return self.pad(&prefix, &[digits, rest].concat(), usual);
@@ -154,8 +158,12 @@ impl Spec {
             Some('f') => fixed(size, precision) + point,
             Some('%') => fixed(size * 100.0, precision) + point,
             Some('e') => scientific(&digits(size, Some(precision + 1)), self.alternate),
-            None if self.precision.is_none() => short_decimal(size)
-                .unwrap_or_else(|| general(digits(size, None), 16, true, self.alternate)),
+            None if self.precision.is_none() && POSITIONAL.contains(&size) => {
+                zmij::Buffer::new().format_finite(size).to_owned()
+            }
+            None if self.precision.is_none() => {
+                general(digits(size, None), 16, true, self.alternate)
+            }
             kind => {
                 let (mut digits, exponent) = digits(size, Some(precision.max(1)));
                 if !self.alternate {
@@ -195,19 +203,11 @@ fn with_point(mut scaled: u64, places: usize) -> String {
     unsafe { str::from_utf8_unchecked(&text[start..]) }.to_owned()
 }
 
-/// The `repr` of a number that 15 digits give exactly. No other 15 digits give the same number.
-fn short_decimal(size: f64) -> Option<String> {
-    (1e-4..1e14).contains(&size).then_some(())?;
-    let places = 14 - (size as u64).max(1).ilog10();
-    let scale = 10u64.pow(places) as f64;
-    let scaled = (size * scale + 0.5) as u64;
-    let mut text = (scaled as f64 / scale == size).then(|| with_point(scaled, places as usize))?;
-    text.truncate(text.trim_end_matches('0').len().max(text.len() + 1 - places as usize));
-    Some(text)
-}
+/// The sizes whose `repr` has no exponent, and so is what `zmij` writes.
+const POSITIONAL: std::ops::Range<f64> = 1e-4..1e16;
 
 /// `size` times 10 to the power of `places`, rounded to even, if that is easy to find exactly.
-fn scaled(size: f64, places: usize) -> Option<u64> {
+pub fn scaled(size: f64, places: usize) -> Option<u64> {
     let (bits, scale) = (size.to_bits(), 10u64.checked_pow(places.try_into().ok()?)?);
     let shift = 1075u64.checked_sub(bits >> 52).filter(|shift| (1..120).contains(shift))?;
     let product = u128::from(bits & ((1 << 52) - 1) | 1 << 52) * u128::from(scale);
@@ -257,8 +257,11 @@ fn general(number: (String, i32), limit: i32, needs_fraction: bool, keeps_point:
     }
 }
 
-pub fn repr_float(number: f64) -> String {
-    Spec::default().float(number)
+pub fn repr_float(number: f64) -> Value {
+    if POSITIONAL.contains(&number.abs()) {
+        return super::new_ascii(zmij::Buffer::new().format_finite(number).as_bytes());
+    }
+    Spec::default().float(number).into()
 }
 
 pub fn format_float(value: Value, spec: &str) -> Outcome {

@@ -2,7 +2,8 @@
 
 use memchr::memmem;
 
-use super::{character, concatenate, from_parts, get_slice, join, percent, unicode};
+use super::{character, concatenate, get_slice, join, percent, surround, unicode};
+use crate::class::name;
 use crate::iteration::{indexed, is_iterable};
 use crate::operators::comparisons;
 use crate::prelude::*;
@@ -37,9 +38,12 @@ fn needle(a: Args) -> Outcome<&'static [u8]> {
 }
 
 #[inline]
-fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match *needle {
-        [byte] if haystack.len() < 16 => haystack.iter().position(|&it| it == byte),
+        [first, ..] if haystack.len() < 24 || haystack.len() < 64 && needle.len() > 1 => haystack
+            .windows(needle.len())
+            .position(|it| it[0] == first && it.iter().zip(needle).all(|(x, y)| x == y)),
+
         [byte] => memchr::memchr(byte, haystack),
         _ => memmem::find(haystack, needle),
     }
@@ -130,7 +134,8 @@ fn separator(a: Args) -> Outcome<&'static [u8]> {
 
 #[inline(always)]
 fn split(a: Args, from_end: bool) -> Outcome {
-    let (this, parts, is_text) = (a[0], List::with_capacity(4), is_str(a[0]));
+    let expected = (a[0].bytes().len() / 4).clamp(4, 12);
+    let (this, parts, is_text) = (a[0], List::with_capacity(expected), is_str(a[0]));
     let (mut rest, limit) = (this.bytes(), a.index_or(2, -1)? as usize);
     if a.given(1).is_some() {
         let separator = separator(a)?;
@@ -150,8 +155,8 @@ fn split(a: Args, from_end: bool) -> Outcome {
             if rest.is_empty() {
                 break;
             }
-            let is_word = |letter| parts.len >= limit || !unicode::is_space(letter, is_text);
-            let others = trim(this, rest, from_end, is_word);
+            let is_word = |letter| !unicode::is_space(letter, is_text);
+            let others = if parts.len < limit { trim(this, rest, from_end, is_word) } else { &[] };
             let word =
                 if from_end { &rest[others.len()..] } else { &rest[..rest.len() - others.len()] };
             parts.push(this.part(word));
@@ -223,24 +228,24 @@ fn replace(a: Args) -> Outcome {
 fn pad(a: Args, left: fn(usize, usize) -> usize) -> Outcome {
     let width = crate::types::list::checked_size(a[1].index()?.max(0) as usize, 1)?;
     let fill = match a.get(2) {
-        None => b" ",
-        Some(fill) if is_compatible(a[0], fill) && fill.cast::<Text>().len == 1 => fill.bytes(),
+        None => character(' '),
+        Some(fill) if is_compatible(a[0], fill) && fill.cast::<Text>().len == 1 => fill,
         Some(_) => {
             return fail!(TypeError, "The fill character must be exactly one character long");
         }
     };
     let margin = width.saturating_sub(a.this::<Text>().len);
     let left = left(margin, width);
-    Ok(a[0].like(&[&fill.repeat(left), a[0].bytes(), &fill.repeat(margin - left)].concat()))
+    Ok(surround(a[0].kind(), &a.this(), &fill.cast(), [left, margin - left]))
 }
 
 fn repeat(a: Args) -> Outcome {
-    let Text { len, size, .. } = *a.this();
-    let Some(count) = repetitions(a[1], size)? else { return Ok(NOT_IMPLEMENTED) };
-    Ok(from_parts(a[0].kind(), len * count, size * count, [&a[0].bytes().repeat(count)[..]]))
+    let Some(count) = repetitions(a[1], a[0].bytes().len())? else { return Ok(NOT_IMPLEMENTED) };
+    Ok(surround(a[0].kind(), &name!("").cast(), &a.this(), [count, 0]))
 }
 
-fn item(this: Value, index: usize) -> Value {
+#[inline]
+pub fn item(this: Value, index: usize) -> Value {
     let offset = this.offset_of(index);
     match this.bytes()[offset] {
         byte if !is_str(this) => byte.into(),

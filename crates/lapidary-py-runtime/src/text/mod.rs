@@ -26,9 +26,9 @@ pub struct Text {
 
 const _: () = assert!(size_of::<Text>() == offset::TEXT_BYTES);
 
-/// The strings of one ASCII character.
+/// The strings of one character of the basic plane. Those beyond ASCII are made when first used.
 #[unsafe(export_name = "py_characters")]
-static CHARACTERS: Global<[Option<Value>; 128]> = Global::new([None; 128]);
+static CHARACTERS: Global<[Option<Value>; 1 << 16]> = Global::new([None; 1 << 16]);
 
 pub fn initialize_characters() {
     for byte in 0..128 {
@@ -82,6 +82,30 @@ fn from_parts<'a>(
     text.value()
 }
 
+/// A text between repetitions of another, which is of the same kind.
+fn surround(ty: Type, text: &Text, unit: &Text, [before, after]: [usize; 2]) -> Value {
+    let count = before + after;
+    let made = from_parts(ty, text.len + count * unit.len, text.size + count * unit.size, []);
+    // SAFETY: the bytes of the first are new, and the others have those that they say.
+    let (all, [text, unit]) = unsafe {
+        let all = std::slice::from_raw_parts_mut(made.cast::<Text>().data, made.bytes().len());
+        (all, [text, unit].map(|it| std::slice::from_raw_parts(it.data, it.size)))
+    };
+    let (left, rest) = all.split_at_mut(before * unit.len());
+    let (middle, right) = rest.split_at_mut(text.len());
+    middle.copy_from_slice(text);
+    for margin in [left, right].into_iter().filter(|it| !it.is_empty()) {
+        match *unit {
+            [byte] => margin.fill(byte),
+            // SAFETY: each chunk is as long as the unit.
+            _ => margin
+                .chunks_exact_mut(unit.len())
+                .for_each(|it| unsafe { copy(unit, it.as_mut_ptr()) }),
+        }
+    }
+    made
+}
+
 #[inline]
 fn count_characters(bytes: &[u8]) -> usize {
     if bytes.is_ascii() {
@@ -110,16 +134,32 @@ pub fn new_str(text: &str) -> Value {
     new_utf8(text.as_bytes())
 }
 
+/// The string, if the bytes are UTF-8.
+#[inline]
+pub fn checked_str(bytes: &[u8]) -> Option<Value> {
+    if bytes.is_ascii() { Some(new_ascii(bytes)) } else { str::from_utf8(bytes).ok().map(new_str) }
+}
+
 pub fn new_bytes(bytes: &[u8]) -> Value {
     from_parts(Type::Bytes, bytes.len(), bytes.len(), [bytes])
 }
 
 #[inline]
 pub fn character(letter: char) -> Value {
-    if letter.is_ascii() {
-        new_ascii(&[letter as u8])
-    } else {
-        from_parts(Type::Str, 1, letter.len_utf8(), [letter.encode_utf8(&mut [0; 4]).as_bytes()])
+    CHARACTERS
+        .get()
+        .get(letter as usize)
+        .copied()
+        .flatten()
+        .unwrap_or_else(|| new_character(letter))
+}
+
+#[inline(never)]
+fn new_character(letter: char) -> Value {
+    let make = || new_str(letter.encode_utf8(&mut [0; 4]));
+    match CHARACTERS.get().get_mut(letter as usize) {
+        Some(kept) => *kept.insert(heap::permanently(make)),
+        None => make(),
     }
 }
 
@@ -183,15 +223,25 @@ pub fn join_parts(parts: &[Value]) -> Value {
 pub fn get_slice(text: Value, slice: &Slice) -> Outcome {
     let span = slice.span(text.cast::<Text>().len)?;
     Ok(match span.range() {
+        Some(range) if text.cast::<Text>().is_narrow() => text.part(&text.bytes()[range]),
         Some(range) => {
-            text.part(&text.bytes()[text.offset_of(range.start)..text.offset_of(range.end)])
+            let bytes = &text.bytes()[text.offset_of(range.start)..text.offset_of(range.end)];
+            if bytes.len() == span.count {
+                new_ascii(bytes)
+            } else {
+                from_parts(Type::Str, span.count, bytes.len(), [bytes])
+            }
         }
         None if text.cast::<Text>().is_narrow() => {
             text.part(&span.positions().map(|at| text.bytes()[at]).collect::<Vec<_>>())
         }
         None => {
-            let letters: Vec<char> = text.str().chars().collect();
-            span.positions().map(|at| letters[at]).collect::<String>().into()
+            let (mut letters, mut made) =
+                (Vec::with_capacity(text.cast::<Text>().len), String::new());
+            letters.extend(text.str().chars());
+            made.reserve(text.bytes().len());
+            span.positions().for_each(|at| made.push(letters[at]));
+            made.into()
         }
     })
 }

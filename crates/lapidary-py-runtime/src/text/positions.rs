@@ -11,7 +11,10 @@ const NEAR: usize = 8;
 
 /// For each recent string, the offset of every few characters, as far as any has been asked for.
 static LANDMARKS: Global<[Vec<usize>; RECENT]> = Global::new([const { Vec::new() }; RECENT]);
-static OLDEST: Global<usize> = Global::new(0);
+/// What each is worth: the work of finding it again, above what the last to be dropped was worth.
+/// So a long text outlasts many short ones, but not for ever once it is no longer used.
+static WORTH: Global<[usize; RECENT]> = Global::new([0; RECENT]);
+static FLOOR: Global<usize> = Global::new(0);
 
 #[inline(always)]
 fn skip(bytes: &[u8], offset: usize, count: usize) -> usize {
@@ -27,15 +30,18 @@ pub fn seek(text: Value, index: usize) -> usize {
         return (0..from_end).fold(bytes.len(), |at, _| text.str().floor_char_boundary(at - 1));
     }
     let known = STATE.get().indexed.iter().position(|&recent| recent == Some(text));
-    let landmarks = &mut LANDMARKS.get()[known.unwrap_or_else(|| admit(text))];
+    let place = known.unwrap_or_else(|| admit(text));
+    let landmarks = &mut LANDMARKS.get()[place];
     while landmarks.len() <= index / STRIDE {
         landmarks.push(landmarks.last().map_or(0, |&last| skip(bytes, last, STRIDE)));
     }
+    WORTH.get()[place] = *FLOOR.get() + landmarks.len();
     skip(bytes, landmarks[index / STRIDE], index % STRIDE)
 }
 
 fn admit(text: Value) -> usize {
-    let place = std::mem::replace(&mut *OLDEST.get(), (*OLDEST.get() + 1) % RECENT);
+    let place = (0..RECENT).min_by_key(|&place| WORTH.get()[place]).unwrap_or(0);
+    *FLOOR.get() = WORTH.get()[place];
     STATE.get().indexed[place] = Some(text);
     LANDMARKS.get()[place].clear();
     place

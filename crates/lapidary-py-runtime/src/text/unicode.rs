@@ -9,8 +9,11 @@ use crate::prelude::*;
 
 #[inline(always)]
 pub fn is_space(letter: char, is_text: bool) -> bool {
-    matches!(letter, ' ' | '\t'..='\r')
-        || is_text && (matches!(letter, '\x1c'..='\x1f') || letter.is_whitespace())
+    match letter {
+        '!'..='\x7f' => false,
+        ' ' | '\t'..='\r' => true,
+        _ => is_text && (matches!(letter, '\x1c'..='\x1f') || letter.is_whitespace()),
+    }
 }
 
 #[inline]
@@ -121,6 +124,23 @@ enum Case {
     Title,
 }
 
+/// A character of the basic plane in lower or upper case, if that is one character too. The answers
+/// are kept, since the standard library searches a table for each.
+#[inline]
+fn simple_case(letter: char, case: Case) -> Option<char> {
+    static KNOWN: Global<[[char; 2]; 1 << 16]> = Global::new([['\0'; 2]; 1 << 16]);
+    let mut known = KNOWN.get();
+    let kept = known.get_mut(letter as usize).filter(|_| letter != 'Σ')?.get_mut(case as usize)?;
+    if *kept == '\0' {
+        let (mut lower, mut upper) = (letter.to_lowercase(), letter.to_uppercase());
+        *kept = match case {
+            Case::Lower => lower.next().filter(|_| lower.len() == 0)?,
+            _ => upper.next().filter(|_| upper.len() == 0)?,
+        };
+    }
+    Some(*kept)
+}
+
 /// Gives each character the case that follows from the one before it and from itself.
 fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
     if a[0].is(Type::Str) && a.this::<Text>().is_narrow() && a[0].bytes().len() > 1 {
@@ -148,6 +168,8 @@ fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
             } else {
                 byte.to_ascii_uppercase()
             });
+        } else if let Some(changed) = simple_case(letter, case) {
+            changed.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| made.push(byte));
         } else {
             let is_final =
                 || previous.is_some_and(is_cased) && !rest.clone().next().is_some_and(is_cased);
@@ -175,7 +197,8 @@ fn recase(a: Args, case: impl Fn(Option<char>, char) -> Case) -> Outcome {
 pub fn quoted(value: Value) -> String {
     let bytes = value.bytes();
     let quote = if bytes.contains(&b'\'') && !bytes.contains(&b'"') { '"' } else { '\'' };
-    let (mut made, is_text) = (String::from(quote), value.kind() == Type::Str);
+    let (mut made, is_text) = (String::with_capacity(bytes.len() + 2), value.kind() == Type::Str);
+    made.push(quote);
     let mut add = |letter: char| match letter {
         '\n' => made += "\\n",
         '\r' => made += "\\r",
@@ -243,9 +266,14 @@ fn make_translation(a: Args) -> Outcome {
 }
 
 fn translate(a: Args) -> Outcome {
-    let mut made = String::new();
+    let (mut made, mut is_kept) = (String::with_capacity(a[0].bytes().len()), [false; 128]);
     for letter in a[0].str().chars() {
         let found = match a[1].is(Type::Dict) {
+            true if let Some(is_kept) = is_kept.get_mut(letter as usize) => {
+                let found = if *is_kept { None } else { a[1].cast::<Dict>().get(code(letter))? };
+                *is_kept = found.is_none();
+                found
+            }
             true => a[1].cast::<Dict>().get(code(letter))?,
             false => get_item(a[1], code(letter))
                 .map(Some)

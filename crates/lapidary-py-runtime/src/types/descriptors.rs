@@ -14,13 +14,14 @@ pub struct BoundMethod {
     pub this: Value,
 }
 
-/// An entry of `__slots__`.
+/// An entry of `__slots__`, or an item of a named tuple.
 #[repr(C)]
 pub struct Member {
     pub shape: Ref<Shape>,
     pub class: Ref<Class>,
     pub name: Value,
     pub offset: usize,
+    pub is_read_only: bool,
 }
 
 #[repr(C)]
@@ -47,19 +48,23 @@ pub fn wrapped(wrapper: Value) -> Value {
     wrapper.cast::<[Value; 2]>()[1]
 }
 
-fn method(function: Value, this: Value) -> Outcome {
+#[inline]
+pub fn method(function: Value, this: Value) -> Outcome {
     ok(Ref::new(BoundMethod { shape: Type::Method.shape(), function, this }))
 }
 
 /// What an attribute of `class` is when it is found through `object`, or through the class itself.
 pub fn bind(found: Value, object: Option<Value>, class: Ref<Class>) -> Outcome {
     match (found.class().id, object) {
-        (Some(Type::Function | Type::Native), Some(object)) if is_method(found) => {
+        (Some(Type::Function | Type::Native | Type::Memo), Some(object)) if is_method(found) => {
             method(found, object)
         }
         (Some(Type::Getter), Some(object)) => found.cast::<Native>().call(&[object]),
-        (Some(Type::Function | Type::Native | Type::Getter), _) => Ok(found),
+        (Some(Type::Function | Type::Native | Type::Memo | Type::Getter), _) => Ok(found),
         (Some(Type::StaticMethod), _) => Ok(wrapped(found)),
+        (Some(Type::ClassMethod), _) if wrapped(found).kind() == Type::Property => {
+            bind(wrapped(found), Some(class.value()), class)
+        }
         (Some(Type::ClassMethod), _) => method(wrapped(found), class.value()),
         _ => match found.special(Special::Get) {
             Some(get) => call_special(get, &[found, object.into(), class.value()]),
@@ -167,13 +172,21 @@ fn slot(a: Args) -> Outcome<Ref<Option<Value>>> {
     Ok(a[1].cast::<u8>().field(offset))
 }
 
+fn writable_slot(a: Args, verb: &str) -> Outcome<Ref<Option<Value>>> {
+    if a.this::<Member>().is_read_only {
+        fail!(AttributeError, "can't {verb} attribute")
+    } else {
+        slot(a)
+    }
+}
+
 pub const MEMBER: Methods = &[
     ("__get__ _ _?", |a| match a.given(1) {
         None => Ok(a[0]),
         Some(object) => slot(a)?.ok_or_else(|| missing(object, a.this::<Member>().name)),
     }),
-    ("__set__ _ _", |a| ok(*slot(a)? = Some(a[2]))),
-    ("__delete__ _", |a| match slot(a)?.take() {
+    ("__set__ _ _", |a| ok(*writable_slot(a, "set")? = Some(a[2]))),
+    ("__delete__ _", |a| match writable_slot(a, "delete")?.take() {
         Some(_) => Ok(NONE),
         None => Err(raise_with(Type::AttributeError, &[a.this::<Member>().name])),
     }),

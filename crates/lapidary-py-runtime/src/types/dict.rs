@@ -183,7 +183,12 @@ impl Ref<Dict> {
 
     #[inline(always)]
     pub fn get(self, key: Value) -> Outcome<Option<Value>> {
-        Ok(self.find(key, hash(key)?)?.map(|entry| entry.value))
+        self.get_hashed(key, hash(key)?)
+    }
+
+    #[inline(always)]
+    pub fn get_hashed(self, key: Value, hash: i64) -> Outcome<Option<Value>> {
+        Ok(self.find(key, hash)?.map(|entry| entry.value))
     }
 
     #[inline]
@@ -209,7 +214,11 @@ impl Ref<Dict> {
 
     #[inline]
     pub fn set(self, key: Value, value: Value) -> Outcome<()> {
-        let hash = hash(key)?;
+        self.set_hashed(key, hash(key)?, value)
+    }
+
+    #[inline(always)]
+    pub fn set_hashed(self, key: Value, hash: i64, value: Value) -> Outcome<()> {
         match self.find(key, hash)? {
             Some(mut entry) => entry.value = value,
             None => self.append(Entry { hash, key, value }),
@@ -244,8 +253,15 @@ impl Ref<Dict> {
     fn rebuild(mut self, capacity: usize, gap: u32) {
         let groups = if capacity < SLOTS { 1 } else { capacity.div_ceil(4).next_power_of_two() };
         let (old, room) = (self.live_entries(), (4 * groups).max(SLOTS - 1));
-        let table = heap::allocate_plain(size_of::<Group>() * groups).cast();
-        (self.entries, self.table) = (heap::allocate(size_of::<Entry>() * room).cast(), table);
+        let (table_size, entries_size) = (size_of::<Group>() * groups, size_of::<Entry>() * room);
+        // A small table lies beside its entries, so that a search waits for memory only once.
+        let (table, entries) = if groups <= 16 {
+            let both = heap::allocate(table_size + entries_size);
+            (both, both.wrapping_add(table_size))
+        } else {
+            (heap::allocate_plain(table_size), heap::allocate(entries_size))
+        };
+        (self.table, self.entries) = (table.cast(), entries.cast());
         (self.mask, self.room) = (groups as u32 - 1, room as u32 - gap);
         (self.len, self.used, self.first) = (0, gap, gap);
         old.for_each(|entry| self.place(entry));
@@ -300,8 +316,7 @@ impl Ref<Dict> {
     }
 
     /// Makes an entry the last or the first, and returns its value.
-    fn move_to_end(mut self, key: Value, is_last: bool) -> Outcome<Option<Value>> {
-        let hash = hash(key)?;
+    pub fn move_to_end(mut self, key: Value, hash: i64, is_last: bool) -> Outcome<Option<Value>> {
         loop {
             let Some(mut slot) = self.locate(key, hash)? else { return Ok(None) };
             let (entry, end) = (*slot.entry, if is_last { self.used - 1 } else { self.first });
@@ -321,11 +336,11 @@ impl Ref<Dict> {
     }
 
     /// Removes the last or the first pair, which runs no Python code.
-    fn pop_end(self, is_last: bool) -> Option<Value> {
+    pub fn pop_end(self, is_last: bool) -> Option<[Value; 2]> {
         let last = self.used.checked_sub(1).filter(|_| self.len > 0)?;
         let Entry { hash, key, .. } = *self.entry(if is_last { last } else { self.first } as usize);
         let slot = self.search(hash, |other| Ok(other == key)).ok()??;
-        Some(tuple(&[key, self.vacate(slot)]))
+        Some([key, self.vacate(slot)])
     }
 
     pub fn copy(self) -> Self {
@@ -399,12 +414,28 @@ fn union(first: Value, second: Value) -> Outcome {
 }
 
 fn describe(dict: Ref<Dict>) -> Outcome<String> {
-    let describe = |(key, value)| Ok(format!("{}: {}", repr(key)?.str(), repr(value)?.str()));
-    Ok(format!("{{{}}}", dict.pairs().map(describe).collect::<Outcome<Vec<_>>>()?.join(", ")))
+    let mut text = String::from("{");
+    for (key, value) in dict.pairs() {
+        text += if text.len() == 1 { "" } else { ", " };
+        text += repr(key)?.str();
+        text += ": ";
+        text += repr(value)?.str();
+    }
+    Ok(text + "}")
 }
 
-fn operand(a: Args) -> Outcome<Ref<Dict>> {
-    a[0].as_dict().map_or_else(|| fail!(TypeError, "expected a dict, not {}", a[0].type_name()), Ok)
+fn pop_item(a: Args, is_last: bool, prefix: &str) -> Outcome {
+    match this(a).pop_end(is_last) {
+        Some(pair) => Ok(tuple(&pair)),
+        None => fail!(KeyError, "{prefix}dictionary is empty"),
+    }
+}
+
+/// The value of a key that is missing, which only a subclass can have.
+#[inline(never)]
+pub fn missing(dict: Value, key: Value) -> Outcome {
+    let method = dict.special(Special::Missing).ok_or_else(|| no_such(key))?;
+    call_special(method, &[dict, key])
 }
 
 fn count(dict: Ref<Dict>, key: Value) -> Outcome<()> {
@@ -419,17 +450,18 @@ fn count(dict: Ref<Dict>, key: Value) -> Outcome<()> {
     Ok(())
 }
 
-/// What `Counter`, `OrderedDict` and `lru_cache` are made of. A last argument says which end.
+/// Methods for `Counter` and `OrderedDict`.
 pub const HELPERS: Methods = &[
-    ("_count _ _", |a| {
-        let dict = operand(a)?;
-        ok(for_each(a[1], |key| count(dict, key))?)
+    ("_count _", |a| ok(for_each(a[1], |key| count(this(a), key))?)),
+    ("move_to_end key last?", |a| {
+        let is_last = a.get(2).map_or(Ok(true), truth)?;
+        match (this(a).move_to_end(a[1], hash(a[1])?, is_last)?, a[1].kind()) {
+            (Some(_), _) => Ok(NONE),
+            (None, Type::Tuple) => Err(raise_with(Type::KeyError, a[1].sequence())),
+            (None, _) => Err(no_such(a[1])),
+        }
     }),
-    ("_move _ _ _ _", |a| Ok(operand(a)?.move_to_end(a[1], truth(a[3])?)?.unwrap_or(a[2]))),
-    ("_pop _ _", |a| {
-        let pair = operand(a)?.pop_end(truth(a[1])?);
-        pair.map_or_else(|| fail!(KeyError, "dictionary is empty"), Ok)
-    }),
+    ("popitem last?", |a| pop_item(a, a.get(1).map_or(Ok(true), truth)?, "")),
 ];
 
 pub const METHODS: Methods = &[
@@ -437,11 +469,7 @@ pub const METHODS: Methods = &[
     ("__init__ _? **", update),
     ("update _? **", update),
     ("__repr__", |a| repr_once(a[0], "{...}", || describe(this(a)))),
-    ("__getitem__ _", |a| match (this(a).get(a[1])?, a[0].special(Special::Missing)) {
-        (Some(value), _) => Ok(value),
-        (None, Some(missing)) => call_special(missing, a.all),
-        (None, None) => Err(no_such(a[1])),
-    }),
+    ("__getitem__ _", |a| this(a).get(a[1])?.map_or_else(|| missing(a[0], a[1]), Ok)),
     ("__setitem__ _ _", |a| ok(this(a).set(a[1], a[2])?)),
     ("__delitem__ _", |a| this(a).remove(a[1])?.map(|_| NONE).ok_or_else(|| no_such(a[1]))),
     ("__contains__ _", |a| ok(this(a).get(a[1])?.is_some())),
@@ -464,9 +492,7 @@ pub const METHODS: Methods = &[
         Ok(entry.value)
     }),
     ("pop _ _?", |a| this(a).remove(a[1])?.or(a.get(2)).ok_or_else(|| no_such(a[1]))),
-    ("popitem", |a| {
-        this(a).pop_end(true).map_or_else(|| fail!(KeyError, "popitem(): dictionary is empty"), Ok)
-    }),
+    ("popitem", |a| pop_item(a, true, "popitem(): ")),
     ("keys", |a| Ok(views::view(Type::Keys, this(a)))),
     ("values", |a| Ok(views::view(Type::Values, this(a)))),
     ("items", |a| Ok(views::view(Type::Items, this(a)))),

@@ -129,7 +129,7 @@ pub fn hash(number: f64) -> i64 {
     Some(size as i64 * i64::from(sign)).filter(|&it| it != -1).unwrap_or(-2)
 }
 
-fn parse(source: Value) -> Outcome<f64> {
+pub fn parse(source: Value) -> Outcome<f64> {
     let text = text::unicode::ascii_number(source);
     if let Ok(number) = text.parse() {
         return Ok(number);
@@ -176,6 +176,13 @@ fn round(a: Args) -> Outcome {
     };
     let rounded = match places {
         _ if !number.is_finite() || places > 323 => number,
+        // Both are exact, so their quotient is the nearest float.
+        0..=15
+            if let Some(scaled @ ..0x20_0000_0000_0000) =
+                format::scaled(number.abs(), places as usize) =>
+        {
+            (scaled as f64 / 10u64.pow(places as u32) as f64).copysign(number)
+        }
         0.. => format!("{number:.*}", places as usize).parse().unwrap_or(number),
         _ => {
             // With one more digit that stands for any fraction, it rounds as the number does.

@@ -81,6 +81,7 @@ impl Ref<Function> {
             "__name__" | "__qualname__" | "__doc__" | "__module__" => {
                 self.overrides.get_or_insert_with(Dict::new).set_name(name, value);
             }
+            "__code__" => return unsupported(format_args!("setting a function's __code__")),
             "__defaults__" | "__kwdefaults__" if !crate::start::may_be_set(name) => {
                 return unsupported(format_args!("setting {} by a computed name", name.str()));
             }

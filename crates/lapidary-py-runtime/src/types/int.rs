@@ -331,11 +331,24 @@ fn check_digits(count: usize, detail: &str) -> Outcome<()> {
     }
 }
 
+/// The radix is 10 or a power of two.
+fn word_digits(mut rest: u64, radix: u32) -> String {
+    let (mut digits, mut start) = ([0; 64], 64);
+    while rest > 0 || start == 64 {
+        let next = if radix == 10 { rest / 10 } else { rest >> radix.trailing_zeros() };
+        start -= 1;
+        (digits[start], rest) =
+            (b"0123456789abcdef"[(rest - next * u64::from(radix)) as usize], next);
+    }
+    // SAFETY: it is ASCII.
+    unsafe { str::from_utf8_unchecked(&digits[start..]) }.to_owned()
+}
+
 /// The digits of the magnitude.
 pub fn digits(value: Value, radix: u32) -> Outcome<String> {
     match value.as_i128() {
-        Some(number) if radix == 10 && value.small().is_some() => {
-            Ok(decimal(number.abs() as i64).str().to_owned())
+        Some(number) if let Ok(rest) = u64::try_from(number.unsigned_abs()) => {
+            Ok(word_digits(rest, radix))
         }
         Some(number) if radix == 10 => Ok(number.unsigned_abs().to_string()),
         _ if radix == 10 => {
@@ -348,6 +361,12 @@ pub fn digits(value: Value, radix: u32) -> Outcome<String> {
 }
 
 pub fn parse(source: Value, base: u32) -> Outcome {
+    if let (10, digits @ [_, ..]) = (base, source.bytes())
+        && digits.len() < 15
+        && digits.iter().all(u8::is_ascii_digit)
+    {
+        return ok(digits.iter().fold(0, |number, digit| 10 * number + i64::from(digit - b'0')));
+    }
     let whole = text::unicode::ascii_number(source);
     if let Some(number) = (base == 10).then(|| whole.parse::<i64>().ok()).flatten() {
         return ok(number);

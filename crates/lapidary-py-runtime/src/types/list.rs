@@ -238,8 +238,13 @@ fn repeat(a: Args) -> Outcome {
 
 #[inline]
 pub fn find(items: &[Value], wanted: Value) -> Outcome<Option<usize>> {
+    let is_text = wanted.is(Type::Str);
     for (index, &item) in items.iter().enumerate() {
-        if equal(item, wanted)? {
+        if if is_text && item.is(Type::Str) {
+            item.has_same_text(wanted)
+        } else {
+            equal(item, wanted)?
+        } {
             return Ok(Some(index));
         }
     }

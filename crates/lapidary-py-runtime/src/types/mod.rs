@@ -5,6 +5,7 @@ pub mod dict;
 pub mod float;
 pub mod function;
 pub mod generator;
+pub mod generic;
 pub mod int;
 pub mod iterators;
 pub mod list;
@@ -16,7 +17,7 @@ pub mod sort;
 pub mod tuple;
 mod views;
 
-use crate::modules::{self, array, deque, io, itertools, random};
+use crate::modules::{self, array, deque, functools, io, itertools, operator, random};
 use crate::prelude::*;
 use crate::protocols::SIZED;
 use crate::text::{bytes, methods, unicode};
@@ -28,7 +29,13 @@ pub fn definition(ty: Type) -> (usize, &'static [Methods]) {
     const SET: usize = size_of::<set::Set>();
     match ty {
         Type::Object => (8, &[object::OBJECT, object::COMPARISONS]),
-        Type::Type => (0, &[object::TYPE]),
+        Type::Type => (0, &[object::TYPE, generic::OPERATORS]),
+        Type::Alias => (0, &[generic::SHARED, generic::OPERATORS, generic::ALIAS]),
+        Type::Union => (0, &[generic::SHARED, generic::OPERATORS, generic::UNION]),
+        Type::Partial => (size_of::<functools::Partial>(), &[functools::PARTIAL]),
+        Type::Memo => (size_of::<functools::Memo>(), &[functools::MEMO]),
+        Type::ItemGetter | Type::AttrGetter => (0, &[operator::ACCESSOR, operator::GETTER]),
+        Type::MethodCaller => (0, &[operator::ACCESSOR, operator::CALLER]),
         Type::None => (0, &[object::NONE_TYPE]),
         Type::NotImplemented => (0, &[&[("__repr__", |_| ok("NotImplemented"))]]),
         Type::Ellipsis => (0, &[&[("__repr__", |_| ok("Ellipsis"))]]),
@@ -65,7 +72,7 @@ pub fn definition(ty: Type) -> (usize, &'static [Methods]) {
         Type::Values => (0, &[views::SHARED]),
         Type::MappingProxy => (0, &[views::PROXY]),
         Type::Range => (0, &[range::METHODS]),
-        Type::Slice => (0, &[slice::METHODS]),
+        Type::Slice => (0, &[slice::METHODS, slice::ORDER]),
         Type::Property => (size_of::<descriptors::Property>(), &[descriptors::PROPERTY]),
         Type::ClassMethod | Type::StaticMethod => (16, &[descriptors::WRAPPER]),
         Type::Super => (0, &[descriptors::SUPER]),
@@ -80,7 +87,7 @@ pub fn definition(ty: Type) -> (usize, &'static [Methods]) {
         Type::Array => (0, &[SIZED, array::METHODS, array::ORDER]),
         Type::Deque => (size_of::<deque::Deque>(), &[SIZED, deque::METHODS, deque::ORDER]),
         Type::File => (size_of::<io::Stream>(), &[io::SHARED, io::FILE]),
-        Type::StringIo => (size_of::<io::Stream>(), &[io::SHARED, io::STRING]),
+        Type::StringIo | Type::BytesIo => (size_of::<io::Stream>(), &[io::SHARED, io::IN_MEMORY]),
         Type::Random => (size_of::<random::Twister>(), &[random::METHODS]),
         Type::BaseException => (size_of::<exception::Exception>(), &[exception::METHODS]),
         _ if ty.shape().kind == Type::BaseException => (0, exception::methods_of(ty)),
@@ -94,20 +101,29 @@ pub fn definition(ty: Type) -> (usize, &'static [Methods]) {
 pub fn can_be_base(layout: crate::abi::Type) -> bool {
     use crate::abi::Type::*;
     matches!(layout, Object | Int | Float | List | Tuple | Str | Bytes | Dict | Set | FrozenSet)
-        || matches!(layout, ByteArray | Deque | StringIo | Random | BaseException | Property)
+        || matches!(layout, ByteArray | Deque | StringIo | BytesIo | Random | BaseException)
+        || matches!(layout, Property | Partial)
 }
 
 /// Whether CPython's class has an attribute that ours does not.
 pub fn lacks(ty: Type, name: &str) -> bool {
     let names = match ty {
-        Type::Object => "__reduce__ __reduce_ex__ __sizeof__ __getstate__ __subclasshook__",
+        Type::Object => {
+            "__annotations__ __reduce__ __reduce_ex__ __sizeof__ __getstate__ __subclasshook__"
+        }
         Type::Function => "__code__ __globals__ __closure__ __annotations__ __builtins__",
-        Type::Generator => "gi_frame gi_code gi_yieldfrom",
+        Type::Generator => "gi_frame gi_code gi_suspended gi_yieldfrom",
         Type::Type => "__annotations__ __basicsize__ __flags__",
         Type::Array => "buffer_info byteswap fromfile tofile fromunicode tounicode",
-        Type::File => "buffer detach reconfigure newlines line_buffering errors",
+        Type::File => "detach newlines line_buffering peek raw read1 readinto",
+        Type::BytesIo => "getbuffer read1 readinto",
         Type::Keys | Type::Values | Type::Items => "mapping",
         Type::AttributeError => "obj",
+        Type::Native => "__doc__ __module__ __self__",
+        Type::Member => "__doc__",
+
+        Type::StringIo => "detach encoding errors fileno line_buffering newlines",
+        _ if ty.shape().kind == Type::Iterator => "__length_hint__ __setstate__",
         _ => "",
     };
     names.split(' ').any(|it| it == name)

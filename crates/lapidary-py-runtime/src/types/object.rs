@@ -29,6 +29,7 @@ pub const OBJECT: Methods = &[
                 "object.__new__() takes exactly one argument (the type to instantiate)"
             );
         }
+        crate::abstract_classes::require_concrete(a.class())?;
         ok(a.class().instantiate::<u8>())
     }),
     ("__init__ * **", |a| {
@@ -98,7 +99,6 @@ pub const TYPE: Methods = &[
     ("__new__ * **", new_type),
     ("__call__ * **", |a| call_with(a[0], &a.all[1..], a.keywords)),
     ("__repr__", |a| ok(format!("<class '{}'>", a.class().full_name()))),
-    ("__or__ _", |_| unsupported(format_args!("a union of types outside an annotation"))),
     ("@__name__", |a| ok(a.class().name)),
     ("@__qualname__", |a| ok(a.class().qualified_name)),
     ("@__module__", |a| ok(a.class().module())),

@@ -104,6 +104,7 @@ impl Ref<Set> {
         Ok(())
     }
 
+    #[inline]
     fn insert_distinct(self, key: Value, hash: i64) {
         self.search(hash, |_| Ok(false)).into_iter().for_each(|it| self.fill(it.0, key, hash));
     }
@@ -156,6 +157,9 @@ impl Ref<Set> {
                 }
                 Ok(())
             }
+            Some(other) if self.filled == 0 => {
+                Ok(other.entries().for_each(|(key, hash)| self.insert_distinct(key, hash)))
+            }
             Some(other) => other.entries().try_for_each(|(key, hash)| self.insert(key, hash)),
             None => for_each(items, |key| self.add(key)),
         }
@@ -176,6 +180,27 @@ impl Ref<Set> {
             }
         }
         Ok(self.len <= whole.len)
+    }
+
+    /// Whether there is a key among `items` that it has, or that it lacks.
+    fn has_any(self, items: Value, wanted: bool) -> Outcome<bool> {
+        if let Some(items) = as_set(items) {
+            let (few, many) =
+                if wanted && items.len > self.len { (self, items) } else { (items, self) };
+            for (key, hash) in few.entries() {
+                if many.find(key, hash)?.is_some() == wanted {
+                    return Ok(true);
+                }
+            }
+            return Ok(false);
+        }
+        let items = iter(items)?;
+        while let Some(key) = next(items)? {
+            if self.find(key, hash(key)?)?.is_some() == wanted {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The keys of `items` that it has, or that it lacks.
@@ -240,8 +265,11 @@ impl Ref<Set> {
 
 /// Compares two things that are like sets.
 pub fn compare_any(op: Comparison, left: Value, right: Value) -> Outcome {
-    if let (Some(part), Some(whole), Comparison::Le) = (as_set(left), as_set(right), op) {
-        return ok(part.is_within(whole)?);
+    if let Some((left, right)) = as_set(left).zip(as_set(right)) {
+        let (order, is_negated) = (left.len.cmp(&right.len), op == Comparison::Ne);
+        let (part, whole) = if order.is_le() { (left, right) } else { (right, left) };
+        let sizes_fit = if is_negated { order.is_eq() } else { op.accepts(Some(order)) };
+        return ok((sizes_fit && part.is_within(whole)?) != is_negated);
     }
     let order = len(left)?.cmp(&len(right)?);
     let (part, whole) = if order.is_le() { (left, right) } else { (right, left) };
@@ -320,8 +348,8 @@ pub const SHARED: Methods = &[
     ("difference *", |a| combine_all(a, Binary::Sub)),
     ("symmetric_difference _", |a| combine_all(a, Binary::Xor)),
     ("issubset _", |a| compare_any(Comparison::Le, a[0], other_set(a)?)),
-    ("issuperset _", |a| compare_any(Comparison::Ge, a[0], other_set(a)?)),
-    ("isdisjoint _", |a| ok(this(a).combine(Binary::And, a[1])?.len == 0)),
+    ("issuperset _", |a| ok(!this(a).has_any(a[1], false)?)),
+    ("isdisjoint _", |a| ok(!this(a).has_any(a[1], true)?)),
 ];
 
 pub const MUTABLE: Methods = &[

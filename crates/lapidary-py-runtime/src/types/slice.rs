@@ -1,5 +1,6 @@
 //! Slices, and the positions that they and indices select.
 
+use crate::operators::comparisons;
 use crate::prelude::*;
 
 #[repr(C)]
@@ -127,6 +128,11 @@ fn bounds(value: Value) -> Value {
     tuple(&value.cast::<Slice>().bounds)
 }
 
+pub const ORDER: Methods = comparisons!(|op, left, right: Value| match right.is(Type::Slice) {
+    true => compare(op, bounds(left), bounds(right)),
+    false => Ok(NOT_IMPLEMENTED),
+});
+
 pub const METHODS: Methods = &[
     ("__new__ _ _? _?", |a| {
         let bounds = a.get(2).map_or([NONE, a[1], NONE], |stop| [a[1], stop, a.get(3).into()]);
@@ -136,10 +142,6 @@ pub const METHODS: Methods = &[
     ("@stop", |a| Ok(a.this::<Slice>().bounds[1])),
     ("@step", |a| Ok(a.this::<Slice>().bounds[2])),
     ("__repr__", |a| ok(format!("slice{}", repr(bounds(a[0]))?.str()))),
-    ("__eq__ _", |a| match a[1].is(Type::Slice) {
-        true => ok(equal(bounds(a[0]), bounds(a[1]))?),
-        false => Ok(NOT_IMPLEMENTED),
-    }),
     ("indices _", |a| {
         let Ok(len) = usize::try_from(a[1].index()?) else {
             return fail!(ValueError, "length should not be negative");

@@ -14,9 +14,7 @@ const SHORT: usize = 64;
 pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     let key = a.keyword("key").and_then(Value::unless_none);
     let reverse = a.keyword("reverse").map_or(Ok(0), Value::index)? != 0;
-    if key.is_none() && list.slice().iter().all(|item| item.small().is_some()) {
-        list.slice_mut()
-            .sort_unstable_by_key(|item| item.bits() ^ u64::from(reverse).wrapping_neg());
+    if key.is_none() && sort_plain(list.slice_mut(), reverse) {
         return Ok(());
     }
     let (count, flat) = (list.len, List::with_capacity(2 * list.len));
@@ -31,7 +29,7 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     let spare = List::filled(NONE, if count < SHORT { 0 } else { 2 * count });
     let spare = spare.slice_mut().as_chunks_mut::<2>().0;
     if count > SHORT {
-        sort_by_rank(pairs, spare, 0)?;
+        sort_by_rank(pairs, spare, Part::default())?;
     } else {
         merge_sort(pairs, spare)?;
     }
@@ -45,12 +43,47 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
     Ok(())
 }
 
-/// Sorts keys which, if they are tuples, are known to be equal before the item at `field`.
-fn sort_by_rank(pairs: &mut [Pair], spare: &mut [Pair], field: usize) -> Outcome<()> {
+/// Sorts items that are all small integers, all floats or a few strings, and says whether they are.
+fn sort_plain(items: &mut [Value], reverse: bool) -> bool {
+    let directed = |order: Ordering| if reverse { order.reverse() } else { order };
+    if items.iter().all(|item| item.small().is_some()) {
+        items.sort_unstable_by_key(|item| item.bits() ^ u64::from(reverse).wrapping_neg());
+    } else if items.iter().all(|item| item.float().is_some_and(|it| !it.is_nan())) {
+        items
+            .sort_by(|x, y| directed(x.float().partial_cmp(&y.float()).unwrap_or(Ordering::Equal)));
+    } else if items.len() <= SHORT && items.iter().all(|item| item.is(Type::Str)) {
+        items.sort_by(|x, &y| directed(x.text_order(y)));
+    } else {
+        return false;
+    }
+    true
+}
+
+/// The first part in which some keys may differ.
+#[derive(Clone, Copy, Default)]
+struct Part {
+    /// The item, if they are tuples.
+    field: usize,
+    /// The byte, if they or those items are strings.
+    offset: usize,
+}
+
+impl Part {
+    fn of(self, key: Value) -> Option<Value> {
+        if key.acts_as(Type::Tuple, Special::Lt) {
+            key.sequence().get(self.field).copied()
+        } else {
+            Some(key)
+        }
+    }
+}
+
+fn sort_by_rank(pairs: &mut [Pair], spare: &mut [Pair], part: Part) -> Outcome<()> {
     const FEW: usize = 4;
     const MAX_FIELDS: usize = 8;
-    let is_worthwhile = pairs.len() > FEW && field < MAX_FIELDS;
-    let Some(mut ranks) = is_worthwhile.then(|| ranks(pairs, field)).flatten() else {
+    const MAX_OFFSET: usize = 64;
+    let is_worthwhile = pairs.len() > FEW && part.field < MAX_FIELDS && part.offset < MAX_OFFSET;
+    let Some(mut ranks) = is_worthwhile.then(|| ranks(pairs, part)).flatten() else {
         return merge_sort(pairs, spare);
     };
     ranks.sort_unstable();
@@ -60,35 +93,36 @@ fn sort_by_rank(pairs: &mut [Pair], spare: &mut [Pair], field: usize) -> Outcome
     for tied in ranks.chunk_by(|x, y| x >> 64 == y >> 64) {
         let tied = &mut pairs[start..][..tied.len()];
         start += tied.len();
+        let [[key, _], _, ..] = *tied else { continue };
         // Numbers of one rank are equal, but strings may differ further on.
-        match tied[0][0] {
-            key if tied.len() == 1 || !key.is_object() => {}
-            key if key.is(Type::Tuple) && !key.sequence()[field].is_object() => {
-                sort_by_rank(tied, spare, field + 1)?;
-            }
-            key if key.is(Type::Str) && tied.iter().all(|it| it[0].has_same_text(key)) => {}
-            _ => merge_sort(tied, spare)?,
+        let text = part.of(key).filter(|it| it.is_object());
+        let differs =
+            |text| tied.iter().any(|it| !part.of(it[0]).is_some_and(|it| it.has_same_text(text)));
+        if text.is_some_and(differs) {
+            sort_by_rank(tied, spare, Part { offset: part.offset + 8, ..part })?;
+        } else if key.kind() == Type::Tuple {
+            sort_by_rank(tied, spare, Part { field: part.field + 1, offset: 0 })?;
         }
     }
     Ok(())
 }
 
 /// For each key a word that orders it, apart from ties, and below that its position. The keys must
-/// all be numbers, or all strings, or all tuples that have one or the other at `field`.
-fn ranks(pairs: &[Pair], field: usize) -> Option<Vec<u128>> {
+/// all be numbers, or all strings, or all tuples that have one or the other there.
+fn ranks(pairs: &[Pair], part: Part) -> Option<Vec<u128>> {
     let rank = |key: Value| {
-        let is_tuple = key.is(Type::Tuple);
-        let first = if is_tuple { *key.sequence().get(field)? } else { key };
+        let (first, class) = (part.of(key)?, (key.kind() == Type::Tuple).then(|| key.class()));
         if first.is(Type::Str) {
-            let (mut prefix, bytes) = ([0; 8], first.bytes());
+            let (mut prefix, bytes) =
+                ([0; 8], first.bytes().get(part.offset..).unwrap_or_default());
             prefix.iter_mut().zip(bytes).for_each(|(to, &from)| *to = from);
-            return Some(((is_tuple, true), u64::from_be_bytes(prefix)));
+            return Some(((class, true), u64::from_be_bytes(prefix)));
         }
         let number =
             first.float().or(first.small().map(|it| it as f64)).filter(|it| !it.is_nan())?;
         // Adding zero makes the two zeros one.
         let bits = (number + 0.0).to_bits();
-        Some(((is_tuple, false), if number < 0.0 { !bits } else { bits | 1 << 63 }))
+        Some(((class, false), if number < 0.0 { !bits } else { bits | 1 << 63 }))
     };
     let ((kind, _), mut ranks) = (rank(pairs.first()?[0])?, Vec::with_capacity(pairs.len()));
     for (at, pair) in pairs.iter().enumerate() {
@@ -119,8 +153,8 @@ pub fn evident_order(left: &[Value], right: &[Value]) -> Option<Ordering> {
 /// `<`, which is quick on what is usually sorted.
 #[inline(always)]
 pub fn is_less(left: Value, right: Value) -> Outcome<bool> {
-    if left.is(Type::Tuple)
-        && right.is(Type::Tuple)
+    if left.acts_as(Type::Tuple, Special::Lt)
+        && right.shape() == left.shape()
         && let Some(order) = evident_order(left.sequence(), right.sequence())
     {
         return Ok(order.is_lt());

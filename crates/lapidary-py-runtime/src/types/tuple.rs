@@ -12,6 +12,30 @@ pub struct Tuple {
     pub items: *mut Value,
 }
 
+impl Tuple {
+    /// A tuple of items that lie elsewhere.
+    #[inline(always)]
+    pub fn view(items: &[Value]) -> Self {
+        Self { shape: Type::Tuple.shape(), len: items.len(), items: items.as_ptr().cast_mut() }
+    }
+}
+
+/// A tuple of any class. The items of a named tuple are also its first slots.
+pub fn instance(class: Ref<Class>, items: &[Value]) -> Value {
+    let named = class.item_names.map_or(0, |names| names.sequence().len());
+    let made = if named == items.len() && named > 0 {
+        let mut made = class.instantiate::<Tuple>();
+        (made.len, made.items) = (named, made.field::<Value>(offset::TUPLE_ITEMS).address());
+        made
+    } else {
+        class.adopt(tuple(items)).cast()
+    };
+    for (index, &item) in items.iter().enumerate().take(named) {
+        *made.field(offset::TUPLE_ITEMS + 8 * index) = item;
+    }
+    made.value()
+}
+
 #[inline]
 pub fn tuple(items: &[Value]) -> Value {
     tuple_of(items.iter().copied())
@@ -58,8 +82,8 @@ pub fn hash_items(items: &[Value]) -> Outcome<i64> {
 
 pub const METHODS: Methods = &[
     ("__new__ _?", |a| match a.get(1) {
-        Some(same) if same.is(Type::Tuple) => Ok(a.class().adopt(same)),
-        items => Ok(a.class().adopt(tuple(items.map_or(Ok(&[][..]), items_of)?))),
+        Some(same) if same.is(Type::Tuple) && a.class().id.is_some() => Ok(same),
+        items => Ok(instance(a.class(), items.map_or(Ok(&[][..]), items_of)?)),
     }),
     ("__hash__", |a| ok(hash_items(a[0].sequence())?)),
     ("__repr__", |a| {

@@ -45,7 +45,9 @@ pub const SHARED: Methods = &[
     ("__iter__", |a| iterate(viewed(a[0]), a[0].kind(), false)),
     ("__reversed__", |a| iterate(viewed(a[0]), a[0].kind(), true)),
     ("__repr__", |a| {
-        let name = a[0].type_name();
+        let mut ancestors = viewed(a[0]).value().class().ancestors();
+        let is_ordered = ancestors.any(|it| it.full_name() == "collections.OrderedDict");
+        let name = ["", "o"][usize::from(is_ordered)].to_owned() + a[0].type_name();
         repr_once(a[0], "...", || Ok(format!("{name}({})", repr(collect(a[0])?.value())?.str())))
     }),
 ];

@@ -1,18 +1,24 @@
-//! What `heap-to-stack` needs to know: that tuples are allocations, and which ops only look at one.
+//! What `heap-to-stack` needs to know: which ops are allocations, and which only look at a tuple.
 
 use lapidary_analysis::BoundedOnStack;
 use lapidary_ir::{
-    AllocatesHeap, Body, Effects, Name, NewOp, Op, Opcode, Point, Registry, Touch, Touches, Type,
-    Value,
+    AllocatesHeap, Body, Effects, Flags, Name, NewOp, Op, Opcode, Point, Registry, Touch, Touches,
+    Type, TypeData, Value,
 };
 use lapidary_py_runtime::abi::Binary;
 
 use super::Kind;
+use crate::emit::add_slot;
 
 pub(super) fn attach(registry: &mut Registry, opcode: Opcode, kind: Kind) {
     match kind {
         Kind::MakeTuple => {
             registry.attach(opcode, AllocatesHeap { stack_elements, move_to_stack });
+            registry.attach(opcode, BoundedOnStack);
+        }
+        Kind::Allocate => {
+            registry
+                .attach(opcode, AllocatesHeap { stack_elements: words, move_to_stack: make_slot });
             registry.attach(opcode, BoundedOnStack);
         }
         Kind::Test | Kind::Compare | Kind::Contains | Kind::Advance | Kind::Binary => {
@@ -57,9 +63,30 @@ fn stack_elements(body: &Body, op: Op) -> Option<u64> {
     // Other uses may reach the items by an address that no analysis follows.
     let tuple = body.result(op);
     body.uses(tuple).all(|slot| borrowed(body, body.user(slot)).contains(&tuple)).then_some(())?;
-    // A generator loses its stack whenever it is suspended.
-    let suspends = Kind::Yield.opcode(body.cx());
-    body.all_ops().all(|op| body.opcode(op) != suspends).then(|| body.operands(op).len() as u64)
+    (!suspends(body)).then(|| body.operands(op).len() as u64)
+}
+
+/// A generator loses its stack whenever it is suspended.
+fn suspends(body: &Body) -> bool {
+    let opcode = Kind::Yield.opcode(body.cx());
+    body.all_ops().any(|op| body.opcode(op) == opcode)
+}
+
+/// The size of a `pyMem.allocate`, if nothing but loads and stores could reach it.
+fn words(body: &Body, op: Op) -> Option<u64> {
+    let is_access = |user| matches!(body.opcode(user), Opcode::LOAD | Opcode::STORE | Opcode::GEP);
+    let size = body.cx().as_u64(body.operand(op, 0))?;
+    (body.users(body.result(op)).all(is_access) && !suspends(body)).then_some(size / 8)
+}
+
+fn make_slot(body: &mut Body, op: Op) {
+    let cx = body.shared_cx().clone();
+    let len = cx.as_u64(body.operand(op, 0)).unwrap_or(0) / 8;
+    let ty = cx.intern_type(TypeData::Array { element: Type::PTR, len });
+    let slot = add_slot(body, body.block_of(op), ty);
+    let (clearing, flags) = ([cx.zero(ty), slot], Flags::NONE.with_align(8));
+    body.insert(Point::Before(op), NewOp::new(Opcode::STORE, Type::VOID, &clearing).flags(flags));
+    body.replace_op(op, slot);
 }
 
 fn move_to_stack(body: &mut Body, op: Op) {

@@ -85,6 +85,7 @@ kinds! {
         ImportNative "pyHIR.import_native" "p"
         ImportFrom "pyHIR.import_from" "pp"
         ImportPublic "pyHIR.import_public" "pp"
+        ImportRest "pyHIR.import_rest" "pp"
         FindBuiltin "pyHIR.find_builtin" "p"
         FindName "pyHIR.find_name" "pp"
         MatchSequence "pyHIR.match_sequence" "pii"

@@ -53,11 +53,9 @@ fn variable_names(program: &Program, scopes: &[Scopes]) -> Vec<BTreeSet<String>>
         let globals =
             used.filter(|&(scope, name)| !matches!(scopes.resolve(scope, name), Place::Local(_)));
         let may_shadow = |name: &str| match name {
-            "pow" | "open"
-                if scopes
-                    .starred
-                    .iter()
-                    .any(|it| matches!(it.1.as_deref(), Some("math" | "io"))) =>
+            "pow"
+                if !scopes.starred.is_empty()
+                    && ["math", "operator"].iter().any(|it| program.has(it)) =>
             {
                 true
             }
@@ -287,6 +285,10 @@ impl<'a> Front<'a> {
             let value = self.run(Kind::ImportPublic, &[module, key]);
             let is_bound = self.differ(value, self.unbound());
             self.when(is_bound, |this| this.store_name(name, value));
+        }
+        if self.unit != 0 {
+            let own = self.run(Kind::Import, &[self.compiled[self.unit].description]);
+            self.run(Kind::ImportRest, &[own, module]);
         }
     }
 

@@ -141,7 +141,7 @@ pub(super) fn certain(
         Kind::Join => Types::STR,
         Kind::BuildClass | Kind::Import | Kind::ImportNative | Kind::MakeSlice => Types::OTHER,
         Kind::Iterate | Kind::Unpack if within(0, Types::SEQUENCE) => values[0],
-        Kind::Unpack | Kind::UnpackStarred => Types::SEQUENCE,
+        Kind::Unpack | Kind::UnpackStarred => Types::SEQUENCE | Types::OTHER,
         Kind::GetSlice if within(0, Types::SEQUENCE | Types::STR) => values[0],
         Kind::GetItem if within(0, Types::STR) => Types::STR,
         Kind::Call => of_builtin(builtin(symbols, operands[1])?, &values[2..])?,

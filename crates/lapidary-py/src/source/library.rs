@@ -5,10 +5,21 @@ use ruff_python_ast::Stmt;
 use super::{Program, Survey, Unit};
 
 macro_rules! modules {
-    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../library/", $name, ".py"))),)*] };
+    ($($name:literal $file:literal)*) => {
+        &[$(($name, include_str!(concat!("../../library/", $file, ".py"))),)*]
+    };
 }
 
-const MODULES: &[(&str, &str)] = modules!("bisect" "collections" "copy" "functools" "heapq" "operator" "random" "string" "typing");
+const MODULES: &[(&str, &str)] = modules! {
+    "abc" "abc" "bisect" "bisect" "collections" "collections" "collections.abc" "abstract"
+    "copy" "copy" "functools" "functools" "heapq" "heapq" "random" "random" "string" "string"
+    "typing" "typing"
+};
+
+const REFLECTORS: [&str; 4] = ["dir", "getattr", "hasattr", "vars"];
+
+/// The methods that the runtime calls, though no program mentions them.
+const IMPLIED: [&str; 2] = ["insert", "keys"];
 
 pub(super) fn text(name: &str) -> Option<&'static str> {
     MODULES.iter().find(|module| module.0 == name).map(|module| module.1)
@@ -28,20 +39,31 @@ fn defined_name(stmt: &Stmt) -> Option<&str> {
         Stmt::Assign(it) if it.targets.len() == 1 => it.targets[0].as_name_expr()?.id.as_str(),
         _ => return None,
     };
-    (!name.starts_with("__")).then_some(name)
+    (!name.starts_with("__") || name == "__all__").then_some(name)
 }
 
-/// What is left of a module for a program that mentions only some words.
-fn needed(body: &[Stmt], survey: &Survey, is_class: bool) -> Vec<Stmt> {
-    let keeps_all = survey.imports_all && !is_class
-        || ["getattr", "hasattr", "dir", "vars"].iter().any(|&word| survey.words.contains(word));
-    let is_needed =
-        |stmt: &&Stmt| keeps_all || defined_name(stmt).is_none_or(|it| survey.words.contains(it));
-    let mut kept: Vec<Stmt> = body.iter().filter(is_needed).cloned().collect();
-    for class in kept.iter_mut().filter_map(Stmt::as_class_def_stmt_mut) {
-        class.body = needed(&class.body, survey, true).into();
-    }
+/// What is left of a body for a program that mentions only some words.
+fn needed(body: &[Stmt], survey: &Survey, keeps_all: bool) -> Vec<Stmt> {
+    let is_needed = |name: &str| keeps_all || survey.words.contains(name);
+    let definitions = body.iter().filter(|stmt| defined_name(stmt).is_none_or(is_needed));
+    let mut kept: Vec<Stmt> = definitions.cloned().collect();
+    kept.retain_mut(|stmt| match stmt {
+        Stmt::ClassDef(class) => {
+            class.body = needed(&class.body, survey, is_reflective(survey)).into();
+            true
+        }
+        Stmt::ImportFrom(import) => {
+            import.names.retain(|alias| is_needed(&alias.name));
+            !import.names.is_empty()
+        }
+        _ => true,
+    });
     kept
+}
+
+/// Whether a program may look for an attribute that it does not spell out.
+fn is_reflective(survey: &Survey) -> bool {
+    REFLECTORS.iter().any(|&word| survey.words.contains(word))
 }
 
 /// Drops the library's definitions that nothing can reach, which keeps building quick.
@@ -52,12 +74,16 @@ pub(super) fn prune(program: &mut Program) {
         .map(|(unit, _)| (std::mem::take(&mut unit.body), unit))
         .collect();
     let (survey, mut known) = (&mut program.survey, None);
+    survey.words.extend(IMPLIED.map(str::to_owned));
     while known.replace(survey.words.len()) != Some(survey.words.len()) {
         for (whole, unit) in &mut library {
-            unit.body = needed(whole, survey, false);
+            let is_object = unit.name.split('.').all(|part| survey.words.contains(part));
+            let keeps_all =
+                survey.starred.contains(&unit.name) || is_object && is_reflective(survey);
+            unit.body = needed(whole, survey, keeps_all);
             if let Ok((mut found, _)) = Survey::of(unit, 0, &unit.body) {
                 // The library looks up and sets only what it spells out.
-                found.words.retain(|word| !["getattr", "hasattr"].contains(&word.as_str()));
+                found.words.retain(|word| !REFLECTORS.contains(&word.as_str()));
                 survey.absorb(Survey { stores_any: false, ..found });
             }
         }

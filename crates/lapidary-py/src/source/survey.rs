@@ -29,7 +29,8 @@ pub(crate) struct Survey {
     pub(crate) stored: BTreeSet<String>,
     /// Whether one with a computed name may be, in something other than `self`.
     pub(crate) stores_any: bool,
-    pub(crate) imports_all: bool,
+    /// The modules after which `import *` comes.
+    pub(crate) starred: BTreeSet<String>,
     /// For each class, whether it has an `__init__`, and the name of its first base.
     pub(crate) classes: BTreeMap<String, (bool, Option<String>)>,
     /// The loops and comprehensions of one module.
@@ -65,7 +66,7 @@ impl Survey {
         self.stored.extend(other.stored);
         self.classes.extend(other.classes);
         self.stores_any |= other.stores_any;
-        self.imports_all |= other.imports_all;
+        self.starred.extend(other.starred);
     }
 
     /// Whether something may set an attribute of this name, in a module or a function.
@@ -128,14 +129,17 @@ impl<'a> Visitor<'a> for Walk<'_> {
         let was_optional = self.is_optional;
         match stmt {
             Stmt::Import(it) => {
-                it.names.iter().for_each(|it| self.import(it.name.to_string(), it, false))
+                for alias in &it.names {
+                    self.survey.words.extend(alias.name.split('.').map(str::to_owned));
+                    self.import(alias.name.to_string(), alias, false);
+                }
             }
             Stmt::ImportFrom(it) => match self.unit.absolute(it.level, it.module.as_deref()) {
                 Some(module) if module == "__future__" => {}
                 Some(module) => {
                     self.import(module.clone(), it, false);
                     for name in it.names.iter().map(|it| it.name.as_str()) {
-                        self.survey.imports_all |= name == "*";
+                        self.survey.starred.extend((name == "*").then(|| module.clone()));
                         self.survey.words.insert(name.to_owned());
                         self.import(format!("{module}.{name}"), it, true);
                     }

@@ -26,7 +26,7 @@ const TO_PY: Rows = &[
     (" 123sz", "extension<after-inlining>"),
     ("  23  ", "heap-to-stack<max-object-size=16>"),
     (" 123  ", "expand-py-dialect"),
-    (" 123  ", "simplifycfg,py-unbox-floats,early-cse,jump-threading,simplifycfg"),
+    (" 123  ", "simplifycfg,load-forwarding,py-unbox-floats,early-cse,jump-threading,simplifycfg"),
 ];
 
 /// One function, while its operations are still Python's.
@@ -35,7 +35,13 @@ const SIMPLIFY: Rows = &[(
     "py-canonicalize,jump-threading,simplifycfg,early-cse,py-canonicalize,simplifycfg,dce",
 )];
 
-const TO_PYMEM: Rows = &[("0123sz", "python-py<LEVEL>,py-lower-generators,convert-py-to-pymem")];
+#[rustfmt::skip]
+const TO_PYMEM: Rows = &[
+    ("0123sz", "python-py<LEVEL>,py-lower-generators,convert-py-to-pymem"),
+    (" 123sz", "load-forwarding"),
+    // A closure whose calls were all inlined goes in the first round, and its cells in the next.
+    ("  23  ", "fixpoint<max-iteration-count=2;quiet>(heap-to-stack<max-object-size=16>,sroa)"),
+];
 
 #[rustfmt::skip]
 const TO_LLVM: Rows = &[
@@ -43,7 +49,7 @@ const TO_LLVM: Rows = &[
     ("0   sz", "convert-py-to-llvm<no-inline-allocation>"),
     (" 123  ", "convert-py-to-llvm"),
     // Only now are tests of types comparisons of numbers, which ranges can decide.
-    (" 123sz", "mem2reg,early-cse,load-forwarding,instcombine,conditionals-implications,simplifycfg,dce"),
+    (" 123sz", "mem2reg,early-cse,instcombine,conditionals-implications,simplifycfg,dce"),
     (" 123sz", "globaldce"),
     ("0123sz", "extension<end>"),
 ];

@@ -1,7 +1,7 @@
 //! The built-in functions that come to a few instructions.
 
-use lapidary_ir::{IntPredicate, Opcode, Type};
-use lapidary_py_runtime::abi::{Comparison, INT_LIMIT, Unary, offset};
+use lapidary_ir::{IntPredicate, Opcode, Type, Value};
+use lapidary_py_runtime::abi::{self, Comparison, INT_LIMIT, Unary, offset};
 
 use super::containers::SIZED;
 use super::{Operand, Site};
@@ -52,6 +52,11 @@ impl Site<'_> {
                 site.require_that(IntPredicate::Ult, code, site.word(128));
                 site.give_character(code);
             }),
+            ("type", &[object]) => self.by_encoding(
+                object,
+                |site, class| site.class(class),
+                |site, shape| site.load(Type::PTR, Field::Header, shape, offset::CLASS),
+            ),
             ("isinstance", &[object, class]) => self.is_instance(object, class),
             _ => {}
         }
@@ -71,14 +76,46 @@ impl Site<'_> {
         }
     }
 
+    /// Gives what follows from the class of a number or from the shape of an object.
+    fn by_encoding(
+        &mut self,
+        operand: Operand,
+        of_number: impl Fn(&Self, abi::Type) -> Value,
+        of_shape: impl FnOnce(&mut Self, Value) -> Value,
+    ) {
+        self.case(|site| {
+            site.only_object(operand);
+            let shape = site.load(Type::PTR, Field::Shape, operand.value, 0);
+            let result = of_shape(site, shape);
+            site.give(result);
+        });
+        self.case(|site| {
+            let is_small = site.is(operand.value, Types::SMALL);
+            site.give_if(is_small, of_number(site, abi::Type::Int));
+            site.give(of_number(site, abi::Type::Float));
+        });
+    }
+
+    /// The built-in classes that a constant lists, if their instances are all that have their layouts.
+    fn layouts(&self, classes: Value) -> Option<Vec<abi::Type>> {
+        use abi::Type::{Deque, Float, Int};
+        let layout = |&class: &Value| match self.decode(class)? {
+            Object::Class(it) if it as u8 <= Deque as u8 || matches!(it, Int | Float) => Some(it),
+            _ => None,
+        };
+        self.items_of(classes).unwrap_or(&[classes]).iter().map(layout).collect()
+    }
+
     fn is_instance(&mut self, object: Operand, class: Operand) {
-        if let Some(Object::Class(class)) =
-            self.decode(class.value).filter(|_| object.may_be(Types::SMALL))
-        {
-            let is_int = Types::of_class(class).meets(Types::SMALL) || class.base().is_none();
-            self.case(|site| {
-                site.only(object, Types::SMALL);
-                site.give(site.boolean(is_int));
+        if let Some(layouts) = self.layouts(class.value) {
+            let of_number = |site: &Self, class| site.boolean(layouts.contains(&class));
+            return self.by_encoding(object, of_number, |site, shape| {
+                let kind = site.load(Type::I8, Field::Header, shape, offset::KIND);
+                let is_any = layouts.iter().fold(Value::FALSE, |is_any, &layout| {
+                    let is_it = site.same(kind, site.table().cx().uint(Type::I8, layout as u64));
+                    site.compute(Opcode::OR, &[is_any, is_it])
+                });
+                site.op(Kind::BoxBool, &[is_any])
             });
         }
         self.case(|site| {

@@ -1,0 +1,2 @@
+from collections import *
+from math import *
