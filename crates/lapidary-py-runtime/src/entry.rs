@@ -15,7 +15,7 @@ use crate::text::format;
 use crate::types::function::Function;
 use crate::types::set::Set;
 use crate::types::slice::Slice;
-use crate::types::{descriptors, generic, int, list, range};
+use crate::types::{descriptors, generic, int, list, range, views};
 use crate::value::STOP;
 use crate::{operators, protocols, text};
 
@@ -106,6 +106,9 @@ export! {
             || value.is(Type::Str) && value.cast::<Text>().is_narrow()
             || value.is(Type::Range) && range::is_small(value.cast());
         if is_indexed { Ok(value) } else { iter(value) }
+    }
+    fn py_lend(items: Value) {
+        if items.is(Type::Items) { views::lend(items) } else { Ok(items) }
     }
     fn py_advance(source: Value, index: usize) {
         let item = match source.class().id {

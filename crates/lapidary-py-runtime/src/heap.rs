@@ -17,7 +17,7 @@ const SMALL_SIZES: usize = MAX_INLINE_SIZE / GRANULE + 1;
 const SIZES: usize = SMALL_SIZES + LARGER_CELLS.len();
 /// The least that is allocated between two collections.
 const MIN_BUDGET: usize = 3 << 20;
-/// The most that is allocated between two collections, beyond as much as is alive.
+/// The most that is allocated between two collections, beyond a share of what is alive.
 const MAX_SLACK: usize = 8 << 20;
 /// Past this the heap asks for huge pages, since following references mostly waits for the TLB.
 const SMALL_PAGES: usize = 1 << 20;
@@ -368,7 +368,8 @@ impl Heap {
             }
             index += span;
         }
-        let budget = live + (2 * live).min(MAX_SLACK);
+        // With the marks and what is only partly used, the heap then stays below twice what is alive.
+        let budget = live / 4 * 3 + (2 * live).min(MAX_SLACK);
         (self.searches, self.allocated, self.budget) = ([0; 2], 0, budget.max(MIN_BUDGET));
     }
 

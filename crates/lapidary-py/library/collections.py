@@ -347,6 +347,25 @@ def _listed(names: list[str]) -> str:
     return ", ".join(quoted[:-1]) + ", and " + quoted[-1]
 
 
+def _refuse_call(
+    callee: str, positional: Any, keywords: Any, optional: Any, count: int, named: Any
+) -> None:
+    """Says what is wrong with a call of a method, which has `count` positional arguments."""
+    for name in named:
+        if name not in positional[count:] and name not in keywords:
+            fault = "multiple values for" if name in positional else "an unexpected keyword"
+            raise TypeError(f"{callee} got {fault} argument {name!r}")
+    if count > len(positional):
+        least, most = sum(name not in optional for name in positional) + 1, len(positional) + 1
+        takes = f"from {least} to {most}" if least < most else most
+        plural = "s" * (most > 1)
+        raise TypeError(f"{callee} takes {takes} positional argument{plural} but {count + 1} were given")
+    for kind, names in (("positional", positional[count:]), ("keyword-only", keywords)):
+        if missing := [name for name in names if name not in named and name not in optional]:
+            what = f"required {kind} argument" + "s" * (len(missing) > 1)
+            raise TypeError(f"{callee} missing {len(missing)} {what}: {_listed(missing)}")
+
+
 def namedtuple(
     typename: str, field_names: Any, *, rename: bool = False, defaults: Any = None, module: Any = None
 ) -> Any:
@@ -365,19 +384,7 @@ def namedtuple(
     fallbacks = dict(zip(fields[len(fields) - len(optional) :], optional))
 
     def refuse(count: int, named: dict[str, Any]) -> None:
-        """Says what is wrong with a call that has `count` positional arguments."""
-        rest, callee = fields[count:], f"{typename}.__new__()"
-        for name in named:
-            if name not in rest:
-                fault = "multiple values for" if name in fields else "an unexpected keyword"
-                raise TypeError(f"{callee} got {fault} argument {name!r}")
-        if count > len(fields):
-            most = len(fields) + 1
-            takes = f"from {most - len(optional)} to {most}" if optional else most
-            raise TypeError(f"{callee} takes {takes} positional arguments but {count + 1} were given")
-        missing = [name for name in rest if name not in named and name not in fallbacks]
-        kind = "required positional argument" + "s" * (len(missing) > 1)
-        raise TypeError(f"{callee} missing {len(missing)} {kind}: {_listed(missing)}")
+        _refuse_call(f"{typename}.__new__()", fields, (), fallbacks, count, named)
 
     def make(cls: Any, iterable: Any) -> Any:
         record = tuple.__new__(cls, iterable)

@@ -43,6 +43,30 @@ def NewType(name: str, tp: object) -> object:
     return staticmethod(lambda value: value)
 
 
+class NamedTuple(tuple):
+    __slots__ = ()
+
+    def __new__(cls, typename: str, fields: list[tuple[str, object]]) -> "NamedTuple":  # noqa: PYI034
+        from collections import namedtuple
+
+        return namedtuple(typename, [name for name, _ in fields])  # type: ignore[return-value]
+
+    def __init_subclass__(cls) -> None:
+        from _collections import _name_items  # type: ignore[import-not-found]
+        from collections import namedtuple
+
+        if NamedTuple in cls.__bases__:
+            own = dict(vars(cls))
+            names = tuple([name for name, _ in own.get("__annotated__", ())])
+            defaults = [own[name] for name in names if name in own]
+            if any(name not in own for name in names[len(names) - len(defaults) :]):
+                raise TypeError("a field without a default cannot follow one that has one")
+            for name, member in vars(namedtuple(cls.__name__, names, defaults=defaults)).items():
+                if own.get(name) is None:
+                    setattr(cls, name, member)
+            _name_items(cls, names)
+
+
 class Protocol(Generic):
     __slots__ = ()
 

@@ -6,9 +6,10 @@ use crate::prelude::*;
 use crate::types::tuple;
 
 fn name_items(mut class: Ref<Class>, names: Value) -> Outcome<()> {
-    if class.id.is_some() || class.has_dict || class.layout() != Type::Tuple.class() {
+    if class.id.is_some() || class.layout() != Type::Tuple.class() {
         return fail!(TypeError, "only the items of a plain class of tuples can be named");
     }
+    class.has_dict = false;
     for &name in names.sequence() {
         name.expect_str("the name of an item")?;
         class.add_member(name, true);

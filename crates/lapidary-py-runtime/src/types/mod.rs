@@ -15,7 +15,7 @@ pub mod set;
 pub mod slice;
 pub mod sort;
 pub mod tuple;
-mod views;
+pub mod views;
 
 use crate::modules::{self, array, deque, functools, io, itertools, operator, random};
 use crate::prelude::*;

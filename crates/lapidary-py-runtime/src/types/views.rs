@@ -14,6 +14,25 @@ fn viewed(view: Value) -> Ref<Dict> {
 }
 
 pub fn iterate(dict: Ref<Dict>, view: Type, backwards: bool) -> Outcome {
+    walk(dict, view, backwards, |pair| tuple(&pair))
+}
+
+/// An iterator over the items of a view that gives each of them in the same tuple.
+pub fn lend(items: Value) -> Outcome {
+    let lent = tuple(&[NONE; 2]);
+    walk(viewed(items), Type::Items, false, move |pair| {
+        *lent.cast::<u8>().field(crate::abi::offset::TUPLE_ITEMS) = pair;
+        lent
+    })
+}
+
+#[inline(always)]
+fn walk(
+    dict: Ref<Dict>,
+    view: Type,
+    backwards: bool,
+    pair: impl Fn([Value; 2]) -> Value + Copy + 'static,
+) -> Outcome {
     let (len, mut given, mut position) = (dict.len, 0, if backwards { usize::MAX } else { 0 });
     let class = match view {
         Type::Keys => Type::KeyIterator,
@@ -35,7 +54,7 @@ pub fn iterate(dict: Ref<Dict>, view: Type, backwards: bool) -> Outcome {
             _ if given > len => fail!(RuntimeError, "dictionary keys changed during iteration"),
             (Some((key, _)), Type::Keys) => Ok(Some(key)),
             (Some((_, value)), Type::Values) => Ok(Some(value)),
-            (Some((key, value)), _) => Ok(Some(tuple(&[key, value]))),
+            (Some((key, value)), _) => Ok(Some(pair([key, value]))),
         }
     })
 }

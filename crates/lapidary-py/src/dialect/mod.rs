@@ -68,6 +68,8 @@ kinds! {
         UnpackStarred "pyHIR.unpack_starred" "pii"
         Iter "pyHIR.iter" "p"
         Iterate "pyHIR.iterate" "p"
+        /// An iterable for a loop that takes each item apart at once, so that one tuple can serve.
+        Lend "pyHIR.lend" "p"
         Advance "pyHIR.advance" "pi"
         Index "pyHIR.index" "p"
         Count "pyHIR.count" "ppp"

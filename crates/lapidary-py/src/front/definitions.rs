@@ -13,6 +13,9 @@ use crate::emit::{Emit, Field};
 use crate::objects::Objects;
 use crate::types::Types;
 
+/// The attribute from which `dataclass` and `NamedTuple` learn the fields of a class.
+const ANNOTATED: &str = "__annotated__";
+
 impl<'a> Front<'a> {
     pub(super) fn docstring(&mut self, body: &[Stmt]) -> Value {
         let text =
@@ -246,12 +249,26 @@ impl<'a> Front<'a> {
         });
     }
 
+    /// The name and the text of each annotation in a class, if the library will ask for them.
+    fn annotations(&mut self, body: &[Stmt]) -> Value {
+        let (text, mut pairs) = (&self.program.files[self.unit].text, Vec::new());
+        let is_wanted = self.program.survey.words.contains(ANNOTATED);
+        for it in body.iter().filter_map(Stmt::as_ann_assign_stmt).filter(|_| is_wanted) {
+            if let Some(name) = it.target.as_name_expr() {
+                let pair = [self.identifier(&name.id), self.string(&text[it.annotation.range()])];
+                pairs.push(self.tuple(&pair));
+            }
+        }
+        if pairs.is_empty() { self.none() } else { self.tuple(&pairs) }
+    }
+
     fn class_body(&mut self, namespace: Value, body: &'a [Stmt]) {
         let module = self.string(&self.program.units[self.unit].name);
         let implicit = [
             ("__module__", module),
             ("__qualname__", self.string(&self.here().qualified_name)),
             ("__doc__", self.docstring(body)),
+            (ANNOTATED, self.annotations(body)),
         ];
         for (name, value) in implicit {
             if value != self.none() {

@@ -63,9 +63,16 @@ impl<'a> Front<'a> {
         Source::Items(self.run(Kind::Iterate, &[iterable]))
     }
 
-    fn opened(&mut self, expr: &'a Expr) -> Source {
+    fn opened(&mut self, expr: &'a Expr, target: &Expr) -> Source {
+        let method = expr.as_call_expr().and_then(|call| call.func.as_attribute_expr());
+        let may_lend = target.is_tuple_expr() && method.is_some_and(|it| it.attr.id == "items");
         self.at(expr, |this| {
-            let source = this.source(expr);
+            let source = match this.source(expr) {
+                Source::Unopened(items) if may_lend => {
+                    Source::Unopened(this.run(Kind::Lend, &[items]))
+                }
+                source => source,
+            };
             this.open(source)
         })
     }
@@ -169,7 +176,7 @@ impl<'a> Front<'a> {
     pub(super) fn for_statement(&mut self, it: &'a ast::StmtFor) {
         let after = self.new_block(&[]);
         if self.fused_loop(it, after).is_none() {
-            let source = self.opened(&it.iter);
+            let source = self.opened(&it.iter, &it.target);
             self.repeat(source, &it.target, |this, next| this.loop_body(&it.body, next, after));
         }
         self.statements(&it.orelse);
@@ -208,7 +215,7 @@ impl<'a> Front<'a> {
         self.repeat(source, &clauses[0].target, |this, next| {
             clauses[0].ifs.iter().for_each(|test| this.unless(test, true, next));
             let Some(inner) = clauses.get(1) else { return body(this) };
-            let source = this.opened(&inner.iter);
+            let source = this.opened(&inner.iter, &inner.target);
             this.clauses(source, &clauses[1..], body);
         });
     }
@@ -221,8 +228,11 @@ impl<'a> Front<'a> {
         is_lazy: bool,
         mut body: impl FnMut(&mut Self),
     ) {
-        let (source, after, outer) =
-            (self.opened(&clauses[0].iter), self.new_block(&[]), self.frame.code);
+        let (source, after, outer) = (
+            self.opened(&clauses[0].iter, &clauses[0].target),
+            self.new_block(&[]),
+            self.frame.code,
+        );
         let failed = self.in_scope(node, |this| {
             this.frame.code = this.describe(None, this.none());
             this.open_scope(&[]);
@@ -257,7 +267,7 @@ impl<'a> Front<'a> {
     }
 
     pub(super) fn generator_expression(&mut self, it: &'a ast::ExprGenerator) -> Value {
-        let source = self.opened(&it.generators[0].iter);
+        let source = self.opened(&it.generators[0].iter, &it.generators[0].target);
         self.in_scope(it, |this| {
             let code = this.describe(None, this.none());
             this.generator(code, |this| {

@@ -12,10 +12,11 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = modules! {
     "abc" "abc" "bisect" "bisect" "collections" "collections" "collections.abc" "abstract"
-    "copy" "copy" "functools" "functools" "heapq" "heapq" "random" "random" "string" "string"
+    "copy" "copy" "dataclasses" "dataclasses" "functools" "functools" "heapq" "heapq" "random" "random" "string" "string"
     "typing" "typing"
 };
 
+/// The built-ins that reach attributes by computed names.
 const REFLECTORS: [&str; 4] = ["dir", "getattr", "hasattr", "vars"];
 
 /// The methods that the runtime calls, though no program mentions them.

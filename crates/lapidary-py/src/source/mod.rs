@@ -95,14 +95,18 @@ impl Program {
     }
 
     fn load_all(&mut self, main: &Path, folder: &Path) -> Result<(), Diagnostic> {
-        let mut pending = self.read("__main__", main, false)?;
-        while let Some(import) = pending.pop() {
+        // The library's imports come last, and find only those of the program's modules that it uses.
+        let mut pending = [self.read("__main__", main, false)?, Vec::new()];
+        while let Some((side, import)) = (0..2).find_map(|side| Some((side, pending[side].pop()?)))
+        {
             let ends = import.module.match_indices('.').map(|it| it.0).chain([import.module.len()]);
             for name in ends.map(|end| &import.module[..end]) {
                 if name == "__main__" {
                     return Err(unsupported("importing the main module", import.origin));
                 } else if !self.has(name) {
-                    pending.extend(self.find(name, folder, &import)?);
+                    let more = self.find(name, (side == 0).then_some(folder), &import)?;
+                    let is_library = self.files.last().is_some_and(|it| it.is_library);
+                    pending[usize::from(is_library)].extend(more);
                 }
             }
         }
@@ -112,7 +116,7 @@ impl Program {
     fn find(
         &mut self,
         name: &str,
-        folder: &Path,
+        folder: Option<&Path>,
         import: &Import,
     ) -> Result<Vec<Import>, Diagnostic> {
         if let Some(native) = MODULES.iter().find(|&&native| native == name) {
@@ -121,8 +125,10 @@ impl Program {
         }
         let parent = name.rsplit_once('.').map(|it| self.unit(it.0));
         let is_ours = |unit: usize| self.units[unit].is_package && !self.files[unit].is_library;
-        let stem: PathBuf = folder.join(name.replace('.', "/"));
-        if parent.is_none_or(|parent| parent.is_some_and(is_ours)) {
+        if let Some(folder) = folder
+            && parent.is_none_or(|parent| parent.is_some_and(is_ours))
+        {
+            let stem: PathBuf = folder.join(name.replace('.', "/"));
             for (path, is_package) in
                 [(stem.join("__init__.py"), true), (stem.with_extension("py"), false)]
             {

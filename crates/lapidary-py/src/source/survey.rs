@@ -185,6 +185,17 @@ impl<'a> Visitor<'a> for Walk<'_> {
             {
                 self.note_setter(it);
             }
+            // With a name that is spelt out, it is like any other use of an attribute.
+            Expr::Call(it)
+                if it
+                    .func
+                    .as_name_expr()
+                    .is_some_and(|it| it.id == "getattr" || it.id == "hasattr")
+                    && let Some(Expr::StringLiteral(name)) = it.arguments.args.get(1) =>
+            {
+                self.survey.words.insert(name.value.to_string());
+                return self.nest(expr, |this| this.visit_arguments(&it.arguments));
+            }
             _ => {}
         }
         self.nest(expr, |this| visitor::walk_expr(this, expr));
