@@ -4,13 +4,17 @@ use lapidary_ir::{Flags, IntPredicate, NewOp, Opcode, Type, Value};
 use lapidary_transforms::edit::lanes;
 
 use super::emitter::{Emitter, Vector};
-use crate::program::{Loop, Step, Walk, Widening};
+use crate::program::{Jam, Loop, Step, Walk, Widening, all_runs};
 
 /// The bytes of a cache line. A vector that lies across two costs twice as much.
 const LINE: i128 = 64;
 
 /// How many vectors make a loop worth aligning.
 const LEAST_ALIGNED: i128 = 6;
+
+/// The largest body of a vector loop that is unrolled, and the fewest iterations.
+const MOST_UNROLLED_NODES: usize = 8;
+const LEAST_UNROLLED: i128 = 64;
 
 /// How a loop runs.
 #[derive(Clone, Copy)]
@@ -39,7 +43,7 @@ impl Emitter<'_> {
         {
             match &stretch[0] {
                 Step::Run(_) => {
-                    let runs: Vec<_> = crate::program::all_runs(stretch).collect();
+                    let runs: Vec<_> = all_runs(stretch).collect();
                     self.together.runs(&runs).iter().for_each(|run| self.run(run));
                 }
                 Step::If(condition, then, otherwise) => {
@@ -70,11 +74,29 @@ impl Emitter<'_> {
             Some(jam) if jam.in_vectors => {
                 let shape = self.shape.filter(|_| self.together.vector.is_none());
                 let widening = shape.and_then(|shape| self.operations.widening(it, shape));
-                widening.map_or(Gait::PLAIN, |it| Gait { copies: jam.copies, widening: Some(it) })
+                let copies = if jam == Jam::vectors(1) { self.unrolling(it) } else { jam.copies };
+                widening.map_or(Gait::PLAIN, |it| Gait { copies, widening: Some(it) })
             }
             Some(jam) if it.can_jam() => Gait { copies: jam.copies, widening: None },
             None => Gait { copies: self.square_side(it).unwrap_or(1), widening: None },
             _ => Gait::PLAIN,
+        }
+    }
+
+    /// How many vectors a loop takes at once, so that its test is no large part of it.
+    fn unrolling(&self, it: &Loop) -> u32 {
+        let is_alone = self.together.entangled.is_none()
+            && it.body.iter().all(|step| matches!(step, Step::Run(_)));
+        let nodes: usize = all_runs(&it.body).map(|run| self.operations.nodes(run).count()).sum();
+        let is_own = all_runs(&it.body).any(|run| self.operations.scop[run.write.array].is_own());
+        if is_alone
+            && !is_own
+            && nodes <= MOST_UNROLLED_NODES
+            && it.count().is_none_or(|it| it >= LEAST_UNROLLED)
+        {
+            4
+        } else {
+            1
         }
     }
 

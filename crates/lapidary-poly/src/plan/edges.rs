@@ -56,6 +56,7 @@ impl Planner<'_> {
         {
             Tie::Loose
         } else if self.is_expanded_scalar(references[0].array)
+            && self.expansion(references[0].array).is_some_and(|it| it.depth == loops(from).len())
             && loops(from) == loops(to)
             && from.constraints == to.constraints
         {

@@ -131,6 +131,9 @@ impl Planner<'_> {
     ) -> Result<bool> {
         let (first_axis, second_axis) = axis.split_at(sides[0].parts.len());
         let is_parallel = both.is_parallel(self.solver, axis)?;
+        if self.effort < Effort::Full && self.is_one_triangle(sides, both, axis)? {
+            return Ok(true);
+        }
         let (iterator, mut ranges, mut widens) = (self.fresh("both"), Vec::new(), Vec::new());
         for (side, axis) in sides.into_iter().zip([first_axis, second_axis]) {
             let is_deepest = side.depth() == both.depth();
@@ -160,12 +163,42 @@ impl Planner<'_> {
         let loops = |part: &Part| &self.operations.scop.statements[part.run.statement].loops;
         Ok(match sides.map(Nest::depth) {
             [1, 1] => is_same_range && (!is_parallel || widens[0] == widens[1]),
+            // Rows of different lengths run side by side only if nothing else is in their loop.
+            [1, 2] | [2, 1]
+                if self.effort == Effort::Full && is_parallel && self.has_ragged_sums(both)? =>
+            {
+                false
+            }
             _ if common == Common::Temporary => is_first_wide || is_second_wide,
             [1, _] | [_, 1] => is_same_range && is_parallel,
             _ => {
                 is_same_range && loops(first) == loops(second) && written(first) == written(second)
             }
         })
+    }
+
+    /// Whether two nests share the rows of a triangle in the source, and one sums them. The other then
+    /// runs for free while each sum waits for its last term.
+    fn is_one_triangle(&self, sides: [&Nest; 2], both: &Nest, axis: &Axis) -> Result<bool> {
+        let loops = sides.map(|it| {
+            &self.operations.scop.statements[it.parts[it.dominant()].run.statement].loops
+        });
+        let sums = |it: &Nest| Ok(it.depth() <= 2 && self.has_ragged_sums(it)?) as Result<bool>;
+        Ok(loops[0] == loops[1]
+            && loops[0].len() == 2
+            && share_source_loop(both.parts.iter(), axis)
+            && (sums(sides[0])? || sums(sides[1])?))
+    }
+
+    /// Whether the dominant part of a nest sums the rows of a triangle.
+    fn has_ragged_sums(&self, nest: &Nest) -> Result<bool> {
+        let part = &nest.parts[nest.dominant()];
+        let names = || part.counters.iter().chain(&self.iterators);
+        let is_tie = |sum: &Linear| {
+            !part.is_free_of_counters(sum) && names().filter(|it| sum.mentions(it)).count() > 1
+        };
+        Ok(part.counters.iter().any(|it| !part.run.write.mentions(it))
+            && self.essential(part.constraints.clone())?.iter().any(is_tie))
     }
 
     pub(super) fn shared_strips(&mut self, nest: &Nest, axis: &Axis) -> Result<Vec<Step>> {

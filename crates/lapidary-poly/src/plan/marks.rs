@@ -233,7 +233,9 @@ impl Planner<'_> {
                 .map_or(1, |it| it.lanes);
             return Some(Jam::vectors(copies(wanted.min(count / lanes))));
         }
-        let is_useful = inner.iter().any(|it| is_waiting(it) || is_crossed(it));
+        // Copies do not overlap across branches that may be mispredicted.
+        let has_branches = all_runs(&it.body).any(|run| self.operations.branches(run) > 0);
+        let is_useful = inner.iter().any(|it| is_waiting(it) && !has_branches || is_crossed(it));
         jam(if self.effort < Effort::Full { CHAINS / 2 } else { CHAINS }).filter(|_| is_useful)
     }
 }

@@ -203,7 +203,8 @@ impl Nest {
             done >> part & 1 == 0
                 && (before[part] & !done).count_ones() as usize == group_of(part).len()
         };
-        while let Some(next) = (0..count).find(|&it| is_ready(it, done)) {
+        let in_source = |&it: &usize| self.parts[it].run.statement;
+        while let Some(next) = (0..count).filter(|&it| is_ready(it, done)).min_by_key(in_source) {
             done |= before[next];
             groups.push(group_of(next));
         }

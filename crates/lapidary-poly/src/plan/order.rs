@@ -196,7 +196,12 @@ impl Planner<'_> {
             let Some(axis) = self.find_axis(nest, dominant, counter, Freedom::default())? else {
                 continue;
             };
-            if !self.leaves_one_chain(nest, &axis, &counters)? {
+            // Serial loops that change places would only put the rounds of one element closer together.
+            let is_idle = (self.effort == Effort::Light
+                || part.counters.first().is_some_and(is_gathering))
+                && ![Some(*counter), counters.last().copied()].contains(&part.counters.first())
+                && !nest.is_parallel(self.solver, &axis)?;
+            if !is_idle && !self.leaves_one_chain(nest, &axis, &counters)? {
                 return Ok(axis);
             }
             best.get_or_insert(axis);
@@ -251,7 +256,15 @@ impl Planner<'_> {
         let part = &nest.parts[nest.dominant()];
         let is_recurrence = part.counters.iter().all(|it| part.run.write.mentions(it))
             && !inner.is_parallel(self.solver, &counters)?;
-        for skew in 0..if is_recurrence { LARGEST_SKEW } else { 1 } {
+        // With a lag of one, neighbouring rows of `c[i + j]` update the same element.
+        let is_sliding = self.effort == Effort::Full
+            && part
+                .run
+                .write
+                .subscripts
+                .iter()
+                .any(|sum| part.counters.iter().all(|it| sum.mentions(it)));
+        for skew in 0..if is_recurrence { LARGEST_SKEW } else { 1 + i128::from(is_sliding) } {
             let skewed: Axis =
                 counters.iter().zip(axis).map(|(it, by)| it.clone() + by.clone() * skew).collect();
             if nest.allows(self.solver, &skewed)? {

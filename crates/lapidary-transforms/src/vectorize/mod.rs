@@ -17,12 +17,14 @@ use self::plan::{Plan, Refusal};
 pub use self::straight::SlpVectorizer;
 use crate::loops::{LoopContext, LoopShape, LoopUnit};
 
+const EPILOGUE_LANES: u32 = 4;
+
 pass! {
     /// Runs several iterations of an innermost loop at once, in vectors.
     pub struct LoopVectorize("loop-vectorize") {
         /// How many iterations to run at once, whatever it costs; 0 to choose. A power of two.
         force_width: u32 = 0,
-        /// Run what a loop of several registers leaves over in single registers.
+        /// Run what a wide vector loop leaves over in narrow vectors.
         epilogue: bool = false,
     }
     const VECTORIZED = "Loops vectorized";
@@ -58,13 +60,12 @@ fn plan(
     Ok((plan, lanes))
 }
 
-/// Vectorizes the old loop again, which runs what a vector loop of `lanes` lanes leaves over.
-fn vectorize_rest(unit: &mut LoopUnit, cx: &LoopContext, lanes: u32) -> Option<()> {
+/// Vectorizes the old loop again, which runs what the vector loop leaves over.
+fn vectorize_rest(unit: &mut LoopUnit, cx: &LoopContext) -> Option<()> {
     unit.update();
     let shape = unit.reshapable()?;
-    let wish = Wish { width: None, interleave: Some(1), is_asked: false };
-    let (plan, fewer) =
-        plan(unit, cx, &shape, wish).ok().filter(|it| it.1 < lanes && lanes >= 8)?;
+    let wish = Wish { width: Some(EPILOGUE_LANES.into()), interleave: None, is_asked: false };
+    let (plan, fewer) = plan(unit, cx, &shape, wish).ok()?;
     emit::vectorize(unit, cx.symbols(), &shape, &plan, fewer);
     Some(())
 }
@@ -98,7 +99,8 @@ impl Pass<LoopUnit> for LoopVectorize {
                 cx.count(VECTORIZED);
                 cx.add(GUARDED, usize::from(!plan.memory.checks.is_empty()));
                 emit::vectorize(unit, symbols, &shape, &plan, lanes);
-                if self.epilogue && !wish.is_asked && vectorize_rest(unit, cx, lanes).is_some() {
+                let leaves_many = lanes > 2 * EPILOGUE_LANES && !wish.is_asked;
+                if self.epilogue && leaves_many && vectorize_rest(unit, cx).is_some() {
                     cx.count(EPILOGUES);
                 }
             }
