@@ -9,6 +9,8 @@ use lapidary::Toolbox;
 use lapidary::ir::verify_module;
 use lapidary::pass::{Log, Pipeline, Settings};
 use lapidary_fuzz::{REGISTRY, with_deep_stack};
+use libfuzzer_sys::fuzzer_mutate;
+use serde_json::Value;
 use tempfile::TempDir;
 
 struct Import {
@@ -48,3 +50,32 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         run(&IMPORT.pipeline);
     });
 });
+
+// Most changes to bytes only break the JSON, so three in four are made inside one of its strings.
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let edited = (!seed.is_multiple_of(4)).then(|| edit_string(&data[..size], seed as usize / 4));
+    let Some(edited) = edited.flatten().filter(|edited| edited.len() <= max_size) else {
+        return fuzzer_mutate(data, size, max_size);
+    };
+    data[..edited.len()].copy_from_slice(edited.as_bytes());
+    edited.len()
+});
+
+fn edit_string(file: &[u8], choice: usize) -> Option<String> {
+    let mut file: Value = serde_json::from_slice(file).ok()?;
+    let (mut values, mut strings) = (vec![&mut file], Vec::new());
+    while let Some(value) = values.pop() {
+        match value {
+            Value::String(string) => strings.push(string),
+            Value::Array(items) => values.extend(items),
+            Value::Object(fields) => values.extend(fields.values_mut()),
+            _ => {}
+        }
+    }
+    let string = strings.swap_remove(choice.checked_rem(strings.len())?);
+    let (mut bytes, room) = (string.clone().into_bytes(), string.len() + 32);
+    bytes.resize(room, 0);
+    let length = fuzzer_mutate(&mut bytes, string.len(), room);
+    *string = String::from_utf8_lossy(&bytes[..length]).into_owned();
+    Some(file.to_string())
+}

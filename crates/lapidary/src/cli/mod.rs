@@ -35,9 +35,10 @@ static PLUGINS: OnceLock<Vec<Plugin>> = OnceLock::new();
 
 const ENVIRONMENT_AND_STATUS: &str = "\
 Environment:
-  LAPIDARY_LLVM_BIN  The only directory in which to look for clang and llvm-dis
-  MAKEFLAGS          Under a parallel make, threads take tokens from its jobserver
-  NO_COLOR           Turns colour off; CLICOLOR_FORCE turns it on without a terminal
+  LAPIDARY_LLVM_BIN  The only directory to search for clang
+  MAKEFLAGS          Names the jobserver that threads share
+  NO_COLOR           Turns colour off
+  CLICOLOR_FORCE     Turns colour on without a terminal
 
 Exit status:
   0 success, 1 bad input, 2 bad usage, 70 a fault in Lapidary";
