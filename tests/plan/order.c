@@ -97,5 +97,25 @@ KERNEL(triangular_solve) {
     }
 }
 
+// Rows of different lengths run side by side once their sums have a loop of their own.
+// CHECK-LABEL: 'triangular_sums': new loops
+// CHECK: for (i = {{.*}} // 8 at once
+// CHECK-NEXT: for (j =
+KERNEL(triangular_sums) {
+    EACH(i) {
+        double sum = 0;
+        for (long j = 0; j < i; j++) sum += A[i][j] * B[0][j];
+        C[0][i] += sum * 3;
+    }
+}
+
+// CHECK-LABEL: 'sliding_sums': new loops
+// CHECK: for (i = {{.*}} // 4 at once
+// CHECK-NEXT: for (j = i; {{.*}} // in vectors
+KERNEL(sliding_sums) {
+    for (long i = 0; i < n / 2; i++)
+        for (long j = 0; j < n / 2; j++) C[0][i + j] += A[0][i] * B[0][j];
+}
+
 KERNELS(by_columns, held_in_order, distributed, shared_matrix, scalar_state, along_rows, every_other, normalized,
-        skewed, triangular_solve)
+        skewed, triangular_solve, triangular_sums, sliding_sums)

@@ -5,8 +5,8 @@
 
 // What depends on one side only is computed while it is copied.
 // CHECK-LABEL: 'transposed': new loops: packed into register tiles
+// CHECK: left[band][depth][row] = A[{{.*}}] * 1.5;
 // CHECK: right[panel][depth][column] = B[
-// CHECK: left[depth][row] = A[{{.*}}] * 1.5;
 KERNEL(transposed) {
     EACH(i) EACH(j) EACH(k) C[i][j] += 1.5 * A[k][i] * B[j][k];
 }

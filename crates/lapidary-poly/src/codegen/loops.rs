@@ -58,6 +58,7 @@ impl Emitter<'_> {
                     self.known.clear();
                 }
                 Step::Loop(it) => {
+                    it.prefetched.iter().for_each(|element| self.prefetch(element));
                     let bounds = [&it.first, &it.last].map(|bound| self.code.expr(bound));
                     match it.sharing.zip(self.threads).filter(|_| self.together.entangled.is_none())
                     {

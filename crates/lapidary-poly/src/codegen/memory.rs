@@ -61,6 +61,12 @@ impl Emitter<'_> {
         }
     }
 
+    /// Asks for an element's cache line. Its row exists, but it may lie beyond the end of that.
+    pub(super) fn prefetch(&mut self, element: &Reference) {
+        let (address, site) = (self.address(element).address, Site::before(self.code.end));
+        intrinsics::prefetch(&mut self.code.body, self.code.symbols, site, address);
+    }
+
     /// The address that one lane of the vector has.
     fn lane_address(&mut self, reference: &Reference, iterator: &str, lane: u32) -> Aligned {
         let moved = Linear::name(iterator) + i128::from(lane);

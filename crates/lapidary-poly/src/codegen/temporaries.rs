@@ -45,8 +45,9 @@ impl Emitter<'_> {
             let count = self.code.with_number(Opcode::ADD, span, 1);
             let count = self.clamped(count);
             size = self.code.binary(Opcode::MUL, count, size);
-            if position == 0
-                && self.code.body.known_number(size).is_none_or(|it| i128::from(it) > LINE)
+            // Rows of whole vectors need no padding, which would only take room in the cache.
+            let is_odd = |bytes: i128| bytes > LINE && bytes % (LINE / 2) != 0;
+            if position == 0 && self.code.body.known_number(size).is_none_or(|it| is_odd(it.into()))
             {
                 size = self.whole_lines(size);
             }

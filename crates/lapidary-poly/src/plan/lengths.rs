@@ -27,7 +27,7 @@ pub(super) struct Lengths {
     pub(super) advance: [i128; 2],
     /// The most sweeps in such a tile.
     pub(super) sweeps: i128,
-    /// The most panels in a block of columns.
+    /// The most tiles side by side in a block of rows or of columns.
     pub(super) panels: i128,
     /// Whether a grid is tiled in time though it fits the cache.
     pub(super) tiles_any_grid: bool,
@@ -48,7 +48,7 @@ impl Lengths {
         rows: 16,
         advance: [8, 16],
         sweeps: 16,
-        panels: 256,
+        panels: 512,
         tiles_any_grid: false,
         shared_work: crate::program::LEAST_SHARED_WORK,
     };

@@ -23,6 +23,7 @@ mod size;
 mod snapshots;
 mod solver;
 mod strips;
+mod threads;
 mod time;
 
 use lapidary_ir::{Body, Opcode, Symbols, VectorShape};

@@ -10,7 +10,7 @@ use super::nest::{Axis, Nest};
 use super::part::Part;
 use super::product::Product;
 use super::{Effort, Planner};
-use crate::program::{Linear, Loop, Sharing, Step, Walk, counter_name};
+use crate::program::{Linear, Loop, Step, Walk, counter_name};
 
 /// What a reference costs in an inner loop if it leaves its cache line at each step.
 const SCATTERED: u32 = 8;
@@ -35,8 +35,9 @@ pub(super) enum Wish {
 impl Planner<'_> {
     /// The steps that run all the instances of a nest.
     pub(super) fn arrange(&mut self, nest: Nest) -> Result<Vec<Step>> {
-        let mut steps = Vec::new();
-        for (group, wish) in self.fuse(&nest)? {
+        let (mut steps, groups, may_share) = (Vec::new(), self.fuse(&nest)?, self.may_share);
+        self.may_share &= !self.has_serial_pass(&groups)?;
+        for (group, wish) in groups {
             let mut guards = Vec::new();
             let first = &group.parts[0];
             'guards: for guard in
@@ -51,6 +52,7 @@ impl Planner<'_> {
             }
             steps.extend(self.guarded(guards, |planner| planner.grant(&group, wish))?);
         }
+        self.may_share = may_share;
         Ok(steps)
     }
 
@@ -137,9 +139,12 @@ impl Planner<'_> {
     /// Whether a part reads each element of a large array just once. That is best done by rows.
     fn is_streamed(&self, part: &Part) -> bool {
         let depth = self.operations.scop.statements[part.run.statement].depth();
+        // An array of fewer dimensions is read again later, and may stay in cache if it is small.
+        let is_long = |it: &String| part.extent(it).is_none_or(|it| it > self.lengths.blocks[0]);
+        let rank = if part.counters.iter().all(is_long) { part.counters.len() } else { depth };
         self.effort == Effort::Full
             && part.run.reads().any(|(_, read)| {
-                read.subscripts.len() >= depth && part.counters.iter().all(|it| read.mentions(it))
+                read.subscripts.len() >= rank && part.counters.iter().all(|it| read.mentions(it))
             })
     }
 
@@ -311,30 +316,6 @@ impl Planner<'_> {
         let (separate, slices) =
             (nest.separate_arrays(), self.slices(nest, axis, &iterator, length)?);
         Ok(Loop { sharing, separate, slices, ..it? })
-    }
-
-    /// How threads would share a loop along an axis, if that is worth a test at run time.
-    pub(super) fn sharing(&self, nest: &Nest, axis: &Axis) -> Result<Option<Sharing>> {
-        // Each thread has its own `errno`.
-        let has_effects = |part: &Part| self.operations.applied(&part.run).any(|it| it.has_effects);
-        if !self.may_share
-            || self.is_shared
-            || nest.depth() < 2
-            || nest.parts.iter().any(has_effects)
-        {
-            return Ok(None);
-        }
-        let (part, form) = (&nest.parts[nest.dominant()], &axis[nest.dominant()]);
-        let Some(lead) = part.lead(form) else { return Ok(None) };
-        let is_tied = |sum: &Linear| {
-            sum.mentions(lead) && part.counters.iter().any(|it| it != lead && sum.mentions(it))
-        };
-        let ties = self.essential(part.constraints.clone())?.iter().any(is_tied);
-        Ok(self.is_large(part, self.lengths.shared_work)?.then_some(if ties {
-            Sharing::Turns
-        } else {
-            Sharing::Stretches
-        }))
     }
 
     /// Whether a part may have more instances than this.

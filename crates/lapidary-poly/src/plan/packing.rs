@@ -3,9 +3,10 @@
 //!
 //! ```text
 //! for each block of depths
-//!   for each block of columns      copy the column operands, to stay in the second cache
-//!     for each tile of rows        copy the row operands, to stay in the first
-//!       for each tile of columns   for each depth, update the whole tile
+//!   for each block of rows         copy the row operands, to stay in the last cache
+//!     for each block of columns    copy the column operands, to stay in the second
+//!       for each tile of rows      whose operands stay in the first
+//!         for each tile of columns, for each depth, update the whole tile
 //! ```
 //!
 //! Each element still gathers its terms in the order of the source. A tile that sticks out of the
@@ -21,6 +22,9 @@ use crate::model::{ArrayId, NodeId};
 use crate::program::{Jam, Leaf, Linear, Loop, Reference, Run, Sharing, Step, Temporary, Walk};
 
 const IN_VECTORS: Option<Jam> = Some(Jam::vectors(1));
+
+/// The most that the copies of a block of rows take, which is a part of the last cache.
+const ROW_BLOCK_BYTES: i128 = 4 << 20;
 
 /// An iterator within a tile or a block, with the number of its values.
 #[derive(Clone, Copy)]
@@ -53,7 +57,8 @@ struct Tiling<'n> {
     depth: Offset<'n>,
     row: Offset<'n>,
     column: Offset<'n>,
-    /// The tiles of columns within their block.
+    /// The tiles of rows within their block, and those of columns.
+    band: Offset<'n>,
     panel: Offset<'n>,
     /// How many vectors a row of a tile has.
     vectors: u32,
@@ -152,9 +157,9 @@ impl Planner<'_> {
         product: &Product,
         [depths, area]: [Vec<Linear>; 2],
     ) -> Result<Vec<Step>> {
-        let names = ["depths", "columns", "rows", "panel", "depth", "row", "column"]
+        let names = ["depths", "columns", "rows", "band", "panel", "depth", "row", "column"]
             .map(|it| self.fresh(it));
-        let [depth_block, column_block, row_tile, panel, depth, row, column] =
+        let [depth_block, column_block, row_block, band, panel, depth, row, column] =
             names.each_ref().map(String::as_str);
         let ((rows, vectors), lane) = (self.tile_shape(product), i128::from(product.lane));
         let width = i128::from(vectors * self.shape.map_or(128, |it| it.bits) / 8) / lane;
@@ -168,21 +173,22 @@ impl Planner<'_> {
         let panel_bytes = count * width * lane * product.operands[1].len() as i128;
         let panels =
             (i128::from(self.machine.caches[1]) / 2 / panel_bytes).clamp(1, self.lengths.panels);
-        let offsets = [(depth, count), (row, rows.into()), (column, width), (panel, panels)];
-        let [depth, row, column, panel] = offsets.map(|(name, count)| Offset { name, count });
+        let band_bytes = count * i128::from(rows) * lane * product.operands[0].len() as i128;
+        let bands = (ROW_BLOCK_BYTES / band_bytes).clamp(1, self.lengths.panels);
+        let offsets =
+            [(depth, count), (row, rows.into()), (column, width), (band, bands), (panel, panels)];
+        let [depth, row, column, band, panel] = offsets.map(|(name, count)| Offset { name, count });
 
         let alone = |other: &String| self.essential(project(&area, &[other])?);
         let sides = [alone(&product.column)?, alone(&product.row)?];
+        let row_tile = Linear::name(row_block) * bands + band.value();
         let column_tile = Linear::name(column_block) * panels + panel.value();
         let meanings = [
             (
                 &product.depth,
                 origin(&depths, &product.depth) + Linear::name(depth_block) * count + depth.value(),
             ),
-            (
-                &product.row,
-                origin(&sides[0], &product.row) + Linear::name(row_tile) * row.count + row.value(),
-            ),
+            (&product.row, origin(&sides[0], &product.row) + row_tile * row.count + row.value()),
             (
                 &product.column,
                 origin(&sides[1], &product.column) + column_tile * width + column.value(),
@@ -197,42 +203,48 @@ impl Planner<'_> {
         let (sides, copies) = (sides.each_ref().map(|it| renamed(it)), Default::default());
         let (depths, area) = (bounded(&renamed(&depths), &[depth]), renamed(&area));
         let mut tiling =
-            Tiling { run, depth, row, column, panel, vectors, depths, area, sides, copies };
+            Tiling { run, depth, row, column, band, panel, vectors, depths, area, sides, copies };
 
         let is_ragged =
             tiling.area.iter().any(|it| it.mentions(row.name) && it.mentions(column.name));
         let sharing = if is_ragged { Sharing::Turns } else { Sharing::Stretches };
         let sharing = (self.may_share && !self.is_shared).then_some(sharing);
         tiling.copies = self.places_of_copies(&tiling, product);
-        let whole = bounded(&tiling.area, &[panel, row, column]);
-        let all_columns = bounded(&tiling.sides[1], &[panel, column]);
+        let all_rows = bounded(&tiling.sides[0], &[band, row]);
         let it = self.scan(&tiling.depths, &[depth_block, depth.name], |planner| {
-            let it = planner.scan(
-                &all_columns,
-                &[column_block, panel.name, column.name],
-                |planner| {
-                    let copying = planner
-                        .scan(&all_columns, &[panel.name, column.name], |it| it.copy(&tiling, 1))?;
-                    let rows = planner.scan(
-                        &whole,
-                        &[row_tile, panel.name, row.name, column.name],
-                        |planner| {
-                            let mut steps = planner.copy(&tiling, 0)?;
-                            let tiles = planner.scan(
-                                &whole,
-                                &[panel.name, row.name, column.name],
-                                |it| it.update(&tiling),
-                            )?;
-                            steps.push(tiles.into());
-                            Ok(steps)
-                        },
-                    )?;
-                    Ok(vec![copying.into(), Loop { sharing, ..rows }.into()])
-                },
-            )?;
+            let it = planner.scan(&all_rows, &[row_block, band.name, row.name], |planner| {
+                let copying =
+                    planner.scan(&all_rows, &[band.name, row.name], |it| it.copy(&tiling, 0))?;
+                Ok(vec![
+                    Loop { sharing, ..copying }.into(),
+                    planner.column_blocks(&tiling, column_block, sharing)?,
+                ])
+            })?;
             Ok(vec![it.into()])
         })?;
         Ok(vec![it.into()])
+    }
+
+    /// Gathers one block of depths into one block of rows, whose operands are copied.
+    fn column_blocks(
+        &mut self,
+        tiling: &Tiling,
+        block: &str,
+        sharing: Option<Sharing>,
+    ) -> Result<Step> {
+        let Tiling { row, column, band, panel, .. } = *tiling;
+        let whole = bounded(&tiling.area, &[band, panel, row, column]);
+        let all_columns = bounded(&tiling.sides[1], &[panel, column]);
+        let it = self.scan(&all_columns, &[block, panel.name, column.name], |planner| {
+            let copying =
+                planner.scan(&all_columns, &[panel.name, column.name], |it| it.copy(tiling, 1))?;
+            let names = [band.name, panel.name, row.name, column.name];
+            let bands = planner.scan(&whole, &names, |planner| {
+                Ok(vec![planner.scan(&whole, &names[1..], |it| it.update(tiling))?.into()])
+            })?;
+            Ok(vec![copying.into(), Loop { sharing, ..bands }.into()])
+        })?;
+        Ok(it.into())
     }
 
     fn places_of_copies(
@@ -249,17 +261,17 @@ impl Planner<'_> {
                         && self.operations.walk(read, tiling.row.name) == Walk::Forward
                 });
                 // Rows that lay a power of two apart would compete for one set of the cache.
-                let padded = Offset { count: tiling.depth.count + 16, ..tiling.depth };
-                let (layout, is_per_thread) = match side {
-                    0 if is_along_rows => (vec![tiling.depth, tiling.row], self.may_share),
-                    0 => (vec![tiling.row, padded], self.may_share),
-                    _ => (vec![tiling.panel, tiling.depth, tiling.column], self.is_shared),
+                let padded = Offset { count: tiling.depth.count + 8, ..tiling.depth };
+                let layout = match side {
+                    0 if is_along_rows => [tiling.band, tiling.depth, tiling.row],
+                    0 => [tiling.band, tiling.row, padded],
+                    _ => [tiling.panel, tiling.depth, tiling.column],
                 };
                 let (sizes, ty): (Vec<_>, _) =
                     (layout.iter().map(|it| it.count).collect(), self.operations.ty(run, node));
                 let stem =
                     if position == 0 { stem.to_owned() } else { format!("{stem}{position}") };
-                let array = self.buffer(&stem, ty, &sizes, is_per_thread);
+                let array = self.buffer(&stem, ty, &sizes, self.is_shared);
                 copies[side].push((
                     node,
                     Reference { array, subscripts: layout.iter().map(|it| it.value()).collect() },
@@ -332,9 +344,31 @@ impl Planner<'_> {
         Ok(tiling.row.whole(Some(Jam::scalars(tiling.row.count as u32)), vectors))
     }
 
+    /// An element in each cache line of the next tile in the row, which would be waited for.
+    fn next_tile(&self, tiling: &Tiling) -> Vec<Reference> {
+        let (write, Tiling { row, column, .. }) = (&tiling.run.write, tiling);
+        let per_line =
+            64 / self.operations.bytes(self.operations.scop[write.array].element).clamp(1, 64);
+        // The layout of an expanded array is still open.
+        let is_contiguous = self.operations.walk(write, column.name) == Walk::Forward
+            && self.expansion(write.array).is_none();
+        let columns = (column.count..2 * column.count).rev().step_by(per_line as usize);
+        let places =
+            (0..row.count).flat_map(|down| columns.clone().map(move |across| (down, across)));
+        let element = |(down, across): (i128, i128)| {
+            write.map(|it| {
+                it.substitute(row.name, &down.into()).substitute(column.name, &across.into())
+            })
+        };
+        places.filter(|_| is_contiguous).map(element).collect()
+    }
+
     fn update(&mut self, tiling: &Tiling) -> Result<Vec<Step>> {
         let (run, order) = (&tiling.run, [tiling.row, tiling.column]);
-        let whole = self.gather(tiling, &run.write)?;
+        let mut whole = self.gather(tiling, &run.write)?;
+        if let [Step::Loop(it)] = &mut whole[..] {
+            it.prefetched = self.next_tile(tiling);
+        }
         let Some(is_whole) = condition(&self.essential(throughout(&tiling.area, &order))?) else {
             return Ok(whole);
         };

@@ -76,6 +76,8 @@ pub(crate) struct Loop {
     pub(crate) private: Vec<Reference>,
     /// The temporaries in which no value passes from one iteration to another.
     pub(crate) slices: Vec<Slice>,
+    /// Elements that will be needed after it, and are fetched into the cache while it runs.
+    pub(crate) prefetched: Vec<Reference>,
 }
 
 /// What one iteration of a loop touches of an array.
@@ -219,9 +221,21 @@ impl Run {
 impl Loop {
     /// A loop that runs in order, by steps of one.
     pub(crate) fn new(iterator: &str, [first, last]: [Expr; 2], body: Vec<Step>) -> Self {
-        let (iterator, (jam, sharing, separate, private, slices)) =
+        let (iterator, (jam, sharing, separate, private, slices, prefetched)) =
             (iterator.to_owned(), Default::default());
-        Self { iterator, first, last, step: 1, body, jam, sharing, separate, private, slices }
+        Self {
+            iterator,
+            first,
+            last,
+            step: 1,
+            body,
+            jam,
+            sharing,
+            separate,
+            private,
+            slices,
+            prefetched,
+        }
     }
 
     /// How often it runs, if that is a number.

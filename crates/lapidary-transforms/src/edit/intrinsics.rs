@@ -208,3 +208,10 @@ pub fn masked_store(
     );
     call(body, symbols, site, &name, Type::VOID, &[vector, to.address, mask], &[0, to.align])
 }
+
+/// Asks for the data at an address to be brought into all caches.
+pub fn prefetch(body: &mut Body, symbols: &Symbols, site: Site, address: Value) {
+    let [reads, locality, is_data] = [0, 3, 1].map(|it| symbols.cx().uint(Type::I32, it));
+    let name = format!("prefetch.p{}", space(body, address));
+    call(body, symbols, site, &name, Type::VOID, &[address, reads, locality, is_data], &[]);
+}
