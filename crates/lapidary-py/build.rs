@@ -66,7 +66,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             .args(["build", "--profile=embedded", "--target-dir=target", "--target", &target])
             .args(flags)
             .current_dir(&package)
-            .env_remove("CARGO_ENCODED_RUSTFLAGS")
+            // Programs are linked at a fixed address, so those of shapes and classes are constants.
+            // The mangling lets a profile tell the closures of built-in methods apart.
+            .env(
+                "CARGO_ENCODED_RUSTFLAGS",
+                "-Crelocation-model=static\x1f-Csymbol-mangling-version=v0",
+            )
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .env_remove("CARGO_BUILD_BUILD_DIR")
             .status()

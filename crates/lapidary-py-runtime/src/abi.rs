@@ -15,14 +15,15 @@ pub const INT_LIMIT: i64 = 1 << 49;
 
 /// The most parameters that a function takes one by one. One with more takes their address.
 pub const MAX_DIRECT: usize = 8;
-/// The most inline caches in a shape.
-pub const MAX_CACHES: usize = 680;
+/// The most inline caches in a shape. It makes the stride an odd number of the processor's cache
+/// lines: at a power of two, all the shapes would compete for the same few.
+pub const MAX_CACHES: usize = 688;
 /// The bytes of one inline cache.
 pub const CACHE_SIZE: usize = 24;
 /// The distance between the shapes in `py_shapes`, which are in the order of [`Type`].
 pub const SHAPE_STRIDE: usize = offset::CACHES + MAX_CACHES * CACHE_SIZE;
 /// The distance between the classes in `py_classes`, likewise.
-pub const CLASS_STRIDE: usize = 1024;
+pub const CLASS_STRIDE: usize = 1088;
 /// The distance between the functions in `py_functions`, in the order of [`FUNCTIONS`].
 pub const FUNCTION_STRIDE: usize = 64;
 /// The distance between the objects in `py_singletons`.
@@ -272,6 +273,24 @@ pub const MODULES: &[&str] = &[
     "itertools", "math", "operator", "sys", "time",
 ];
 
+/// The first eight bytes, filled up with zeros, as a number that orders as they do.
+#[inline(always)]
+pub fn leading_word(bytes: &[u8]) -> u64 {
+    let len = bytes.len();
+    if let Some(&word) = bytes.first_chunk() {
+        u64::from_be_bytes(word)
+    } else if let Some((&first, &last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        u64::from(u32::from_be_bytes(first)) << 32
+            | u64::from(u32::from_be_bytes(last)) << (64 - 8 * len)
+    } else if len > 0 {
+        [0, len / 2, len - 1]
+            .iter()
+            .fold(0, |word, &at| word | u64::from(bytes[at]) << (56 - 8 * at))
+    } else {
+        0
+    }
+}
+
 /// The hash of a string or of bytes. It is never 0, which stands for one that is not yet known.
 #[inline]
 pub fn hash_bytes(bytes: &[u8]) -> i64 {
@@ -282,6 +301,6 @@ pub fn hash_bytes(bytes: &[u8]) -> i64 {
     let (words, rest) = bytes.as_chunks::<8>();
     let start = 0x243F_6A88_85A3_08D3 ^ bytes.len() as u64;
     let state = words.iter().fold(start, |state, &word| mix(state, u64::from_le_bytes(word)));
-    let last = rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte));
+    let last = (1 << 56 | leading_word(rest) >> 8) >> (56 - 8 * rest.len());
     (mix(state, last) >> 2 | 1 << 62) as i64
 }

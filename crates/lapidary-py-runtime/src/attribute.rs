@@ -74,6 +74,7 @@ fn is_data_descriptor(value: Value) -> bool {
     value.special(Special::Set).or(value.special(Special::Delete)).is_some()
 }
 
+#[inline(always)]
 fn remember(cache: Option<Ref<Cache>>, name: Value, first: usize, second: usize, how: How) {
     cache.into_iter().for_each(|cache| cache.fill(name, first, second, how));
 }
@@ -94,7 +95,11 @@ pub fn look_up(object: Value, name: Value, cache: Option<Ref<Cache>>) -> Outcome
     let inherited = class.lookup(name);
     if let Some(found) = inherited.filter(|&it| is_data_descriptor(it)) {
         if found.is(Type::Member) && class.derives_from(found.cast::<Member>().class) {
-            remember(cache, name, found.cast::<Member>().offset, 0, How::Unknown);
+            let offset = found.cast::<Member>().offset;
+            remember(cache, name, offset, 0, How::Unknown);
+            if let Some(value) = *object.cast::<u8>().field(offset) {
+                return Ok(Some(value));
+            }
         } else if found.is(Type::Property)
             && class.special[Special::GetAttr as usize].is_none()
             && let Some(getter) = found.cast::<Property>().functions[0]

@@ -171,6 +171,7 @@ fn construct_directly(ty: Type, args: &[Value]) -> Option<Outcome> {
     })
 }
 
+#[inline(never)]
 fn construct(class: Ref<Class>, args: &[Value], names: &[Value]) -> Outcome {
     let built_in = class.id.filter(|_| names.is_empty());
     if let Some(made) = built_in.and_then(|ty| construct_directly(ty, args)) {

@@ -74,6 +74,29 @@ static CLASSES: Global<[[usize; CLASS_STRIDE / 8]; Type::ALL.len()]> =
 /// The classes that the program has defined and that are alive, oldest first.
 pub static DEFINED: Global<Vec<Ref<Class>>> = Global::new(Vec::new());
 
+/// What a name finds among the ancestors of a class.
+#[derive(Clone, Copy)]
+struct Lookup {
+    class: Ref<Class>,
+    name: Value,
+    found: Option<Value>,
+}
+
+const WAYS: usize = 8;
+
+/// Recent lookups, for where there is no inline cache. All those of one name are in one row.
+static LOOKUPS: Global<[[Option<Lookup>; WAYS]; 128]> = Global::new([[None; WAYS]; 128]);
+
+#[inline(always)]
+fn lookups_of(name: Value) -> Ref<[Option<Lookup>; WAYS]> {
+    Ref::at(&raw mut LOOKUPS.get()[name.text_hash() as usize % 128])
+}
+
+/// They keep nothing alive, so they must not outlast a collection.
+pub fn forget_lookups() {
+    LOOKUPS.get().fill([None; WAYS]);
+}
+
 impl Type {
     #[inline(always)]
     pub(crate) fn class(self) -> Ref<Class> {
@@ -174,8 +197,21 @@ impl Ref<Class> {
         self.ancestors().any(|class| class == other)
     }
 
+    #[inline]
     pub fn lookup(self, name: Value) -> Option<Value> {
-        self.ancestors().find_map(|class| class.dict.get_name(name))
+        let way = (self.address() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
+        let kept = lookups_of(name)
+            .field::<Option<Lookup>>(way as usize % WAYS * size_of::<Option<Lookup>>());
+        match *kept {
+            Some(it) if it.class == self && it.name.has_same_text(name) => it.found,
+            _ => self.search(name, kept),
+        }
+    }
+
+    #[inline(never)]
+    fn search(self, name: Value, mut kept: Ref<Option<Lookup>>) -> Option<Value> {
+        let found = self.ancestors().find_map(|class| class.dict.get_name(name));
+        kept.insert(Lookup { class: self, name, found }).found
     }
 
     pub fn layout(self) -> Self {
@@ -187,6 +223,7 @@ impl Ref<Class> {
         let (shape, offset) = (Type::Member.shape(), self.size);
         let member = Member { shape, class: self, name, offset, is_read_only };
         self.dict.set_name(name, Ref::new(member).value());
+        lookups_of(name).fill(None);
         (self.size, self.layout) = (offset + 8, self);
     }
 
@@ -283,6 +320,7 @@ impl Ref<Class> {
                 return fail!(AttributeError, "type object '{class}' has no attribute '{text}'");
             }
         }
+        lookups_of(name).fill(None);
         shape::invalidate(name);
         if text.starts_with("__") && SPECIAL_NAMES.contains(&text) {
             shape::invalidate_all();

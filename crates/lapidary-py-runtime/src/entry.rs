@@ -112,7 +112,7 @@ export! {
     }
     fn py_advance(source: Value, index: usize) {
         let item = match source.class().id {
-            Some(Type::List | Type::Tuple) => source.sequence().get(index).copied(),
+            Some(Type::List | Type::Tuple) => iteration::item_of(source, index),
             Some(Type::Str) => source.bytes().get(index).map(|&byte| text::character(byte.into())),
             Some(Type::Range) => range::small_item(source.cast(), index),
             None if is_list(source) => source.sequence().get(index).copied(),

@@ -35,7 +35,9 @@ struct Run {
 #[unsafe(export_name = "py_runs")]
 static RUNS: Global<[Run; 2 * SIZES]> = Global::new([Run { cursor: 0, limit: 0 }; 2 * SIZES]);
 
+/// Most cells have their mark in the first cache line, so that marking one waits for memory once.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
 struct Block {
     /// The size of its cells, or of the large object; 0 if it is free.
     cell: usize,
@@ -43,23 +45,44 @@ struct Block {
     reciprocal: u32,
     /// The block in which the cells or the object start.
     first: u32,
+    cells: u16,
     live_cells: u16,
     pool: u8,
     is_scanned: bool,
     is_dirty: bool,
+    /// A bit for each cell.
+    marks: [u64; BLOCK / GRANULE / 64],
+}
+
+impl Block {
+    fn is_marked(&self, index: usize) -> bool {
+        self.marks[index / 64] >> (index % 64) & 1 != 0
+    }
+
+    /// The first cell from `index` on whose mark is as wanted, or the number of cells.
+    #[inline]
+    fn next_cell(&self, mut index: usize, is_marked: bool) -> usize {
+        while index < self.cells.into() {
+            let word = self.marks[index / 64];
+            match (if is_marked { word } else { !word }) >> (index % 64) {
+                0 => index = (index | 63) + 1,
+                rest => return (index + rest.trailing_zeros() as usize).min(self.cells.into()),
+            }
+        }
+        self.cells.into()
+    }
 }
 
 struct Pool {
+    /// The last is the block in use.
     partly_free: Vec<usize>,
-    /// What is left to sweep of the block in use.
-    unswept: Run,
+    /// How many cells of that have been swept.
+    swept: usize,
 }
 
 struct Heap {
     base: usize,
     reserved: usize,
-    /// A byte for each granule.
-    marks: *mut u8,
     blocks: Vec<Block>,
     pools: [Pool; 2 * SIZES],
     /// Where the searches for one free block, and for several, go on.
@@ -79,10 +102,8 @@ struct Heap {
 static HEAP: Global<Heap> = Global::new(Heap {
     base: 0,
     reserved: 0,
-    marks: null_mut(),
     blocks: Vec::new(),
-    pools: [const { Pool { partly_free: Vec::new(), unswept: Run { cursor: 0, limit: 0 } } };
-        2 * SIZES],
+    pools: [const { Pool { partly_free: Vec::new(), swept: 0 } }; 2 * SIZES],
     searches: [0; 2],
     allocated: 0,
     budget: MIN_BUDGET,
@@ -106,7 +127,7 @@ fn reserve(bytes: usize) -> Option<usize> {
 pub fn initialize(stack_base: usize, is_stressed: bool) {
     let mut heap = HEAP.get();
     let mut sizes = (24..=38).rev().map(|bits| 1usize << bits);
-    let found = sizes.find_map(|size| Some((reserve(size + size / GRANULE)?, size)));
+    let found = sizes.find_map(|size| Some((reserve(size)?, size)));
     (heap.base, heap.reserved) = found.unwrap_or_else(|| out_of_memory());
     #[cfg(target_os = "linux")]
     // SAFETY: it is only advice. Short programs stay in the part before it.
@@ -114,7 +135,6 @@ pub fn initialize(stack_base: usize, is_stressed: bool) {
         let start = (heap.base + SMALL_PAGES) as *mut libc::c_void;
         libc::madvise(start, heap.reserved - SMALL_PAGES, libc::MADV_HUGEPAGE);
     }
-    heap.marks = (heap.base + heap.reserved) as *mut u8;
     heap.stack_base = stack_base;
     heap.stressed = is_stressed.then(Vec::new);
 }
@@ -210,10 +230,10 @@ pub fn add_root<T>(start: *const T, size: usize) {
 /// Zeroes an object from `offset` on, so that what was there keeps nothing alive.
 pub fn clear_from<T>(object: *mut T, offset: usize) {
     let heap = HEAP.get();
-    if let Some((cell, block)) = heap.cell_of(object as usize) {
+    if let Some((block, _)) = heap.cell_of(object as usize) {
         let size = heap.blocks[block].cell.saturating_sub(offset);
         // SAFETY: these bytes are the rest of its cell.
-        unsafe { ((cell + offset) as *mut u8).write_bytes(0, size) };
+        unsafe { object.cast::<u8>().add(offset).write_bytes(0, size) };
     }
 }
 
@@ -240,6 +260,7 @@ fn collect() {
     heap.pending.push((top, heap.stack_base - top));
     heap.pending.extend_from_slice(&heap.roots);
     heap.mark();
+    crate::class::forget_lookups();
     crate::shape::forget_dead(|address| heap.is_alive(address));
     heap.sweep(heap.stack_base - top);
     std::hint::black_box(&registers);
@@ -257,37 +278,23 @@ pub fn prefetch(_address: usize) {
 }
 
 impl Heap {
-    fn mark_of(&self, address: usize) -> *mut u8 {
-        self.marks.wrapping_add((address - self.base) / GRANULE)
-    }
-
-    fn is_marked(&self, cell: usize) -> bool {
-        // SAFETY: each granule of the heap has a mark.
-        unsafe { *self.mark_of(cell) != 0 }
-    }
-
-    /// The start of the cell that a word points into, and the block of that start.
+    /// The block and the number of the cell that a word points into.
     #[inline(always)]
     fn cell_of(&self, word: usize) -> Option<(usize, usize)> {
         // Compiled code may hold a value unboxed as a number, which changes only the tag's bits.
         let offset = (word % FLOAT_OFFSET as usize).wrapping_sub(self.base);
-        let block = self.blocks.get(offset / BLOCK).filter(|block| block.cell != 0)?;
+        let block = self.blocks.get(offset / BLOCK)?;
         let index = (offset % BLOCK * block.reciprocal as usize) >> 32;
-        let first = block.first as usize;
-        (index == 0 || (index + 1) * block.cell <= BLOCK)
-            .then(|| (self.base + first * BLOCK + index * block.cell, first))
+        (index < block.cells.into()).then_some((block.first as usize, index))
     }
 
     fn is_alive(&self, address: usize) -> bool {
-        self.cell_of(address).is_none_or(|(cell, _)| self.is_marked(cell))
+        self.cell_of(address).is_none_or(|(block, index)| self.blocks[block].is_marked(index))
     }
 
     fn clear_marks(&mut self) {
-        for (index, block) in self.blocks.iter_mut().enumerate() {
-            if std::mem::take(&mut block.live_cells) != 0 {
-                // SAFETY: these are the marks of the block.
-                unsafe { self.marks.add(index * BLOCK / GRANULE).write_bytes(0, BLOCK / GRANULE) };
-            }
+        for block in self.blocks.iter_mut().filter(|block| block.live_cells != 0) {
+            (block.live_cells, block.marks) = Default::default();
         }
     }
 
@@ -295,41 +302,39 @@ impl Heap {
         /// Scanning a large object piece by piece keeps the list of pending ones short.
         const PIECE: usize = 4096;
         // An object waits here for a few turns, while the processor fetches it.
-        let (mut waiting, mut turn, mut idle) = ([(0, 0); 8], 0, 0);
-        let (base, extent) = (self.base, self.blocks.len() * BLOCK);
+        let (mut waiting, mut turn, mut idle) = ([(0, 0); 16], 0, 0);
+        let (base, mut pending) = (self.base, std::mem::take(&mut self.pending));
         while idle <= waiting.len() {
-            let next = self.pending.pop();
+            let next = pending.pop();
             if let Some((start, size)) = next {
-                prefetch(start);
-                prefetch(start + size.min(64) - 1);
+                for reach in [1, 65, 129, 193, 256] {
+                    prefetch(start + size.min(reach) - 1);
+                }
             }
             turn = (turn + 1) % waiting.len();
             let (start, size) = std::mem::replace(&mut waiting[turn], next.unwrap_or((0, 0)));
             idle = if next.is_some() || size != 0 { 0 } else { idle + 1 };
             if size > PIECE {
-                self.pending.push((start + PIECE, size - PIECE));
+                pending.push((start + PIECE, size - PIECE));
             }
+            pending.reserve(PIECE / 8);
+            let (room, mut found) = (pending.spare_capacity_mut(), 0);
             for index in 0..size.min(PIECE) / 8 {
                 // SAFETY: the range is an object, a root or the stack.
                 let word = unsafe { (start as *const usize).add(index).read_volatile() };
-                // Tuples and short lists refer to themselves.
-                if (word % FLOAT_OFFSET as usize).wrapping_sub(base) >= extent
-                    || word.wrapping_sub(start) < size
-                {
-                    continue;
-                }
-                let Some((cell, first)) = self.cell_of(word) else { continue };
-                if !self.is_marked(cell) {
-                    // SAFETY: each granule of the heap has a mark.
-                    unsafe { *self.mark_of(cell) = 1 };
-                    let block = &mut self.blocks[first];
-                    block.live_cells += 1;
-                    if block.is_scanned {
-                        self.pending.push((cell, block.cell));
-                    }
-                }
+                let Some((first, index)) = self.cell_of(word) else { continue };
+                // Without a branch, since the processor cannot foresee which cells are marked.
+                let block = &mut self.blocks[first];
+                let is_new = !block.is_marked(index);
+                block.marks[index / 64] |= 1 << (index % 64);
+                block.live_cells += u16::from(is_new);
+                room[found].write((base + first * BLOCK + index * block.cell, block.cell));
+                found += usize::from(is_new & block.is_scanned);
             }
+            // SAFETY: so many were written.
+            unsafe { pending.set_len(pending.len() + found) };
         }
+        self.pending = pending;
     }
 
     fn sweep(&mut self, mut live: usize) {
@@ -347,7 +352,7 @@ impl Heap {
         }
         for (pool, run) in self.pools.iter_mut().zip(RUNS.get().iter_mut()) {
             pool.partly_free.clear();
-            (pool.unswept.limit, run.limit) = (0, 0);
+            (pool.swept, run.limit) = (0, 0);
         }
         let mut index = 0;
         while let Some(&block) = self.blocks.get(index) {
@@ -368,7 +373,7 @@ impl Heap {
             }
             index += span;
         }
-        // With the marks and what is only partly used, the heap then stays below twice what is alive.
+        // With what is only partly used, the heap then stays below twice what is alive.
         let budget = live / 4 * 3 + (2 * live).min(MAX_SLACK);
         (self.searches, self.allocated, self.budget) = ([0; 2], 0, budget.max(MIN_BUDGET));
     }
@@ -402,34 +407,34 @@ impl Heap {
     fn allocate_large(&mut self, size: usize, is_scanned: bool) -> usize {
         // One granule more, so that the address of its end keeps it alive.
         let cell = size + GRANULE;
-        self.take_blocks(cell.div_ceil(BLOCK), Block { cell, is_scanned, ..Block::default() })
+        self.take_blocks(
+            cell.div_ceil(BLOCK),
+            Block { cell, cells: 1, is_scanned, ..Block::default() },
+        )
     }
 
     fn next_run(&mut self, pool: usize, cell: usize) -> Run {
-        let most = if self.stressed.is_some() { cell } else { BLOCK / cell * cell };
-        loop {
-            let Run { mut cursor, limit } = self.pools[pool].unswept;
-            while cursor < limit && self.is_marked(cursor) {
-                cursor += cell;
-            }
-            let mut end = cursor;
-            while end < limit && end - cursor < most && !self.is_marked(end) {
-                end += cell;
-            }
-            self.pools[pool].unswept.cursor = end;
-            if cursor < end {
+        let most = if self.stressed.is_some() { 1 } else { BLOCK };
+        let Pool { partly_free, swept } = &mut self.pools[pool];
+        while let Some(&index) = partly_free.last() {
+            let block = &self.blocks[index];
+            let start = block.next_cell(*swept, false);
+            *swept = block.next_cell(start, true).min(start + most);
+            if start < *swept {
+                let (cursor, size) =
+                    (self.base + index * BLOCK + start * cell, (*swept - start) * cell);
                 // SAFETY: the cells are dead.
-                unsafe { (cursor as *mut u8).write_bytes(0, end - cursor) };
-                self.allocated += end - cursor;
-                return Run { cursor, limit: end };
+                unsafe { (cursor as *mut u8).write_bytes(0, size) };
+                self.allocated += size;
+                return Run { cursor, limit: cursor + size };
             }
-            let Some(block) = self.pools[pool].partly_free.pop() else { break };
-            let cursor = self.base + block * BLOCK;
-            self.pools[pool].unswept = Run { cursor, limit: cursor + BLOCK / cell * cell };
+            partly_free.pop();
+            *swept = 0;
         }
+        let cells = (BLOCK / cell) as u16;
         let reciprocal = (1u64 << 32).div_ceil(cell as u64) as u32;
-        let like = Block { cell, reciprocal, pool: pool as u8, ..Block::default() };
+        let like = Block { cell, reciprocal, cells, pool: pool as u8, ..Block::default() };
         let cursor = self.take_blocks(1, Block { is_scanned: pool < SIZES, ..like });
-        Run { cursor, limit: cursor + most }
+        Run { cursor, limit: cursor + most.min(cells.into()) * cell }
     }
 }

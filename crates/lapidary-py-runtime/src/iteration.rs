@@ -86,12 +86,19 @@ pub fn is_plain_sequence(value: Value) -> bool {
     value.is(Type::List) || value.is(Type::Tuple)
 }
 
+/// An item of a list or a tuple, for a walk through them all.
+#[inline(always)]
+pub fn item_of(sequence: Value, index: usize) -> Option<Value> {
+    sequence.sequence().get(index + crate::value::AHEAD).into_iter().for_each(|it| it.prefetch());
+    sequence.sequence().get(index).copied()
+}
+
 #[inline]
 pub fn for_each(iterable: Value, mut visit: impl FnMut(Value) -> Outcome<()>) -> Outcome<()> {
     let source = if is_plain_sequence(iterable) { None } else { Some(iter(iterable)?) };
     for index in 0.. {
         let item = match source {
-            None => iterable.sequence().get(index).copied(),
+            None => item_of(iterable, index),
             Some(source) => next(source)?,
         };
         let Some(item) = item else { break };

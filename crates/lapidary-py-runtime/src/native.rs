@@ -221,6 +221,7 @@ impl Ref<Native> {
     }
 
     /// Calls it with arguments the last of which are passed under `names`.
+    #[inline(never)]
     pub fn call_named(self, args: &[Value], names: &[Value]) -> Outcome {
         let (mut all, named) = args.split_at(args.len() - names.len());
         let (mut placed, mut count, mut keywords) = ([ABSENT; MAX_DIRECT], all.len(), None);

@@ -19,12 +19,23 @@ pub fn binary(op: Binary, left: Value, right: Value) -> Outcome {
 
 #[inline(always)]
 pub fn operate(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
-    let quick = match (left.small().zip(right.small()), as_double(left).zip(as_double(right))) {
-        (Some((x, y)), _) => int::operate_on_words(op, x, y)?,
-        (None, Some((x, y))) => float::operate(op, x, y)?,
-        _ => NOT_IMPLEMENTED,
+    if left.is_object() || right.is_object() {
+        dispatch(op, left, right, in_place)
+    } else {
+        operate_on_numbers(op, left, right, in_place)
+    }
+}
+
+#[inline(never)]
+fn operate_on_numbers(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
+    let quick = if let Some((x, y)) = left.small().zip(right.small()) {
+        int::operate_on_words(op, x, y)?
+    } else if let Some((x, y)) = as_double(left).zip(as_double(right)) {
+        float::operate(op, x, y)?
+    } else {
+        NOT_IMPLEMENTED
     };
-    if quick == NOT_IMPLEMENTED { dispatch(op, left, right, in_place) } else { Ok(quick) }
+    if quick == NOT_IMPLEMENTED { dispatch_slowly(op, left, right, in_place) } else { Ok(quick) }
 }
 
 /// Calls a special method, if there is one and it knows what to do.
@@ -34,23 +45,26 @@ fn attempt(method: Option<Value>, this: Value, other: Value) -> Outcome<Option<V
     Ok(Some(call_special(method, &[this, other])?).filter(|&it| it != NOT_IMPLEMENTED))
 }
 
-#[inline(never)]
+#[inline(always)]
 fn dispatch(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
-    let (ours, theirs) = (left.class(), right.class());
-    if ours == theirs {
-        match ours.id {
-            Some(Type::Int) if op != Binary::MatMul => return int::operate(op, left, right),
-            Some(Type::Str) if op == Binary::Add => {
-                return Ok(crate::text::concatenate(left, right));
-            }
-            Some(Type::Tuple) if op == Binary::Add => {
-                let (first, second) = (left.sequence(), right.sequence());
-                let item = |at: usize| *first.get(at).unwrap_or_else(|| &second[at - first.len()]);
-                return Ok(tuple::tuple_of((0..first.len() + second.len()).map(item)));
-            }
-            _ => {}
+    let shape = left.shape();
+    if shape == right.shape() {
+        if shape == Type::Int.shape() && op != Binary::MatMul {
+            return int::operate(op, left, right);
+        } else if shape == Type::Str.shape() && op == Binary::Add {
+            return Ok(crate::text::concatenate(left, right));
+        } else if (shape == Type::Tuple.shape() || shape == Type::List.shape() && !in_place)
+            && op == Binary::Add
+        {
+            return Ok(list::concatenate(left, right));
         }
     }
+    dispatch_slowly(op, left, right, in_place)
+}
+
+#[inline(never)]
+fn dispatch_slowly(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
+    let (ours, theirs) = (left.class(), right.class());
     let find = |class: Ref<Class>, first: Special| class.special[first as usize + op as usize];
     if in_place && let Some(result) = attempt(find(ours, Special::IAdd), left, right)? {
         return Ok(result);
@@ -128,20 +142,30 @@ impl Comparison {
 
 #[inline(always)]
 pub fn compare(op: Comparison, left: Value, right: Value) -> Outcome {
-    match as_double(left).zip(as_double(right)) {
-        Some((x, y)) => ok(op.accepts(x.partial_cmp(&y))),
-        None => compare_objects(op, left, right),
+    if left.is_object() || right.is_object() {
+        let are_texts = left.is(Type::Str) && right.is(Type::Str);
+        return if are_texts {
+            compare_texts(op, left, right)
+        } else {
+            compare_objects(op, left, right)
+        };
     }
+    ok(op.accepts(as_double(left).partial_cmp(&as_double(right))))
+}
+
+#[inline(never)]
+fn compare_texts(op: Comparison, left: Value, right: Value) -> Outcome {
+    if op.is_equality() {
+        return ok(left.has_same_text(right) == (op == Comparison::Eq));
+    }
+    ok(op.accepts(Some(left.text_order(right))))
 }
 
 #[inline(never)]
 fn compare_objects(op: Comparison, left: Value, right: Value) -> Outcome {
     let (ours, theirs) = (left.class(), right.class());
     match ours.id.filter(|_| ours == theirs) {
-        Some(Type::Str) if op.is_equality() => {
-            return ok(left.has_same_text(right) == (op == Comparison::Eq));
-        }
-        Some(Type::Str) => return ok(op.accepts(Some(left.text_order(right)))),
+        Some(Type::Int) => return ok(op.accepts(Some(int::order(left, right)))),
         Some(Type::Set | Type::FrozenSet) => return set::compare_any(op, left, right),
         Some(Type::Tuple | Type::List) => {
             return match sort::evident_order(left.sequence(), right.sequence()) {
@@ -195,6 +219,15 @@ pub fn equal(left: Value, right: Value) -> Outcome<bool> {
         return Ok(left == right);
     }
     are_equal(left, right)
+}
+
+/// Whether two objects are equal strings, or tuples of the very same items.
+#[inline(always)]
+pub fn is_evidently_equal(left: Value, right: Value) -> bool {
+    if left.is(Type::Str) {
+        return right.is(Type::Str) && left.has_same_text(right);
+    }
+    left.is(Type::Tuple) && right.is(Type::Tuple) && left.sequence().iter().eq(right.sequence())
 }
 
 #[inline(never)]

@@ -30,6 +30,8 @@ pub struct Shape {
     /// How many attributes fit in the object itself.
     pub capacity: usize,
     transitions: Option<Ref<Dict>>,
+    /// The transition that was last taken.
+    latest: Option<Ref<Shape>>,
 }
 
 const _: () = assert!(size_of::<Shape>() <= offset::CACHES && size_of::<Cache>() == CACHE_SIZE);
@@ -71,8 +73,8 @@ pub enum How {
 static SHAPES: Global<[[usize; SHAPE_STRIDE / 8]; Type::ALL.len()]> =
     Global::new([[0; SHAPE_STRIDE / 8]; Type::ALL.len()]);
 
-/// The caches that are filled, by name. Setting that name in any class or module empties them.
-static FILLED: Global<BTreeMap<&'static [u8], Vec<Ref<Cache>>>> = Global::new(BTreeMap::new());
+/// The caches that are filled, by a name's hash. Setting that name in any class or module empties them.
+static FILLED: Global<BTreeMap<i64, Vec<Ref<Cache>>>> = Global::new(BTreeMap::new());
 
 impl Type {
     #[inline(always)]
@@ -82,10 +84,10 @@ impl Type {
 }
 
 impl Ref<Cache> {
-    /// `name` must be a constant of the program.
+    #[inline(never)]
     pub fn fill(mut self, name: Value, first: usize, second: usize, how: How) {
         if self.first == 0 && self.how == How::Unknown {
-            FILLED.get().entry(name.bytes()).or_default().push(self);
+            FILLED.get().entry(name.text_hash()).or_default().push(self);
         }
         *self = Cache { first, second, how };
     }
@@ -96,7 +98,7 @@ fn empty(caches: &mut Vec<Ref<Cache>>) {
 }
 
 pub fn invalidate(name: Value) {
-    FILLED.get().get_mut(name.bytes()).into_iter().for_each(empty);
+    FILLED.get().get_mut(&name.text_hash()).into_iter().for_each(empty);
 }
 
 pub fn invalidate_all() {
@@ -113,12 +115,30 @@ pub fn forget_dead(is_alive: impl Fn(usize) -> bool) {
 
 impl Shape {
     pub fn root(class: Ref<Class>, kind: Type, capacity: usize) -> Self {
-        let (parent, name, transitions) = (None, None, None);
-        Self { class, kind, is_dictionary: false, parent, name, count: 0, capacity, transitions }
+        let (parent, name, transitions, latest) = (None, None, None, None);
+        Self {
+            class,
+            kind,
+            is_dictionary: false,
+            parent,
+            name,
+            count: 0,
+            capacity,
+            transitions,
+            latest,
+        }
     }
 
     pub fn allocate(self) -> Ref<Self> {
-        Ref::with_room(self, offset::CACHES + STATE.get().caches * CACHE_SIZE)
+        static MADE: Global<usize> = Global::new(0);
+        let size = offset::CACHES + STATE.get().caches * CACHE_SIZE;
+        // Large cells are aligned alike, so shapes at their starts would evict each other.
+        *MADE.get() += 1;
+        let lead = *MADE.get() % (size / 256).max(1) * 64;
+        let address = heap::allocate(lead + size).wrapping_add(lead).cast::<Self>();
+        // SAFETY: the memory is new and large enough.
+        unsafe { address.write(self) };
+        Ref::at(address)
     }
 }
 
@@ -130,6 +150,7 @@ impl Ref<Shape> {
     }
 
     /// The number of an attribute.
+    #[inline]
     pub fn find(mut self, name: Value) -> Option<usize> {
         loop {
             if self.name?.has_same_text(name) {
@@ -145,7 +166,9 @@ impl Ref<Shape> {
     }
 
     fn with(mut self, name: Value) -> Option<Self> {
-        if self.transitions.is_none() {
+        if self.latest.is_some_and(|it| it.name.is_some_and(|it| it.has_same_text(name))) {
+            return self.latest;
+        } else if self.transitions.is_none() {
             if self == self.class.id.map_or(Type::Object, |id| id).shape() {
                 heap::add_root(&raw const self.transitions, 8);
             }
@@ -153,11 +176,14 @@ impl Ref<Shape> {
         }
         let transitions = self.transitions?;
         if let Some(known) = transitions.get_name(name) {
-            return Some(known.cast());
+            self.latest = Some(known.cast());
+            return self.latest;
         }
         (self.count < MAX_ATTRIBUTES && transitions.len < MAX_TRANSITIONS).then_some(())?;
         let (parent, count) = (Some(self), self.count + 1);
-        let next = Shape { parent, name: Some(name), count, transitions: None, ..*self }.allocate();
+        let next =
+            Shape { parent, name: Some(name), count, transitions: None, latest: None, ..*self }
+                .allocate();
         transitions.set_name(name, next.value());
         Some(next)
     }

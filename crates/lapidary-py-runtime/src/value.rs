@@ -122,6 +122,9 @@ pub const STOP: Value = singleton(Singleton::Stop as usize);
 /// Stands for an argument that was not given, or an entry that was removed.
 pub const ABSENT: Value = singleton(Singleton::Unbound as usize);
 
+/// How many items ahead of a walk through a sequence [`Value::prefetch`] is worth calling.
+pub const AHEAD: usize = 8;
+
 pub fn initialize_singletons() {
     use Type::{Bool, Ellipsis, None, NotImplemented, Object};
     let types = [None, Bool, Bool, NotImplemented, Ellipsis, Object, Object];
@@ -238,6 +241,15 @@ impl Value {
         let header = self.cast::<crate::types::tuple::Tuple>();
         // SAFETY: items that a list has outgrown stay valid for as long as they are referred to.
         unsafe { std::slice::from_raw_parts(header.items, header.len) }
+    }
+
+    /// Asks the processor for the start of an object that will be read soon.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        if self.is_object() {
+            heap::prefetch(self.bits() as usize);
+            heap::prefetch(self.bits() as usize + crate::abi::offset::TEXT_BYTES);
+        }
     }
 
     pub fn unless_none(self) -> Option<Value> {

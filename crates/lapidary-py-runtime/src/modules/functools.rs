@@ -16,6 +16,7 @@ pub struct Partial {
 }
 
 impl Ref<Partial> {
+    #[inline(never)]
     pub fn call(self, args: &[Value], names: &[Value]) -> Outcome {
         if self.keywords.len == 0 {
             return with_both(self.args.sequence(), args, |all| {
@@ -79,6 +80,7 @@ pub struct Memo {
 }
 
 impl Ref<Memo> {
+    #[inline(never)]
     pub fn call(self, args: &[Value], names: &[Value]) -> Outcome {
         if names.is_empty() && !self.is_typed {
             return self.look_up(args, args, names);

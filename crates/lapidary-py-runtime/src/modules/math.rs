@@ -151,6 +151,23 @@ fn condense(numbers: &[f64]) -> Option<Vec<f64>> {
     Some(parts)
 }
 
+/// The nearest float to the sum of growing ones whose bits do not overlap.
+fn round_sum(mut parts: Vec<f64>) -> f64 {
+    let mut sum = 0.0;
+    while let Some(part) = parts.pop() {
+        let rounded = sum + part;
+        let error = part - (rounded - sum);
+        if error != 0.0 {
+            // Halfway between two floats, the smaller parts decide.
+            let beyond = rounded + 2.0 * error;
+            let leans = parts.last().is_some_and(|next| (*next < 0.0) == (error < 0.0));
+            return if leans && beyond - rounded == 2.0 * error { beyond } else { rounded };
+        }
+        sum = rounded;
+    }
+    sum
+}
+
 /// The sum, rounded once. Every finite float is a multiple of 2⁻¹⁰⁷⁴.
 fn exact_sum(a: Args) -> Outcome {
     let numbers = floats(a[0])?;
@@ -159,11 +176,7 @@ fn exact_sum(a: Args) -> Outcome {
         let is_undefined = sum.is_nan() && !numbers.iter().any(|it| it.is_nan());
         return if is_undefined { fail!(ValueError, "-inf + inf in fsum") } else { ok(sum) };
     }
-    let numbers = condense(&numbers).unwrap_or(numbers);
-    if numbers.len() <= 2
-        && let sum = numbers.iter().fold(0.0, |sum, it| sum + it)
-        && f64::is_finite(sum)
-    {
+    if let Some(sum) = condense(&numbers).map(round_sum).filter(|sum| sum.is_finite()) {
         return ok(sum);
     }
     let scaled = numbers.into_iter().map(|number| {

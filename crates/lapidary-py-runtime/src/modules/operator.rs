@@ -53,22 +53,21 @@ pub struct Accessor {
     shape: Ref<Shape>,
     args: Value,
     keywords: Option<Ref<Dict>>,
+    has_dots: bool,
 }
 
 fn follow(object: Value, path: Value) -> Outcome {
-    if !path.bytes().contains(&b'.') {
-        return get_attribute(object, path);
-    }
     path.str().split('.').try_fold(object, |object, name| get_attribute(object, name.into()))
 }
 
 impl Ref<Accessor> {
-    #[inline]
+    #[inline(never)]
     pub fn apply(self, object: Value) -> Outcome {
         let (kind, args) = (self.shape.kind, self.args.sequence());
         let get = |key| match kind {
             Type::ItemGetter => get_item(object, key),
-            _ => follow(object, key),
+            _ if self.has_dots => follow(object, key),
+            _ => get_attribute(object, key),
         };
         match (kind, args) {
             (Type::MethodCaller, _) => {
@@ -76,9 +75,11 @@ impl Ref<Accessor> {
             }
             (_, &[only]) => get(only),
             _ => {
-                let found = List::with_capacity(args.len());
-                args.iter().try_for_each(|&key| get(key).map(|item| found.push(item)))?;
-                Ok(tuple(found.slice()))
+                let found = crate::types::tuple::blank(args.len());
+                for (index, &key) in args.iter().enumerate() {
+                    *Ref::at(found.items.wrapping_add(index)) = get(key)?;
+                }
+                ok(found)
             }
         }
     }
@@ -100,7 +101,8 @@ fn new(a: Args) -> Outcome {
     if names.iter().any(|name| name.kind() != Type::Str) {
         return fail!(TypeError, "{complaint}");
     }
-    ok(Ref::new(Accessor { shape, args: tuple(&a.all[1..]), keywords: a.keywords }))
+    let has_dots = names.iter().any(|name| name.bytes().contains(&b'.'));
+    ok(Ref::new(Accessor { shape, args: tuple(&a.all[1..]), keywords: a.keywords, has_dots }))
 }
 
 pub const GETTER: Methods = &[("__new__ _ *", new)];

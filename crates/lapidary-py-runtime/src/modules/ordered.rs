@@ -37,10 +37,7 @@ fn sink(heap: Ref<List>, top: usize) -> Outcome<()> {
         && child < heap.len
     {
         // One of these pairs is compared next.
-        for later in heap.slice().iter().skip(2 * child + 1).take(4).filter(|it| it.is_object()) {
-            crate::heap::prefetch(later.bits() as usize);
-            crate::heap::prefetch(later.bits() as usize + crate::abi::offset::TUPLE_ITEMS);
-        }
+        heap.slice().iter().skip(2 * child + 1).take(4).for_each(|later| later.prefetch());
         child += usize::from(child + 1 < heap.len && !precedes(heap, child, child + 1)?);
         heap.slice_mut().swap(at, child);
         at = child;

@@ -40,7 +40,8 @@ fn needle(a: Args) -> Outcome<&'static [u8]> {
 #[inline]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match *needle {
-        [first, ..] if haystack.len() < 24 || haystack.len() < 64 && needle.len() > 1 => haystack
+        [byte] if haystack.len() < 16 => haystack.iter().position(|&it| it == byte),
+        [first, _, ..] if haystack.len() < 64 => haystack
             .windows(needle.len())
             .position(|it| it[0] == first && it.iter().zip(needle).all(|(x, y)| x == y)),
 
@@ -112,6 +113,21 @@ fn trim(this: Value, mut bytes: &[u8], at_end: bool, test: impl Fn(char) -> bool
     bytes
 }
 
+/// How many of the first bytes are certainly visible ASCII characters, by looking at whole words.
+#[inline(always)]
+fn visible_start(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let words = bytes.as_chunks().0;
+    for (index, &word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(word);
+        let others = (word.wrapping_sub(ONES * u64::from(b'!')) | word) & ONES << 7;
+        if others != 0 {
+            return 8 * index + others.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len()
+}
+
 #[inline(always)]
 fn strip(a: Args, ends: &[bool]) -> Outcome {
     let (is_text, unwanted) = (is_str(a[0]), a.given(1));
@@ -121,7 +137,10 @@ fn strip(a: Args, ends: &[bool]) -> Outcome {
         Some(unwanted) if is_text => unwanted.str().contains(letter),
         Some(unwanted) => unwanted.bytes().contains(&(letter as u8)),
     };
-    let kept = ends.iter().fold(a[0].bytes(), |bytes, &at_end| trim(a[0], bytes, at_end, test));
+    let mut kept = a[0].bytes();
+    for &at_end in ends {
+        kept = trim(a[0], kept, at_end, test);
+    }
     Ok(if kept.len() == a[0].bytes().len() && a[0].is(Type::Str) { a[0] } else { a[0].part(kept) })
 }
 
@@ -156,7 +175,9 @@ fn split(a: Args, from_end: bool) -> Outcome {
                 break;
             }
             let is_word = |letter| !unicode::is_space(letter, is_text);
-            let others = if parts.len < limit { trim(this, rest, from_end, is_word) } else { &[] };
+            let unknown = if from_end { rest } else { &rest[visible_start(rest)..] };
+            let others =
+                if parts.len < limit { trim(this, unknown, from_end, is_word) } else { &[] };
             let word =
                 if from_end { &rest[others.len()..] } else { &rest[..rest.len() - others.len()] };
             parts.push(this.part(word));
@@ -206,8 +227,12 @@ fn replace(a: Args) -> Outcome {
         a[index].expect_str(&format!("replace() argument {index}"))?;
     }
     let (old, new) = (operand(a[0], a[1])?, operand(a[0], a[2])?);
-    let (mut made, mut rest) = (Vec::with_capacity(a[0].bytes().len()), a[0].bytes());
-    for _ in 0..a.index_or(3, -1)? as usize {
+    let (most, mut rest) = (a.index_or(3, -1)? as usize, a[0].bytes());
+    if a[0].is(Type::Str) && find(rest, old).is_none() {
+        return Ok(a[0]);
+    }
+    let mut made = Vec::with_capacity(rest.len() + new.len());
+    for _ in 0..most {
         let Some(at) = find(rest, old) else { break };
         made.extend_from_slice(&rest[..at]);
         made.extend_from_slice(new);
@@ -244,7 +269,7 @@ fn repeat(a: Args) -> Outcome {
     Ok(surround(a[0].kind(), &name!("").cast(), &a.this(), [count, 0]))
 }
 
-#[inline]
+#[inline(always)]
 pub fn item(this: Value, index: usize) -> Value {
     let offset = this.offset_of(index);
     match this.bytes()[offset] {
@@ -309,8 +334,16 @@ pub const SHARED: Methods = &[
         (&[byte], Some((_, bytes))) => ok(bytes.iter().filter(|&&it| it == byte).count()),
         (needle, Some((_, bytes))) => ok(memmem::find_iter(bytes, needle).count()),
     }),
-    ("startswith _ _? _?", |a| has_affix(a, "startswith", <[u8]>::starts_with)),
-    ("endswith _ _? _?", |a| has_affix(a, "endswith", <[u8]>::ends_with)),
+    ("startswith _ _? _?", |a| {
+        has_affix(a, "startswith", |all, it| {
+            (it.is_empty() || all.first() == it.first()) && all.starts_with(it)
+        })
+    }),
+    ("endswith _ _? _?", |a| {
+        has_affix(a, "endswith", |all, it| {
+            (it.is_empty() || all.last() == it.last()) && all.ends_with(it)
+        })
+    }),
     ("removeprefix _", |a| {
         Ok(a[0].part(a[0].bytes().strip_prefix(operand(a[0], a[1])?).unwrap_or(a[0].bytes())))
     }),
@@ -331,7 +364,8 @@ pub const SHARED: Methods = &[
             return fail!(TypeError, "can only join an iterable");
         }
         let parts = items_of(a[1])?;
-        if let Some(index) = parts.iter().position(|&part| !is_compatible(a[0], part)) {
+        let is_wrong = |&part: &Value| part.shape() != a[0].shape() && !is_compatible(a[0], part);
+        if let Some(index) = parts.iter().position(is_wrong) {
             let wanted = if is_str(a[0]) { "str instance" } else { "a bytes-like object" };
             let found = parts[index].type_name();
             return fail!(TypeError, "sequence item {index}: expected {wanted}, {found} found");

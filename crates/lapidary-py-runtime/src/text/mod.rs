@@ -8,7 +8,7 @@ pub mod positions;
 mod template;
 pub mod unicode;
 
-use crate::abi::{hash_bytes, offset};
+use crate::abi::{hash_bytes, leading_word, offset};
 use crate::heap;
 use crate::prelude::*;
 use crate::types::slice::Slice;
@@ -55,12 +55,13 @@ unsafe fn copy(bytes: &[u8], to: *mut u8) {
         1..4 => [0, size / 2, size - 1].into_iter().for_each(|at| piece(at, 1)),
         4..8 => [0, size - 4].into_iter().for_each(|at| piece(at, 4)),
         8..=16 => [0, size - 8].into_iter().for_each(|at| piece(at, 8)),
+        17..=32 => [0, size - 16].into_iter().for_each(|at| piece(at, 16)),
         _ => piece(0, size),
     }
 }
 
 /// The parts, which have `len` items and `size` bytes in all, one after the other.
-#[inline]
+#[inline(always)]
 fn from_parts<'a>(
     ty: Type,
     len: usize,
@@ -115,7 +116,7 @@ fn count_characters(bytes: &[u8]) -> usize {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn new_ascii(bytes: &[u8]) -> Value {
     match *bytes {
         [only] => CHARACTERS.get()[usize::from(only & 127)].into(),
@@ -172,6 +173,7 @@ pub fn escaped(letter: char) -> String {
     }
 }
 
+#[inline(never)]
 pub fn concatenate(left: Value, right: Value) -> Value {
     let (ours, theirs) = (left.cast::<Text>(), right.cast::<Text>());
     let (len, size) = (ours.len + theirs.len, ours.size + theirs.size);
@@ -209,8 +211,20 @@ fn join(ty: Type, parts: &[Value], separator: Option<Ref<Text>>) -> Value {
     let (len, size) = texts.fold(start, |(len, size), it| (len + it.len, size + it.size));
     match separator.map(|it| it.value().bytes()).filter(|it| !it.is_empty()) {
         Some(gap) => {
-            let piece = |at: usize| if at % 2 == 1 { gap } else { parts[at / 2].bytes() };
-            from_parts(ty, len, size, (0..parts.len() + gaps).map(piece))
+            let made = from_parts(ty, len, size, parts.first().map(|part| part.bytes()));
+            let mut end = made
+                .cast::<Text>()
+                .data
+                .wrapping_add(parts.first().map_or(0, |it| it.bytes().len()));
+            for part in parts.iter().skip(1).map(|part| part.bytes()) {
+                // SAFETY: their sizes have been summed.
+                unsafe {
+                    copy(gap, end);
+                    copy(part, end.add(gap.len()));
+                }
+                end = end.wrapping_add(gap.len() + part.len());
+            }
+            made
         }
         None => from_parts(ty, len, size, parts.iter().map(|part| part.bytes())),
     }
@@ -300,18 +314,26 @@ impl Value {
                         (ours.first_chunk::<4>() == theirs.first_chunk())
                             & (ours.last_chunk::<4>() == theirs.last_chunk())
                     }
+                    9..=16 => {
+                        (ours.first_chunk::<8>() == theirs.first_chunk())
+                            & (ours.last_chunk::<8>() == theirs.last_chunk())
+                    }
                     _ => ours[0] == theirs[0] && ours == theirs,
                 }
     }
 
-    /// Most texts differ in their first byte, which is quicker to see than to call `memcmp`.
+    /// Most texts differ in their first word, which is quicker to see than to call `memcmp`.
     #[inline(always)]
     pub fn text_order(self, other: Self) -> std::cmp::Ordering {
         let (ours, theirs) = (self.bytes(), other.bytes());
-        ours.first().cmp(&theirs.first()).then_with(|| ours.cmp(theirs))
+        leading_word(ours).cmp(&leading_word(theirs)).then_with(|| {
+            let is_short = ours.len().min(theirs.len()) <= 8;
+            if is_short { ours.len().cmp(&theirs.len()) } else { ours.cmp(theirs) }
+        })
     }
 
     /// A new one of the same kind.
+    #[inline(never)]
     pub fn like(self, bytes: &[u8]) -> Self {
         match self.kind() {
             Type::Str => new_utf8(bytes),
@@ -320,7 +342,7 @@ impl Value {
     }
 
     /// The same, for bytes that are taken from this one.
-    #[inline]
+    #[inline(always)]
     fn part(self, bytes: &[u8]) -> Self {
         let is_ascii = self.kind() == Type::Str && self.cast::<Text>().is_narrow();
         if is_ascii { new_ascii(bytes) } else { self.like(bytes) }

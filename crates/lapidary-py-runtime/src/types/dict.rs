@@ -10,6 +10,7 @@ use crate::abi::hash_bytes;
 use crate::class::name;
 use crate::heap;
 use crate::iteration::is_iterable;
+use crate::operators::is_evidently_equal;
 use crate::prelude::*;
 use crate::protocols::repr_once;
 
@@ -39,6 +40,8 @@ pub struct Dict {
 }
 
 const SLOTS: usize = 6;
+/// Where the entries of a dictionary that was made small lie in it, until it outgrows them.
+const OWN_ENTRIES: usize = size_of::<Dict>() + size_of::<Group>();
 
 /// Half a cache line.
 #[repr(C)]
@@ -87,12 +90,25 @@ impl Value {
 }
 
 impl Dict {
-    pub fn new() -> Ref<Self> {
+    fn empty() -> Self {
         let (shape, entries, table) = (Type::Dict.shape(), null_mut(), null_mut());
-        Ref::new(Self { shape, len: 0, entries, table, mask: 0, room: 0, used: 0, first: 0 })
+        Self { shape, len: 0, entries, table, mask: 0, room: 0, used: 0, first: 0 }
+    }
+
+    pub fn new() -> Ref<Self> {
+        Ref::new(Self::empty())
     }
 
     pub fn with_capacity(capacity: usize) -> Ref<Self> {
+        if (1..SLOTS).contains(&capacity) {
+            // One object, which is quicker to make, to search and to mark.
+            let mut dict =
+                Ref::with_room(Self::empty(), OWN_ENTRIES + (SLOTS - 1) * size_of::<Entry>());
+            dict.table = dict.field::<Group>(size_of::<Self>()).address();
+            (dict.entries, dict.room) =
+                (dict.field::<Entry>(OWN_ENTRIES).address(), SLOTS as u32 - 1);
+            return dict;
+        }
         let dict = Self::new();
         if capacity > 0 {
             dict.rebuild(capacity, 0);
@@ -161,24 +177,30 @@ impl Ref<Dict> {
         self.search(hash, |other| equal(other, key))
     }
 
-    /// Most searches end at the first group, with no key, the very same one or the same string.
+    /// Most searches end at the first group, with no key, the very same one or an evident match.
     #[inline(always)]
-    fn find(self, key: Value, hash: i64) -> Outcome<Option<Ref<Entry>>> {
-        let Some(group) = self.probes(hash).take(self.len.min(1)).next() else { return Ok(None) };
+    fn glance(self, key: Value, hash: i64) -> Option<Option<Ref<Entry>>> {
+        let Some(group) = self.probes(hash).take(self.len.min(1)).next() else { return Some(None) };
         match group.candidates(tag(hash)) {
-            0 if !group.is_full() => return Ok(None),
-            0 => {}
+            0 => (!group.is_full()).then_some(None),
             candidates => {
                 let entry = self.first_slot(group, candidates).entry;
-                let is_text = || key.is(Type::Str) && entry.key.is(Type::Str);
-                if entry.key == key
-                    || entry.hash == hash && is_text() && key.has_same_text(entry.key)
-                {
-                    return Ok(Some(entry));
-                }
+                (entry.key == key || entry.hash == hash && is_evidently_equal(entry.key, key))
+                    .then_some(Some(entry))
             }
         }
-        Ok(self.locate(key, hash)?.map(|slot| slot.entry))
+    }
+
+    #[inline(always)]
+    fn find(self, key: Value, hash: i64) -> Outcome<Option<Ref<Entry>>> {
+        self.glance(key, hash).map_or_else(|| Ok(self.locate(key, hash)?.map(|it| it.entry)), Ok)
+    }
+
+    #[inline(always)]
+    fn find_name(self, name: Value) -> Option<Ref<Entry>> {
+        let hash = name.text_hash();
+        self.glance(name, hash)
+            .unwrap_or_else(|| self.find_text(hash, |key| key.has_same_text(name)))
     }
 
     #[inline(always)]
@@ -191,14 +213,14 @@ impl Ref<Dict> {
         Ok(self.find(key, hash)?.map(|entry| entry.value))
     }
 
-    #[inline]
+    #[inline(never)]
     fn find_text(self, hash: i64, is_it: impl Fn(Value) -> bool) -> Option<Ref<Entry>> {
         Some(self.search(hash, |key| Ok(key.kind() == Type::Str && is_it(key))).ok()??.entry)
     }
 
     /// Looks a string up by its text, which runs no Python code.
     pub fn get_name(self, name: Value) -> Option<Value> {
-        Some(self.find_text(name.text_hash(), |key| key.has_same_text(name))?.value)
+        Some(self.find_name(name)?.value)
     }
 
     pub fn get_str(self, name: &str) -> Option<Value> {
@@ -206,7 +228,7 @@ impl Ref<Dict> {
     }
 
     pub fn set_name(self, name: Value, value: Value) {
-        match self.find_text(name.text_hash(), |key| key.has_same_text(name)) {
+        match self.find_name(name) {
             Some(mut entry) => entry.value = value,
             None => self.append(Entry { hash: name.text_hash(), key: name, value }),
         }
@@ -261,13 +283,23 @@ impl Ref<Dict> {
         } else {
             (heap::allocate_plain(table_size), heap::allocate(entries_size))
         };
+        let outgrown = self.entries;
         (self.table, self.entries) = (table.cast(), entries.cast());
         (self.mask, self.room) = (groups as u32 - 1, room as u32 - gap);
         (self.len, self.used, self.first) = (0, gap, gap);
         old.for_each(|entry| self.place(entry));
+        self.abandon(outgrown);
     }
 
-    /// The entries as they are now, whatever happens to the dictionary.
+    /// Entries that lie in the object itself would go on keeping what they hold alive.
+    fn abandon(self, entries: *mut Entry) {
+        let mut own = self.field::<[Entry; SLOTS - 1]>(OWN_ENTRIES);
+        if own.address().cast() == entries {
+            own.fill(Entry { hash: 0, key: ABSENT, value: NONE });
+        }
+    }
+
+    /// The entries as they are now, or some of them if the dictionary changes meanwhile.
     fn live_entries(self) -> impl Iterator<Item = Entry> {
         let entries = self.entries;
         let all =
@@ -345,8 +377,23 @@ impl Ref<Dict> {
 
     pub fn copy(self) -> Self {
         let copy = Dict::with_capacity(self.len);
-        self.live_entries().for_each(|entry| copy.place(entry));
+        copy.place_all(self);
         copy
+    }
+
+    /// Fills one that is new, and has room, with the entries of another.
+    fn place_all(mut self, other: Self) {
+        let groups = self.mask as usize + 1;
+        let is_dense = other.used as usize == other.len && other.room + other.used == self.room;
+        if other.len == 0 || other.mask != self.mask || !is_dense {
+            return other.live_entries().for_each(|entry| self.place(entry));
+        }
+        // SAFETY: both have the same sizes.
+        unsafe {
+            self.table.copy_from_nonoverlapping(other.table, groups);
+            self.entries.copy_from_nonoverlapping(other.entries, other.len);
+        }
+        (self.len, self.used, self.room) = (other.len, other.used, other.room);
     }
 
     pub fn update(self, other: Value) -> Outcome<()> {
@@ -355,15 +402,17 @@ impl Ref<Dict> {
         if let Some(other) = other.as_dict().filter(|_| !has_own_order) {
             if self.len == 0 && other.len > 0 {
                 self.rebuild(other.len, 0);
-                return Ok(other.live_entries().for_each(|entry| self.place(entry)));
+                return Ok(self.place_all(other));
             }
-            return other.pairs().try_for_each(|(key, value)| self.set(key, value));
+            return other
+                .live_entries()
+                .try_for_each(|it| self.set_hashed(it.key, it.hash, it.value));
         } else if let Some(keys) = find_attribute(other, name!("keys"))? {
             return for_each(call(keys, &[])?, |key| self.set(key, get_item(other, key)?));
         }
         let mut index = 0;
         for_each(other, |pair| {
-            if !is_iterable(pair) {
+            if !pair.is(Type::Tuple) && !is_iterable(pair) {
                 return fail!(
                     TypeError,
                     "cannot convert dictionary update sequence element #{index} to a sequence"
@@ -499,6 +548,7 @@ pub const METHODS: Methods = &[
     ("copy", |a| ok(this(a).copy())),
     ("clear", |a| {
         let mut dict = this(a);
+        dict.abandon(dict.entries);
         (dict.entries, dict.table) = (null_mut(), null_mut());
         ok((dict.len, dict.used, dict.first, dict.room) = (0, 0, 0, 0))
     }),

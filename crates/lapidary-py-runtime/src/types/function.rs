@@ -101,6 +101,7 @@ impl Ref<Function> {
     }
 
     /// Calls it with arguments the last of which are passed under `names`.
+    #[inline(never)]
     pub fn call(self, args: &[Value], names: &[Value]) -> Outcome {
         let parameters = self.code(Code::Parameters).sequence();
         let positional = self.number(Code::Positional);

@@ -220,6 +220,11 @@ pub fn operate(op: Binary, left: Value, right: Value) -> Outcome {
             return ok(result);
         }
     }
+    operate_on_any(op, left, right)
+}
+
+#[inline(never)]
+fn operate_on_any(op: Binary, left: Value, right: Value) -> Outcome {
     if left.kind() != Type::Int || right.kind() != Type::Int {
         return Ok(NOT_IMPLEMENTED);
     } else if op == Binary::DivMod {
@@ -232,6 +237,12 @@ pub fn operate(op: Binary, left: Value, right: Value) -> Outcome {
             return left.to_int();
         }
         (Binary::Add, Some(0), _) | (Binary::Mul, Some(1), _) => return right.to_int(),
+        _ => {}
+    }
+    // A small operand need not be made a large one.
+    match (op, left.small(), right.small()) {
+        (Binary::Mul, None, Some(y)) => return ok(&*left.big() * y),
+        (Binary::Mul, Some(x), None) => return ok(&*right.big() * x),
         _ => {}
     }
     let (x, y) = (&*left.big(), &*right.big());

@@ -159,6 +159,28 @@ fn same_kind(like: Value, items: impl ExactSizeIterator<Item = Value>) -> Outcom
     if like.kind() == Type::List { ok(List::of(items)) } else { Ok(tuple_of(items)) }
 }
 
+/// Two lists, or two tuples, one after the other.
+#[inline(never)]
+pub fn concatenate(left: Value, right: Value) -> Value {
+    let (first, second) = (left.sequence(), right.sequence());
+    let len = first.len() + second.len();
+    let made = if left.kind() == Type::List {
+        let mut list = List::with_capacity(len);
+        list.len = len;
+        list.value()
+    } else {
+        super::tuple::blank(len).value()
+    };
+    let items = made.cast::<super::tuple::Tuple>().items;
+    for (start, part) in [(0, first), (first.len(), second)] {
+        // SAFETY: there is room for them all.
+        part.iter()
+            .enumerate()
+            .for_each(|(at, &item)| unsafe { items.add(start + at).write(item) });
+    }
+    made
+}
+
 pub fn get_slice(sequence: Value, slice: &Slice) -> Outcome {
     let items = sequence.sequence();
     let span = slice.span(items.len())?;
@@ -292,16 +314,14 @@ pub const SHARED: Methods = &[
         let this = a[0];
         let class =
             if this.kind() == Type::List { Type::ListIterator } else { Type::TupleIterator };
-        indexed(class, move |index| Ok(this.sequence().get(index).copied()))
+        indexed(class, move |index| Ok(crate::iteration::item_of(this, index)))
     }),
     ("__contains__ _", |a| ok(find(a[0].sequence(), a[1])?.is_some())),
     ("__add__ _", |a| {
         if a[1].kind() != a[0].kind() {
             return Ok(NOT_IMPLEMENTED);
         }
-        let (first, second) = (a[0].sequence(), a[1].sequence());
-        let item = |at| first.get(at).copied().unwrap_or_else(|| second[at - first.len()]);
-        same_kind(a[0], (0..first.len() + second.len()).map(item))
+        Ok(concatenate(a[0], a[1]))
     }),
     ("__mul__ _", repeat),
     ("__rmul__ _", repeat),
@@ -356,6 +376,9 @@ pub const METHODS: Methods = &[
         ok(this(a).splice(at..at, &[a[2]]))
     }),
     ("pop _?", |a| {
+        if let Some(last) = (a.all.len() == 1).then(|| this(a).pop()).flatten() {
+            return Ok(last);
+        }
         let at = popped_position(a, this(a).len, "list")?;
         let item = this(a).slice()[at];
         this(a).splice(at..at + 1, &[]);

@@ -30,6 +30,13 @@ const NEIGHBOURS: usize = 9;
 
 impl Set {
     pub fn new(class: Ref<Class>) -> Ref<Self> {
+        if class.id.is_some() {
+            // Its first slots follow it.
+            let size = size_of::<Self>() + 8 * size_of::<Slot>();
+            let mut set = Ref::with_room(class.instances, size).field::<Self>(0);
+            (set.slots, set.mask) = (set.field::<Slot>(size_of::<Self>()).address(), 7);
+            return set;
+        }
         let set = class.instantiate::<Self>();
         set.reset(8);
         set
@@ -83,12 +90,13 @@ impl Ref<Set> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(self, key: Value, hash: i64) -> Outcome<Option<Ref<Slot>>> {
         let (slot, is_found) = self.search(hash, |other| equal(other, key))?;
         Ok(is_found.then_some(slot))
     }
 
+    #[inline(always)]
     fn fill(mut self, mut slot: Ref<Slot>, key: Value, hash: i64) {
         (self.len, self.filled) = (self.len + 1, self.filled + usize::from(slot.key.is_none()));
         *slot = Slot { key: Some(key), hash };
@@ -104,11 +112,12 @@ impl Ref<Set> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert_distinct(self, key: Value, hash: i64) {
         self.search(hash, |_| Ok(false)).into_iter().for_each(|it| self.fill(it.0, key, hash));
     }
 
+    #[inline(never)]
     fn resize(self, least: usize) {
         let old = self.entries();
         self.reset((least + 1).next_power_of_two().max(8));

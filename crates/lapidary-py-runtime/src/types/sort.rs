@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::prelude::*;
+use crate::value::AHEAD;
 
 /// A key and its item.
 type Pair = [Value; 2];
@@ -18,7 +19,9 @@ pub fn sort(list: Ref<List>, a: Args) -> Outcome<()> {
         return Ok(());
     }
     let (count, flat) = (list.len, List::with_capacity(2 * list.len));
-    for &item in list.slice() {
+    let items = list.slice();
+    for (at, &item) in items.iter().enumerate() {
+        items.get(at + AHEAD).into_iter().for_each(|later| later.prefetch());
         flat.push(key.map_or(Ok(item), |key| call(key, &[item]))?);
         flat.push(item);
     }
@@ -113,10 +116,8 @@ fn ranks(pairs: &[Pair], part: Part) -> Option<Vec<u128>> {
     let rank = |key: Value| {
         let (first, class) = (part.of(key)?, (key.kind() == Type::Tuple).then(|| key.class()));
         if first.is(Type::Str) {
-            let (mut prefix, bytes) =
-                ([0; 8], first.bytes().get(part.offset..).unwrap_or_default());
-            prefix.iter_mut().zip(bytes).for_each(|(to, &from)| *to = from);
-            return Some(((class, true), u64::from_be_bytes(prefix)));
+            let bytes = first.bytes().get(part.offset..).unwrap_or_default();
+            return Some(((class, true), crate::abi::leading_word(bytes)));
         }
         let number =
             first.float().or(first.small().map(|it| it as f64)).filter(|it| !it.is_nan())?;
@@ -126,6 +127,7 @@ fn ranks(pairs: &[Pair], part: Part) -> Option<Vec<u128>> {
     };
     let ((kind, _), mut ranks) = (rank(pairs.first()?[0])?, Vec::with_capacity(pairs.len()));
     for (at, pair) in pairs.iter().enumerate() {
+        pairs.get(at + AHEAD).into_iter().for_each(|later| later[0].prefetch());
         ranks.push(u128::from(rank(pair[0]).filter(|it| it.0 == kind)?.1) << 64 | at as u128);
     }
     Some(ranks)

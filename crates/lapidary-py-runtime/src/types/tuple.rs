@@ -41,13 +41,19 @@ pub fn tuple(items: &[Value]) -> Value {
     tuple_of(items.iter().copied())
 }
 
+/// One whose items are yet to be written.
+#[inline(always)]
+pub fn blank(len: usize) -> Ref<Tuple> {
+    let header = Tuple { shape: Type::Tuple.shape(), len, items: std::ptr::null_mut() };
+    let mut made = Ref::with_room(header, offset::TUPLE_ITEMS + 8 * len);
+    made.items = made.field::<Value>(offset::TUPLE_ITEMS).address();
+    made
+}
+
 /// The iterator must not allocate.
 #[inline]
 pub fn tuple_of(items: impl ExactSizeIterator<Item = Value>) -> Value {
-    let header =
-        Tuple { shape: Type::Tuple.shape(), len: items.len(), items: std::ptr::null_mut() };
-    let mut made = Ref::with_room(header, offset::TUPLE_ITEMS + 8 * items.len());
-    made.items = made.field::<Value>(offset::TUPLE_ITEMS).address();
+    let made = blank(items.len());
     items.enumerate().for_each(|(index, item)| *made.field(offset::TUPLE_ITEMS + 8 * index) = item);
     made.value()
 }
