@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -28,6 +29,11 @@ const SECONDS: f64 = 0.02;
 /// A call this short depends on where a process happens to get its memory, so several try.
 const SHORT_CALL: f64 = 0.02;
 const PROCESSES: usize = 3;
+
+/// The ratios that drift can explain, and how often such a pair runs again unless a call is long.
+const CLOSE: Range<f64> = 0.5..1.2;
+const MORE_TURNS: usize = 5;
+const LONG_CALL: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Contender {
@@ -73,6 +79,16 @@ pub struct Timer<'a> {
 
 fn records_file() -> PathBuf {
     target_directory().join("loop-rivals.json")
+}
+
+fn key_of(kernel: &Kernel, who: Contender, Problem(built, given): &Problem) -> Result<String> {
+    let mut sources = DefaultHasher::new();
+    (fs::read(&kernel.path)?, fs::read(harness_file("harness.c"))?).hash(&mut sources);
+    Ok(format!("{} {who:?} {built:?} {given} {:x}", kernel.name, sources.finish()))
+}
+
+fn keep_best(best: &mut Timing, next: &Timing) {
+    (best.wall, best.cpu) = (best.wall.min(next.wall), best.cpu.min(next.cpu));
 }
 
 impl<'a> Timer<'a> {
@@ -133,6 +149,26 @@ impl<'a> Timer<'a> {
         }
     }
 
+    /// Has clang and Lapidary take more turns while they are too close to tell apart from the drift
+    /// of the machine. Each keeps its best time.
+    pub fn settle(&mut self, kernel: &Kernel, problem: &Problem) -> Result<()> {
+        for _ in 0..MORE_TURNS {
+            let sides = [Contender::Clang, Contender::Lapidary];
+            let [clang, ours] = sides.map(|who| self.timing(kernel, who, problem));
+            let (clang, ours) = (clang?.wall, ours?.wall);
+            if clang > LONG_CALL || !CLOSE.contains(&(clang / ours)) {
+                break;
+            }
+            for who in sides {
+                let next = self.run(kernel, who, problem)?;
+                self.timings
+                    .entry(key_of(kernel, who, problem)?)
+                    .and_modify(|best| keep_best(best, &next));
+            }
+        }
+        Ok(())
+    }
+
     fn checked(&mut self, kernel: &Kernel, who: Contender, problem: &Problem) -> Result<Timing> {
         if who == Contender::Openblas {
             return self.timing(kernel, who, problem);
@@ -144,15 +180,13 @@ impl<'a> Timer<'a> {
     }
 
     fn timing(&mut self, kernel: &Kernel, who: Contender, problem: &Problem) -> Result<Timing> {
-        let mut sources = DefaultHasher::new();
-        (fs::read(&kernel.path)?, fs::read(harness_file("harness.c"))?).hash(&mut sources);
-        let Problem(built, given) = problem;
-        let key = format!("{} {who:?} {built:?} {given} {:x}", kernel.name, sources.finish());
+        let key = key_of(kernel, who, problem)?;
         if let Some(timing) = self.timings.get(&key) {
             return Ok(timing.clone());
         }
         if let Some((hashes, wall, cpu)) = self.records.get(&key).filter(|_| self.arguments.reuse) {
-            return Ok(Timing { hashes: hashes.clone(), wall: *wall, cpu: *cpu });
+            let timing = Timing { hashes: hashes.clone(), wall: *wall, cpu: *cpu };
+            return Ok(self.timings.entry(key).or_insert(timing).clone());
         }
         let timing = self.run(kernel, who, problem)?;
         if !matches!(who, Contender::Lapidary | Contender::LapidaryOnTwoCores) {
@@ -189,7 +223,7 @@ impl<'a> Timer<'a> {
         for _ in 1..if best.wall < SHORT_CALL { PROCESSES } else { 1 } {
             let next = time()?;
             ensure!(next.hashes == best.hashes, "its output changes from run to run");
-            (best.wall, best.cpu) = (best.wall.min(next.wall), best.cpu.min(next.cpu));
+            keep_best(&mut best, &next);
         }
         Ok(best)
     }
