@@ -119,3 +119,24 @@ other:
 out:
   ret void
 }
+
+; CHECK-LABEL: @leading_ones_through_a_pointer(
+; CHECK: @use(i1 true)
+; CHECK: @use(i1 %more)
+define void @leading_ones_through_a_pointer(i64 %x, i64 %y) {
+  %x.high = icmp uge i64 %x, -256
+  %y.high = icmp uge i64 %y, -16
+  %both = and i1 %x.high, %y.high
+  br i1 %both, label %yes, label %no
+yes:
+  %pointer = inttoptr i64 %x to ptr
+  %bits = ptrtoint ptr %pointer to i64
+  %common = and i64 %bits, %y
+  %high = icmp uge i64 %common, -256
+  call void @use(i1 %high)
+  %more = icmp uge i64 %common, -128
+  call void @use(i1 %more)
+  ret void
+no:
+  ret void
+}

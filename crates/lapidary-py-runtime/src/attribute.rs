@@ -26,6 +26,7 @@ pub fn call_method(object: Value, name: &str, args: &[Value]) -> Outcome {
     call(get_attribute(object, name.into())?, args)
 }
 
+#[inline(never)]
 pub fn get_cached(object: Value, name: Value, cache: Option<Ref<Cache>>) -> Outcome {
     let fallback = object.special(Special::GetAttr);
     let found = match object.special(Special::GetAttribute) {
@@ -141,11 +142,12 @@ fn look_up_in_class(
     name: Value,
     cache: Option<Ref<Cache>>,
 ) -> Outcome<Option<Value>> {
-    let of_type = Type::Type.class().lookup(name);
+    let metaclass = class.value().class();
+    let of_type = metaclass.lookup(name);
     let computed = of_type.filter(|it| it.is(Type::Getter));
     computed.iter().for_each(|it| remember(cache, name, 0, it.bits() as usize, How::Computed));
     let Some(found) = computed.is_none().then(|| class.lookup(name)).flatten() else {
-        return of_type.map(|it| bind(it, Some(class.value()), Type::Type.class())).transpose();
+        return of_type.map(|it| bind(it, Some(class.value()), metaclass)).transpose();
     };
     let bound = bind(found, None, class)?;
     let is_fixed = found.is(Type::Function)
@@ -165,6 +167,7 @@ pub struct Callee {
     pub is_fixed: bool,
 }
 
+#[inline(never)]
 pub fn find_method(object: Value, name: Value, cache: Option<Ref<Cache>>) -> Outcome<Callee> {
     let (shape, class) = (object.shape(), object.class());
     let is_plain = object.special(Special::GetAttribute).is_none()

@@ -117,7 +117,7 @@ pub fn call_named(callee: Value, args: &[Value], names: &[Value]) -> Outcome {
             let BoundMethod { function, this, .. } = *callee.cast();
             with_first(this, args, |all| call_either(function, all, names))
         }
-        Type::Type => construct(callee.cast(), args, names),
+        Type::Type if callee.class().id.is_some() => construct(callee.cast(), args, names),
         _ => match callee.special(Special::Call) {
             Some(method) => nested(CALLING, || {
                 with_first(callee, args, |all| call_descriptor(method, all, names))

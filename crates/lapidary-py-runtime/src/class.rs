@@ -87,14 +87,25 @@ const WAYS: usize = 8;
 /// Recent lookups, for where there is no inline cache. All those of one name are in one row.
 static LOOKUPS: Global<[[Option<Lookup>; WAYS]; 128]> = Global::new([[None; WAYS]; 128]);
 
+/// A bit for each row that may hold any.
+static USED_ROWS: Global<u128> = Global::new(0);
+
+#[inline(always)]
+fn row_of(name: Value) -> usize {
+    name.text_hash() as usize % 128
+}
+
 #[inline(always)]
 fn lookups_of(name: Value) -> Ref<[Option<Lookup>; WAYS]> {
-    Ref::at(&raw mut LOOKUPS.get()[name.text_hash() as usize % 128])
+    Ref::at(&raw mut LOOKUPS.get()[row_of(name)])
 }
 
 /// They keep nothing alive, so they must not outlast a collection.
 pub fn forget_lookups() {
-    LOOKUPS.get().fill([None; WAYS]);
+    while let rows @ 1.. = *USED_ROWS.get() {
+        LOOKUPS.get()[rows.trailing_zeros() as usize] = [None; WAYS];
+        *USED_ROWS.get() &= rows - 1;
+    }
 }
 
 impl Type {
@@ -211,6 +222,7 @@ impl Ref<Class> {
     #[inline(never)]
     fn search(self, name: Value, mut kept: Ref<Option<Lookup>>) -> Option<Value> {
         let found = self.ancestors().find_map(|class| class.dict.get_name(name));
+        *USED_ROWS.get() |= 1 << row_of(name);
         kept.insert(Lookup { class: self, name, found }).found
     }
 
@@ -363,7 +375,7 @@ fn linearize(class: Ref<Class>, bases: &[Value]) -> Outcome {
 }
 
 /// The base whose layout includes those of all the others.
-fn widest_base(bases: &[Value]) -> Outcome<Ref<Class>> {
+fn widest_base(bases: &[Value], is_metaclass: bool) -> Outcome<Ref<Class>> {
     let mut widest = Type::Object.class();
     for (index, &base) in bases.iter().enumerate() {
         let Some(class) = base.as_class() else {
@@ -374,7 +386,10 @@ fn widest_base(bases: &[Value]) -> Outcome<Ref<Class>> {
             Some(Type::Bool | Type::Range | Type::Slice | Type::None | Type::Function) => {
                 return fail!(TypeError, "type '{name}' is not an acceptable base type");
             }
-            Some(Type::Type) => return unsupported(format_args!("a metaclass")),
+            Some(Type::Type) if is_metaclass => widest = class,
+            _ if class.instances.kind == Type::Type => {
+                return unsupported(format_args!("a metaclass"));
+            }
             Some(id) if !types::can_be_base(id.layout()) => {
                 return unsupported(format_args!("deriving a class from '{name}'"));
             }
@@ -397,7 +412,11 @@ pub fn define(
     attributes: usize,
 ) -> Outcome<Ref<Class>> {
     let bases = if bases.sequence().is_empty() { tuple(&[Type::Object.value()]) } else { bases };
-    let widest = widest_base(bases.sequence())?;
+    // Only `enum` has a metaclass. It says so by `__governs__`, and `Enum` names it as `__governor__`.
+    let widest = widest_base(bases.sequence(), dict.get_str("__governs__").is_some())?;
+    let named = dict.get_str("__governor__").and_then(Value::as_class);
+    let mut metaclasses = named.into_iter().chain(bases.sequence().iter().map(|base| base.class()));
+    let metaclass = metaclasses.find(|it| it.id.is_none() && it.instances.kind == Type::Type);
     if dict.get_str("__del__").is_some() {
         return unsupported(format_args!("__del__"));
     }
@@ -406,7 +425,7 @@ pub fn define(
     let slots = dict.get_str("__slots__");
     let mut class = Ref::new(Class {
         // A shape of its own, so that its attributes can be cached.
-        shape: Shape::root(Type::Type.class(), Type::Type, 0).allocate(),
+        shape: Shape::root(metaclass.unwrap_or(Type::Type.class()), Type::Type, 0).allocate(),
         name,
         qualified_name,
         dict,
@@ -469,12 +488,15 @@ fn add_slots(mut class: Ref<Class>, slots: Value) -> Outcome<()> {
     Ok(())
 }
 
-/// Tells the descriptors of a new class their names, and its ancestors of it.
+/// Tells the descriptors of a new class their names, and its metaclass and its ancestors of it.
 pub fn announce(class: Ref<Class>, keywords: Option<Ref<Dict>>) -> Outcome {
     for (name, value) in class.dict.copy().pairs().filter(|pair| pair.1.class().id.is_none()) {
         if let Some(hook) = value.class().lookup("__set_name__".into()) {
             call_special(hook, &[value, class.value(), name])?;
         }
+    }
+    if class.value().class().id.is_none() {
+        call_special(class.value().special(Special::Init).into(), &[class.value()])?;
     }
     let hook = descriptors::inherited(class, class.value(), "__init_subclass__".into())?;
     call_with(hook, &[], keywords)?;

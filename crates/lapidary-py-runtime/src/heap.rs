@@ -302,18 +302,23 @@ impl Heap {
         /// Scanning a large object piece by piece keeps the list of pending ones short.
         const PIECE: usize = 4096;
         // An object waits here for a few turns, while the processor fetches it.
-        let (mut waiting, mut turn, mut idle) = ([(0, 0); 16], 0, 0);
+        const QUEUE: usize = 16;
+        let (mut waiting, mut head, mut tail) = ([(0, 0); QUEUE], 0, 0);
         let (base, mut pending) = (self.base, std::mem::take(&mut self.pending));
-        while idle <= waiting.len() {
-            let next = pending.pop();
-            if let Some((start, size)) = next {
+        loop {
+            while tail - head < QUEUE
+                && let Some((start, size)) = pending.pop()
+            {
                 for reach in [1, 65, 129, 193, 256] {
                     prefetch(start + size.min(reach) - 1);
                 }
+                (waiting[tail % QUEUE], tail) = ((start, size), tail + 1);
             }
-            turn = (turn + 1) % waiting.len();
-            let (start, size) = std::mem::replace(&mut waiting[turn], next.unwrap_or((0, 0)));
-            idle = if next.is_some() || size != 0 { 0 } else { idle + 1 };
+            if head == tail {
+                break;
+            }
+            let (start, size) = waiting[head % QUEUE];
+            head += 1;
             if size > PIECE {
                 pending.push((start + PIECE, size - PIECE));
             }

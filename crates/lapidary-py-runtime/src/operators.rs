@@ -65,6 +65,9 @@ fn dispatch(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
 #[inline(never)]
 fn dispatch_slowly(op: Binary, left: Value, right: Value, in_place: bool) -> Outcome {
     let (ours, theirs) = (left.class(), right.class());
+    if ours.id == Some(Type::Int) && theirs.id == Some(Type::Bool) && op != Binary::MatMul {
+        return int::operate(op, left, right);
+    }
     let find = |class: Ref<Class>, first: Special| class.special[first as usize + op as usize];
     if in_place && let Some(result) = attempt(find(ours, Special::IAdd), left, right)? {
         return Ok(result);

@@ -67,6 +67,15 @@ pub enum How {
     Computed,
     /// A function to bind to the object.
     Method,
+    /// Nothing, but the cache is still listed as filled.
+    Stale,
+}
+
+/// A cache of the runtime's own, for the last shape that it was used with. It must lie in the heap.
+#[repr(C)]
+pub struct Recent {
+    cache: Cache,
+    shape: Option<Ref<Shape>>,
 }
 
 #[unsafe(export_name = "py_shapes")]
@@ -86,10 +95,26 @@ impl Type {
 impl Ref<Cache> {
     #[inline(never)]
     pub fn fill(mut self, name: Value, first: usize, second: usize, how: How) {
-        if self.first == 0 && self.how == How::Unknown {
+        if !self.is_listed() {
             FILLED.get().entry(name.text_hash()).or_default().push(self);
         }
         *self = Cache { first, second, how };
+    }
+}
+
+impl Ref<Recent> {
+    #[inline(always)]
+    pub fn cache_for(mut self, object: Value) -> Ref<Cache> {
+        if self.shape.replace(object.shape()) != self.shape && self.cache.is_listed() {
+            self.cache = Cache { first: 0, second: 0, how: How::Stale };
+        }
+        self.field(0)
+    }
+}
+
+impl Cache {
+    fn is_listed(&self) -> bool {
+        self.first != 0 || self.how != How::Unknown
     }
 }
 

@@ -1,5 +1,6 @@
 """Classes whose methods follow from their annotations, which the compiler lists in `__annotated__`."""
 
+from _collections import _store_fields  # type: ignore[import-not-found]
 from collections import _refuse_call  # type: ignore[attr-defined]
 from copy import deepcopy
 from operator import attrgetter, eq, ge, gt, le, lt
@@ -72,7 +73,7 @@ def _collect(cls: Any, kw_only: bool) -> dict[str, Field]:
     return found
 
 
-def _initializer(cls: Any, every: list[Field], assign: Any) -> Any:
+def _initializer(cls: Any, every: list[Field], frozen: bool) -> Any:
     stored = [it for it in every if it.init or it._is_optional]
     names = [it.name for it in stored]
     positional = [it for it in every if it.init and not it.kw_only]
@@ -81,6 +82,8 @@ def _initializer(cls: Any, every: list[Field], assign: Any) -> Any:
             raise TypeError(f"non-default argument {it.name!r} follows default argument")
     places = [(it, positional.index(it) if it in positional else len(every)) for it in stored]
     usual, has_sequel = len(names) if positional == stored else -1, hasattr(cls, "__post_init__")
+
+    targets = attrgetter(*names or [""])
 
     def refuse(count: int, named: Any) -> None:
         keywords = [it.name for it in every if it.init and it.kw_only]
@@ -103,8 +106,7 @@ def _initializer(cls: Any, every: list[Field], assign: Any) -> Any:
         return values
 
     def __init__(self: Any, /, *args: Any, **named: Any) -> None:
-        for name, value in zip(names, args if len(args) == usual and not named else bind(args, named)):
-            assign(self, name, value)
+        _store_fields(targets, self, args if len(args) == usual and not named else bind(args, named), frozen)
         if has_sequel:
             self.__post_init__()
 
@@ -174,7 +176,7 @@ def dataclass(
         every, own, members = list(found.values()), dict(vars(cls)), {}
         key = _key([it.name for it in every if it.compare])
         if init:
-            members["__init__"] = _initializer(cls, every, object.__setattr__ if frozen else setattr)
+            members["__init__"] = _initializer(cls, every, bool(frozen))
         if repr:
             members["__repr__"] = _describer([it.name for it in every if it.repr])
         if match_args:

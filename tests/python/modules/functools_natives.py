@@ -50,7 +50,7 @@ class Stairs:
 
 
 stairs = Stairs()
-print(stairs.count(30), Stairs.count(stairs, 30), Stairs.count.cache_info(), stairs.by_two(5))
+print(stairs.count(18), Stairs.count(stairs, 18), Stairs.count.cache_info(), stairs.by_two(5))
 
 
 @singledispatch

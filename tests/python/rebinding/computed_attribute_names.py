@@ -1,4 +1,5 @@
 # What a computed name finds in a class is remembered, and so must be forgotten when a class changes.
+from dataclasses import dataclass
 from operator import attrgetter
 
 
@@ -40,3 +41,26 @@ for names in ("xy", "xz", "xy", "yx"):
     for name in names:
         setattr(made, name, names)
     print(vars(made))
+
+
+@dataclass
+class Pair:
+    x: int
+    y: int
+
+
+class Wider(Pair):
+    def __init__(self, x, y):
+        self.z = 0
+        super().__init__(x, y)
+
+
+both = attrgetter("x", "y")
+print([both(kind(n, -n)) for n in range(3) for kind in (Pair, Pair, Wider)])
+kept = Pair(1, 2)
+Pair.y = property(lambda self: "got", lambda self, value: print("set", value))
+print(both(kept), both(Pair(3, 4)))
+del Pair.y
+print(both(kept), both(Pair(5, 6)), sum([True, 2, True]), 6 & True)
+Pair.__setattr__ = lambda self, name, value: object.__setattr__(self, name, 2 * value)
+print(both(Pair(7, 8)))

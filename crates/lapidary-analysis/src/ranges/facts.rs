@@ -182,6 +182,9 @@ impl<'a> Facts<'a> {
                 let (start, end) = declared_range(body, op)?;
                 (Some(start.width()) == width()).then(|| Range::new(start, end - end.with_bits(1)))
             }
+            (Opcode::INTTOPTR, &[x]) if body.result_type(op) == Type::PTR => {
+                Some(range(x)?.unary(opcode, flags, self.null?.width()))
+            }
             _ if !body.has_traits(op, Traits::LANEWISE) => None,
             (_, &[x]) => Some(range(x)?.unary(opcode, flags, width()?)),
             (_, &[x, y]) if body.ty(x) == body.ty(y) && body.ty(x) == body.ty(result) => {

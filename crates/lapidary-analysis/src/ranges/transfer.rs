@@ -51,7 +51,11 @@ impl Range {
                 Opcode::OR => (a | c, a | c),
                 _ => (a ^ c, a ^ c),
             },
-            Opcode::AND => (0, b.min(d)),
+            // The ones that lead both least numbers lead all the others too.
+            Opcode::AND => {
+                let ones = (1 << width) - 1;
+                (ones - all_bits(ones - (a & c)), b.min(d))
+            }
             Opcode::OR => (a.max(c), all_bits(b | d)),
             Opcode::XOR => (0, all_bits(b | d)),
             Opcode::LSHR => (a >> far, b >> near),
@@ -110,6 +114,7 @@ impl Range {
             Opcode::TRUNC if self.span() < Int::all_ones(width).unsigned() => {
                 Self::new(self.first().resize(width), self.last().resize(width))
             }
+            Opcode::PTRTOINT | Opcode::INTTOPTR if width == self.width() => self,
             Opcode::CTPOP | Opcode::CTLZ | Opcode::CTTZ => {
                 let is_nonzero =
                     flags.contains(Flags::NONZERO) || !self.contains(Int::new(width, 0));

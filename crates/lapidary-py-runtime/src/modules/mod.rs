@@ -153,6 +153,7 @@ pub fn native_module(name: Value) -> Ref<Module> {
         "_collections" => {
             add_class(Type::Deque);
             module.add_functions(record::HELPERS);
+            module.add_functions(operator::HELPERS);
             module.add_methods(crate::types::dict::HELPERS, Some(Type::Dict));
         }
         "_functools" => {

@@ -4,7 +4,9 @@ use crate::abi::Unary;
 use crate::operators::{operate, unary};
 use crate::prelude::*;
 use crate::protocols::{delete_item, repr_items};
+use crate::shape::Recent;
 use crate::types::list;
+use crate::{attribute, heap};
 
 macro_rules! operators {
     ($($op:ident $name:literal $in_place:literal)*) => {
@@ -54,6 +56,8 @@ pub struct Accessor {
     args: Value,
     keywords: Option<Ref<Dict>>,
     has_dots: bool,
+    /// For each name, a cache for getting and one for setting.
+    caches: *mut [Recent; 2],
 }
 
 fn follow(object: Value, path: Value) -> Outcome {
@@ -61,23 +65,52 @@ fn follow(object: Value, path: Value) -> Outcome {
 }
 
 impl Ref<Accessor> {
+    fn recent(self, index: usize, is_store: bool) -> Ref<Recent> {
+        Ref::at(self.caches.wrapping_add(index).cast::<Recent>().wrapping_add(is_store.into()))
+    }
+
+    #[inline(always)]
+    fn attribute(self, index: usize, object: Value, name: Value) -> Outcome {
+        let cache = self.recent(index, false).cache_for(object);
+        match (cache.first != 0).then(|| *object.cast::<u8>().field(cache.first)).flatten() {
+            Some(value) => Ok(value),
+            None => attribute::get_cached(object, name, Some(cache)),
+        }
+    }
+
+    /// Sets the attributes that it would get. If `is_forced`, `__setattr__` is passed over.
+    fn store(self, object: Value, values: &[Value], is_forced: bool) -> Outcome<()> {
+        for (index, (&name, &value)) in self.args.sequence().iter().zip(values).enumerate() {
+            let cache = self.recent(index, true).cache_for(object);
+            if !is_forced && object.special(Special::SetAttr).is_some() {
+                attribute::set_attribute(object, name, value)?;
+            } else if cache.first == 0 {
+                attribute::store(object, name, Some(value), Some(cache))?;
+            } else {
+                *object.cast::<u8>().field(cache.first) = value;
+                object.set_shape(Ref::at(cache.second as *mut Shape));
+            }
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     pub fn apply(self, object: Value) -> Outcome {
         let (kind, args) = (self.shape.kind, self.args.sequence());
-        let get = |key| match kind {
+        let get = |index, key| match kind {
             Type::ItemGetter => get_item(object, key),
             _ if self.has_dots => follow(object, key),
-            _ => get_attribute(object, key),
+            _ => self.attribute(index, object, key),
         };
         match (kind, args) {
             (Type::MethodCaller, _) => {
                 call_with(get_attribute(object, args[0])?, &args[1..], self.keywords)
             }
-            (_, &[only]) => get(only),
+            (_, &[only]) => get(0, only),
             _ => {
                 let found = crate::types::tuple::blank(args.len());
                 for (index, &key) in args.iter().enumerate() {
-                    *Ref::at(found.items.wrapping_add(index)) = get(key)?;
+                    *Ref::at(found.items.wrapping_add(index)) = get(index, key)?;
                 }
                 ok(found)
             }
@@ -102,10 +135,24 @@ fn new(a: Args) -> Outcome {
         return fail!(TypeError, "{complaint}");
     }
     let has_dots = names.iter().any(|name| name.bytes().contains(&b'.'));
-    ok(Ref::new(Accessor { shape, args: tuple(&a.all[1..]), keywords: a.keywords, has_dots }))
+    let caches = heap::allocate(names.len() * size_of::<[Recent; 2]>()).cast();
+    ok(Ref::new(Accessor {
+        shape,
+        args: tuple(&a.all[1..]),
+        keywords: a.keywords,
+        has_dots,
+        caches,
+    }))
 }
 
 pub const GETTER: Methods = &[("__new__ _ *", new)];
+
+/// What the `__init__` of a dataclass is made of.
+pub const HELPERS: Methods =
+    &[("_store_fields _ _ _ _", |a| match a[2].items().filter(|_| a[0].is(Type::AttrGetter)) {
+        Some(values) => ok(a.this::<Accessor>().store(a[1], values, a[3] == TRUE)?),
+        None => fail!(TypeError, "expected an attrgetter and a sequence"),
+    })];
 
 pub const CALLER: Methods = &[("__new__ _ * **", new)];
 

@@ -107,6 +107,11 @@ fn proxied(a: Args) -> Value {
 }
 
 pub const PROXY: Methods = &[
+    ("__new__ _", |a| match a[1].as_dict() {
+        Some(dict) if a[1].is(Type::Dict) => Ok(view(Type::MappingProxy, dict)),
+        _ => unsupported(format_args!("a mappingproxy of a '{}'", a[1].type_name())),
+    }),
+    ("__reversed__", |a| iterate(viewed(a[0]), Type::Keys, true)),
     ("__len__", |a| ok(viewed(a[0]).len)),
     ("__iter__", |a| iter(proxied(a))),
     ("__getitem__ _", |a| get_item(proxied(a), a[1])),

@@ -12,7 +12,8 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = modules! {
     "abc" "abc" "bisect" "bisect" "collections" "collections" "collections.abc" "abstract"
-    "copy" "copy" "dataclasses" "dataclasses" "functools" "functools" "heapq" "heapq" "random" "random" "string" "string"
+    "contextlib" "contextlib" "copy" "copy" "dataclasses" "dataclasses"
+    "enum" "enum" "functools" "functools" "heapq" "heapq" "random" "random" "string" "string"
     "typing" "typing"
 };
 

@@ -49,7 +49,10 @@ const TO_LLVM: Rows = &[
     ("0   sz", "convert-py-to-llvm<no-inline-allocation>"),
     (" 123  ", "convert-py-to-llvm"),
     // Only now are tests of types comparisons of numbers, which ranges can decide.
-    (" 123sz", "mem2reg,early-cse,instcombine,conditionals-implications,simplifycfg,dce"),
+    (" 123sz", "mem2reg,early-cse,instcombine,conditionals-implications"),
+    // Where a fast path joins a slow one, only the edge knows the types.
+    ("  23  ", "jump-threading"),
+    (" 123sz", "simplifycfg,dce"),
     (" 123sz", "globaldce"),
     ("0123sz", "extension<end>"),
 ];
