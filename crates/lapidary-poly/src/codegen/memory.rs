@@ -64,7 +64,10 @@ impl Emitter<'_> {
     /// Asks for an element's cache line. Its row exists, but it may lie beyond the end of that.
     pub(super) fn prefetch(&mut self, element: &Reference) {
         let (address, site) = (self.address(element).address, Site::before(self.code.end));
-        intrinsics::prefetch(&mut self.code.body, self.code.symbols, site, address);
+        // LLVM's code generator crashes on some other address spaces.
+        if self.code.cx.address_space(self.code.body.ty(address)) == Some(0) {
+            intrinsics::prefetch(&mut self.code.body, self.code.symbols, site, address);
+        }
     }
 
     /// The address that one lane of the vector has.

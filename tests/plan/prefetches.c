@@ -1,0 +1,17 @@
+// RUN: lapidary cc -O3 -mavx2 -S -emit-llvm -o %t.ll %s && FileCheck %s < %t.ll
+// RUN: llc %t.ll -o /dev/null
+
+#define PRODUCT(name, element)                                      \
+    void name(element (*A)[200], element (*B)[200], element (*C)[200]) { \
+        for (int i = 0; i < 200; i++)                               \
+            for (int j = 0; j < 200; j++)                           \
+                for (int k = 0; k < 200; k++) C[i][j] += A[i][k] * B[k][j]; \
+    }
+
+// CHECK-LABEL: define {{.*}} @plain(
+// CHECK: call void @llvm.prefetch.p0
+PRODUCT(plain, double)
+
+// CHECK-LABEL: define {{.*}} @narrow_pointers(
+// CHECK-NOT: call void @llvm.prefetch
+PRODUCT(narrow_pointers, __attribute__((address_space(270))) double)
