@@ -42,7 +42,7 @@ pass! {
         /// Whether to share the outermost parallel loops among threads.
         parallel: bool = false,
         /// The most operations that isl may spend on one region.
-        budget: u64 = 500_000,
+        budget: u64 = 400_000,
         /// Whether to print the model afterwards.
         print: bool = false,
     }
