@@ -17,7 +17,7 @@
 // CRASH-NEXT: --passes=test-panic
 
 // An interruption, here from the twentieth test, leaves the best result so far.
-// RUN: lapidary reduce in.ll -j1 -o partial.ll --timeout 60 --test 'echo >> runs; test $(wc -l < runs) = 20 && kill -INT $PPID && sleep 60; ! grep -q "xor i32" $1'; test $? = 130
+// RUN: env --default-signal=INT lapidary reduce in.ll -j1 -o partial.ll --timeout 60 --test 'echo >> runs; test $(wc -l < runs) = 20 && kill -INT $PPID && sleep 60; ! grep -q "xor i32" $1'; test $? = 130
 // RUN: opt -disable-output partial.ll && grep xor partial.ll && test $(wc -l < partial.ll) -lt $(wc -l < in.ll)
 
 // RUN: for flags in '' --test=true -O1 --test=absent-command; do lapidary reduce in.ll -o %t $flags; echo "status $?"; done 2>&1 | FileCheck %s --check-prefix=REFUSED

@@ -123,7 +123,9 @@ const TIDY_LOOP: Rows = &[
     ("  2 sz", "loop-idiom"),
     ("  23sz", "indvars<no-equality-exits>"),
     ("  23sz", "loop-deletion"),
-    ("  23sz", "loop-unroll-full"),
+    ("  2 sz", "loop-unroll-full"),
+    // A sum of some dozen terms is better packed than written out.
+    ("   3  ", "loop-unroll-full<threshold=64>"),
 ];
 
 /// One function, once nothing more is inlined and the attributes of its callees are final.

@@ -233,9 +233,15 @@ impl Planner<'_> {
                 .map_or(1, |it| it.lanes);
             return Some(Jam::vectors(copies(wanted.min(count / lanes))));
         }
-        // Copies do not overlap across branches that may be mispredicted.
+        // Copies do not overlap across branches that may be mispredicted, but still share cache lines.
         let has_branches = all_runs(&it.body).any(|run| self.operations.branches(run) > 0);
-        let is_useful = inner.iter().any(|it| is_waiting(it) && !has_branches || is_crossed(it));
+        let leaves_rows = |inner: &Loop| {
+            all_runs(&inner.body)
+                .any(|run| self.operations.walk(&run.write, &inner.iterator) == Walk::Scattered)
+        };
+        let is_useful = inner
+            .iter()
+            .any(|it| is_waiting(it) && (!has_branches || leaves_rows(it)) || is_crossed(it));
         jam(if self.effort < Effort::Full { CHAINS / 2 } else { CHAINS }).filter(|_| is_useful)
     }
 }
