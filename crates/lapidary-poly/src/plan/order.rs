@@ -10,7 +10,8 @@ use super::nest::{Axis, Nest};
 use super::part::Part;
 use super::product::Product;
 use super::{Effort, Planner};
-use crate::program::{Linear, Loop, Step, Walk, counter_name};
+use crate::model::{Storage, Stride};
+use crate::program::{Linear, Loop, Reference, Step, Walk, counter_name};
 
 /// What a reference costs in an inner loop if it leaves its cache line at each step.
 const SCATTERED: u32 = 8;
@@ -121,12 +122,28 @@ impl Planner<'_> {
         in_memory.map(move |it| self.operations.walk(it, counter))
     }
 
+    /// Whether a reference steps along rows whose stride is known only at run time, as in Fortran's
+    /// arrays of assumed shape. It is nearly always one element.
+    fn is_likely_contiguous(&self, reference: &Reference, counter: &str) -> bool {
+        let Storage::Strided { strides, .. } = &self.operations.scop[reference.array].storage
+        else {
+            return false;
+        };
+        let [outer @ .., last] = &reference.subscripts[..] else { return false };
+        matches!(strides[..], [_, .., Stride::Invariant(_)])
+            && last.coefficient(counter).abs() == 1
+            && !outer.iter().any(|it| it.mentions(counter))
+    }
+
     /// The counters of a part, first those that suit an inner loop least.
     pub(super) fn by_cost<'p>(&self, part: &'p Part) -> Vec<&'p String> {
         let cost = |counter: &str| {
-            let each = self.walks(part, counter).map(|walk| match walk {
+            let in_memory =
+                part.references().into_iter().filter(|it| !self.is_expanded_scalar(it.array));
+            let each = in_memory.map(|it| match self.operations.walk(it, counter) {
                 Walk::Still => 0,
                 Walk::Forward | Walk::Backward => 1,
+                Walk::Scattered if self.is_likely_contiguous(it, counter) => 1,
                 Walk::Scattered => SCATTERED,
             });
             each.sum::<u32>() + if part.run.write.mentions(counter) { 0 } else { GATHERING }
