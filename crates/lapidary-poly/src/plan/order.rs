@@ -111,15 +111,17 @@ impl Planner<'_> {
         self.by_stride(nest).map(Wish::Along)
     }
 
+    fn in_memory<'s>(&'s self, part: &'s Part) -> impl Iterator<Item = &'s Reference> {
+        part.references().into_iter().filter(|it| !self.is_expanded_scalar(it.array))
+    }
+
     /// How the references of a part that need memory move with a counter.
     pub(super) fn walks<'s>(
         &'s self,
         part: &'s Part,
         counter: &'s str,
     ) -> impl Iterator<Item = Walk> {
-        let in_memory =
-            part.references().into_iter().filter(|it| !self.is_expanded_scalar(it.array));
-        in_memory.map(move |it| self.operations.walk(it, counter))
+        self.in_memory(part).map(move |it| self.operations.walk(it, counter))
     }
 
     /// Whether a reference steps along rows whose stride is known only at run time, as in Fortran's
@@ -138,9 +140,7 @@ impl Planner<'_> {
     /// The counters of a part, first those that suit an inner loop least.
     pub(super) fn by_cost<'p>(&self, part: &'p Part) -> Vec<&'p String> {
         let cost = |counter: &str| {
-            let in_memory =
-                part.references().into_iter().filter(|it| !self.is_expanded_scalar(it.array));
-            let each = in_memory.map(|it| match self.operations.walk(it, counter) {
+            let each = self.in_memory(part).map(|it| match self.operations.walk(it, counter) {
                 Walk::Still => 0,
                 Walk::Forward | Walk::Backward => 1,
                 Walk::Scattered if self.is_likely_contiguous(it, counter) => 1,
