@@ -83,8 +83,7 @@ pub fn sweep(timer: &mut Timer, kernels: &[Kernel]) -> Option<Target> {
         let mut cells = String::new();
         for size in &sizes {
             let problem = Problem::at_runtime(size);
-            // A failure is reported with the times.
-            _ = timer.settle(kernel, &problem);
+            timer.settle(kernel, &problem);
             let [clang, ours] = [Contender::Clang, Contender::Lapidary]
                 .map(|who| timer.seconds(kernel, who, &problem));
             let speed = clang.zip(ours).map(|(clang, ours)| clang / ours);

@@ -87,8 +87,10 @@ fn key_of(kernel: &Kernel, who: Contender, Problem(built, given): &Problem) -> R
     Ok(format!("{} {who:?} {built:?} {given} {:x}", kernel.name, sources.finish()))
 }
 
-fn keep_best(best: &mut Timing, next: &Timing) {
+fn keep_best(best: &mut Timing, next: &Timing) -> Result<()> {
+    ensure!(next.hashes == best.hashes, "its output changes from run to run");
     (best.wall, best.cpu) = (best.wall.min(next.wall), best.cpu.min(next.cpu));
+    Ok(())
 }
 
 impl<'a> Timer<'a> {
@@ -151,7 +153,13 @@ impl<'a> Timer<'a> {
 
     /// Has clang and Lapidary take more turns while they are too close to tell apart from the drift
     /// of the machine. Each keeps its best time.
-    pub fn settle(&mut self, kernel: &Kernel, problem: &Problem) -> Result<()> {
+    pub fn settle(&mut self, kernel: &Kernel, problem: &Problem) {
+        if let Err(error) = self.take_turns(kernel, problem) {
+            self.failures.push(format!("{} at {}: {error:#}", kernel.name, problem.1));
+        }
+    }
+
+    fn take_turns(&mut self, kernel: &Kernel, problem: &Problem) -> Result<()> {
         for _ in 0..MORE_TURNS {
             let sides = [Contender::Clang, Contender::Lapidary];
             let [clang, ours] = sides.map(|who| self.timing(kernel, who, problem));
@@ -160,10 +168,9 @@ impl<'a> Timer<'a> {
                 break;
             }
             for who in sides {
-                let next = self.run(kernel, who, problem)?;
-                self.timings
-                    .entry(key_of(kernel, who, problem)?)
-                    .and_modify(|best| keep_best(best, &next));
+                let mut best = self.timing(kernel, who, problem)?;
+                keep_best(&mut best, &self.run(kernel, who, problem)?)?;
+                self.timings.insert(key_of(kernel, who, problem)?, best);
             }
         }
         Ok(())
@@ -221,9 +228,7 @@ impl<'a> Timer<'a> {
         let time = || self.builds[&key].time(given, SECONDS, variables);
         let mut best = time()?;
         for _ in 1..if best.wall < SHORT_CALL { PROCESSES } else { 1 } {
-            let next = time()?;
-            ensure!(next.hashes == best.hashes, "its output changes from run to run");
-            keep_best(&mut best, &next);
+            keep_best(&mut best, &time()?)?;
         }
         Ok(best)
     }
