@@ -17,6 +17,7 @@
 //! ```
 
 mod annexes;
+mod api;
 mod check_each;
 pub mod cli;
 mod messages;
@@ -25,16 +26,10 @@ mod targets;
 mod toolbox;
 
 pub use annexes::Annexes;
-pub use check_each::CheckEach;
-pub use lapidary_analysis as analysis;
-pub use lapidary_interp as interp;
-pub use lapidary_ir as ir;
-pub use lapidary_llvm as llvm;
-pub use lapidary_mlir as mlir;
-pub use lapidary_pass as pass;
 #[cfg(feature = "polyhedral")]
-pub use lapidary_poly::api as poly;
-pub use lapidary_transforms as transforms;
+pub use api::poly;
+pub use api::{analysis, interp, ir, llvm, mlir, pass, transforms};
+pub use check_each::CheckEach;
 pub use messages::render_error;
 pub use pipelines::ExtensionPoint;
 pub use targets::TargetPipeline;

@@ -1,0 +1,3 @@
+//! Facts about the IR that passes share. Nothing here edits it.
+
+pub use lapidary_analysis::*;

@@ -1,0 +1,3 @@
+//! The reference interpreter: the executable meaning of Lapidary's IR.
+
+pub use lapidary_interp::*;

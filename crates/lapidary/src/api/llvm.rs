@@ -1,0 +1,3 @@
+//! Reads and writes the text form of LLVM IR.
+
+pub use lapidary_llvm::*;

@@ -1,0 +1,11 @@
+//! The promised part of each inner crate. `cargo xtask api` guards it.
+
+pub mod analysis;
+pub mod interp;
+pub mod ir;
+pub mod llvm;
+pub mod mlir;
+pub mod pass;
+#[cfg(feature = "polyhedral")]
+pub mod poly;
+pub mod transforms;

@@ -1,0 +1,3 @@
+//! Lapidary's pass manager.
+
+pub use lapidary_pass::*;

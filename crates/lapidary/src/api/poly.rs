@@ -1,0 +1,3 @@
+//! Passes and analyses on static control parts.
+
+pub use lapidary_poly::api::*;
