@@ -8,15 +8,14 @@ use lapidary_ir::{
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{BulkOp, argument_access, call_memory};
+use crate::alias::{READ_WRITE, argument_access};
+use crate::{BulkOp, call_memory};
 
 /// How many uses are looked at before a pointer is taken to escape.
 const MAX_USES: usize = 1024;
 
 /// How many of the ops that let it escape are told apart.
 const MAX_EXITS: usize = 8;
-
-const READ_WRITE: Effects = Effects::READ.union(Effects::WRITE);
 
 bitflags! {
     /// What of a pointer outlives a use. These are the parts of LLVM's `captures(...)`.
@@ -220,6 +219,7 @@ pub struct Escape {
     /// Whether it is read through, and whether written through, also by those who capture it.
     pub access: Effects,
     /// What is kept of it, other than by returning it.
+    #[doc(hidden)]
     pub captured: Capture,
     /// Whether it is returned.
     pub returned: bool,
@@ -236,6 +236,7 @@ impl Escape {
     }
 
     /// The same, apart from the uses that `ignored` picks, such as those in recursive calls.
+    #[doc(hidden)]
     pub fn ignoring(
         body: &Body,
         symbols: &Symbols,
@@ -283,7 +284,7 @@ impl Escape {
     }
 
     /// What others can do to the object after those of the capturing ops that `has_run` accepts.
-    pub fn exposure_where(&self, has_run: impl Fn(Op) -> bool) -> Effects {
+    pub(crate) fn exposure_where(&self, has_run: impl Fn(Op) -> bool) -> Effects {
         let Some(exits) = &self.exits else { return self.captured.access() };
         exits.iter().filter(|exit| has_run(exit.0)).map(|exit| exit.1).collect()
     }

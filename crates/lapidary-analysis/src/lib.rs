@@ -20,7 +20,7 @@ mod references;
 
 pub use alias::{
     Alias, AliasAnalysis, BulkOp, Footprint, Iteration, Location, Origin, Origins, Span,
-    argument_access, call_memory, returns_twice, underlying_object,
+    call_memory, declared_scopes, is_hint, returns_twice, scopes_in, underlying_object,
 };
 pub use constants::{Constants, Constness};
 pub use escape::{Capture, Escape, PointerUse, for_each_pointer_use, is_ordered};

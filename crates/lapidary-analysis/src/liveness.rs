@@ -91,7 +91,7 @@ impl DenseAnalysis for Needs {
     }
 
     fn cross(&self, body: &Body, crossing: Crossing, live: &mut LiveSet) {
-        crossing.defined(body).iter().for_each(|&defined| live.remove(defined));
+        crossing.defined(body).for_each(|defined| live.remove(defined));
         if let Crossing::Edge(edge) = crossing {
             live.add_variables(body.edge_args(edge));
         }

@@ -1,11 +1,55 @@
-//! What a glance at an address tells: whether it is null, and whether it can be read.
+//! What a glance at an address tells: how it is computed, whether it is null, and whether it
+//! can be read.
 
 use lapidary_ir::{
-    AllocatesSlot, Body, Def, Flags, Linkage, Name, Op, Opcode, Symbol, Symbols, Value,
+    AllocatesSlot, Body, Context, Def, Flags, Linkage, Name, Op, Opcode, Props, Symbol, Symbols,
+    TypeData, Value,
 };
 
 /// How many steps are followed back from an address to its object.
 const MAX_STEPS: usize = 8;
+
+/// What one index of a `getelementptr` adds to the address.
+pub(crate) enum Offset {
+    /// The bytes before a field.
+    Field(u64),
+    /// The index, times the size of an element.
+    Elements(Value, u64),
+}
+
+/// The offset for each index of a `getelementptr`; none where a type has no fixed size.
+pub(crate) fn gep_offsets(
+    cx: &Context,
+    props: Props,
+    indices: &[Value],
+) -> impl Iterator<Item = Option<Offset>> {
+    let mut reached = cx.props_type(props);
+    indices.iter().enumerate().map(move |(position, &index)| {
+        let outer = reached?;
+        let element = match cx.type_data(outer) {
+            _ if position == 0 => outer,
+            &TypeData::Array { element, .. } => element,
+            _ => {
+                let field = usize::try_from(cx.as_u64(index)?).ok()?;
+                reached = cx.struct_type(outer)?.fields.get(field).copied();
+                return cx.layout(outer)?.offsets.get(field).copied().map(Offset::Field);
+            }
+        };
+        reached = Some(element);
+        Some(Offset::Elements(index, cx.layout(element)?.size))
+    })
+}
+
+/// The width of an integer, or of a pointer that is no more than its address, if it is 1 to 64.
+pub(crate) fn arithmetic_width(body: &Body, value: Value) -> Option<u32> {
+    let (cx, ty) = (body.cx(), body.ty(value));
+    let width = cx.int_width(ty).or_else(|| {
+        let space = cx.address_space(ty).filter(|&space| cx.data_layout().is_integral(space))?;
+        let layout = cx.data_layout().pointer(space);
+        (layout.bits == layout.index_bits).then_some(layout.bits)
+    });
+    width.filter(|width| (1..=64).contains(width))
+}
 
 /// The size in bytes of the stack slot that an op allocates.
 pub fn slot_size(body: &Body, op: Op) -> Option<u64> {

@@ -63,6 +63,7 @@ impl SymbolGraph {
     }
 
     /// For each global, how many of the module's globals name it.
+    #[doc(hidden)]
     pub fn count_sources(&self, module: &Module) -> Table<Symbol, u32> {
         let mut counts = Table::default();
         for &source in module.symbols().all() {

@@ -111,6 +111,7 @@ impl Invariants {
 impl Affine<'_> {
     /// Whether the result of an op follows from its operands, and it does nothing else but perhaps
     /// set `errno`.
+    #[doc(hidden)]
     pub fn is_function(body: &Body, symbols: &Symbols, op: Op) -> bool {
         let effects = body.effects(symbols, op);
         let sets_errno = || {
@@ -144,6 +145,7 @@ impl Affine<'_> {
     }
 
     /// How many invariants have been numbered.
+    #[doc(hidden)]
     pub fn invariant_count(&self) -> usize {
         self.invariants.list.len()
     }

@@ -1,12 +1,5 @@
-//! Which loops, which array, which subscripts.
-//!
-//! An [`Outline`] lays some code out as loops and branches, whether it is blocks or structured ops.
-//! [`Affine`] then gives its integers and addresses as [`Polynomial`]s in the counters of those
-//! loops and in what does not change, however they are spelled: shifts, `or`, casts, pointer
-//! increments and split `getelementptr`s all come to the same.
-//!
-//! Unlike scalar evolution, it answers on conditions that the caller can test before the loops run:
-//! that a number [fits](Fits) its type, and that nothing writes what an [`Invariant`] loads.
+//! Which loops, which array, which subscripts: code as an [`Outline`], and its numbers as
+//! [`Polynomial`]s. `lapidary::analysis::affine` has the introduction.
 
 mod conditions;
 mod counters;
@@ -25,7 +18,7 @@ pub use conditions::Condition;
 pub use invariants::Invariant;
 pub use outline::{Goal, Outline, OutlineLoop, Part, Test, Way};
 pub use places::{Place, Root};
-pub use polynomial::{Atom, Monomial, Polynomial};
+pub use polynomial::{Atom, Polynomial};
 
 /// What stands in the way of an answer.
 #[derive(Clone, Debug)]
@@ -45,6 +38,7 @@ impl Obstacle {
 
 /// That a number does not wrap, wherever a part runs.
 #[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct Fits {
     /// The number.
     pub number: Polynomial,
@@ -72,6 +66,7 @@ impl Fits {
 
 /// An answer, with what it rests on.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Provided<T> {
     /// The answer.
     pub answer: T,
@@ -109,6 +104,7 @@ impl Piecewise {
 ///
 /// Where the source has a variable that steps by one, it is that variable or its negation.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Counter {
     /// Its first value.
     pub first: Polynomial,

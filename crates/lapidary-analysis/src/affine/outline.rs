@@ -39,6 +39,7 @@ pub enum Goal {
 
 /// A transfer of control.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Way {
     /// The part that it leaves.
     pub from: usize,
@@ -54,6 +55,7 @@ pub struct Way {
 
 /// Ops that run one after the other.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Part {
     /// The innermost loop around it.
     pub within: Option<usize>,
@@ -71,6 +73,7 @@ pub struct Part {
 
 /// A loop. A `memset` or `memcpy` is one too, around a part that holds only that op.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct OutlineLoop {
     /// Its parts. Each iteration starts with the first.
     pub parts: std::ops::Range<usize>,
@@ -107,6 +110,7 @@ impl Outline {
     ///
     /// They are whole natural loops and what lies between. Each comes after those that lead to it,
     /// and those of a loop stand together. Only `entries` enter them: one edge of a branch, or all.
+    #[doc(hidden)]
     pub fn of_blocks(
         body: &Body,
         symbols: &Symbols,

@@ -18,6 +18,7 @@ pub enum Root {
 
 /// An element that is read or written.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Place {
     /// The array.
     pub root: Root,
@@ -127,6 +128,7 @@ impl Affine<'_> {
     }
 
     /// The value that a plain store writes.
+    #[doc(hidden)]
     pub fn stored(&self, op: Op) -> Option<Value> {
         match self.body.opcode(op) {
             Opcode::STORE => Some(self.body.operand(op, 0)),

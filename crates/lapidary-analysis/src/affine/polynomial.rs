@@ -23,7 +23,7 @@ impl Atom {
 }
 
 /// A product of atoms, in their order.
-pub type Monomial = Vec<Atom>;
+type Monomial = Vec<Atom>;
 
 /// A sum of multiples of monomials.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]

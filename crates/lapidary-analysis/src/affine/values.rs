@@ -1,10 +1,11 @@
 //! From integers and pointers to polynomials.
 
 use lapidary_ir::dialects::AppliedMap;
-use lapidary_ir::{Flags, Op, Opcode, Props, TypeData, Value};
+use lapidary_ir::{Flags, Op, Opcode, Props, Value};
 
 use super::{Affine, Atom, Condition, Fits, Obstacle, Piecewise, Polynomial, Provided, Root};
 use crate::KnownBits;
+use crate::pointers::{Offset, arithmetic_width, gep_offsets};
 
 /// How deeply questions may lead to other questions.
 const MAX_DEPTH: u32 = 24;
@@ -51,13 +52,7 @@ impl Affine<'_> {
     }
 
     pub(super) fn width(&self, value: Value) -> Option<u32> {
-        let (cx, ty) = (self.body.cx(), self.body.ty(value));
-        let of_pointer = |space| {
-            let layout = cx.data_layout().pointer(space);
-            (cx.data_layout().is_integral(space) && layout.bits == layout.index_bits)
-                .then_some(layout.bits)
-        };
-        cx.int_width(ty).or_else(|| of_pointer(cx.address_space(ty)?)).filter(|&it| it <= 64)
+        arithmetic_width(self.body, value)
     }
 
     /// The part in which an op uses its operands; none if that is before the outline.
@@ -369,22 +364,16 @@ impl Affine<'_> {
         indices: &[Value],
         at: Op,
     ) -> Result<Form, Obstacle> {
-        let (cx, odd) =
-            (self.body.cx(), || Obstacle::new(at, "it steps through a type without a fixed size"));
-        let (mut ty, mut total) = (cx.props_type(props).ok_or_else(odd)?, Form::exactly(0));
-        for (position, &index) in indices.iter().enumerate() {
-            match (position, cx.type_data(ty)) {
-                (0, _) => {}
-                (_, &TypeData::Array { element, .. }) => ty = element,
-                _ => {
-                    let field = cx.as_u64(index).ok_or_else(odd)? as usize;
-                    let offset = cx.layout(ty).and_then(|it| it.offsets.get(field).copied());
-                    total.sum = total.sum + i128::from(offset.ok_or_else(odd)?);
-                    ty = cx.struct_type(ty).ok_or_else(odd)?.fields[field];
+        let odd = || Obstacle::new(at, "it steps through a type without a fixed size");
+        let mut total = Form::exactly(0);
+        for offset in gep_offsets(self.body.cx(), props, indices) {
+            let (index, size) = match offset.ok_or_else(odd)? {
+                Offset::Elements(index, size) => (index, u32::try_from(size).map_err(|_| odd())?),
+                Offset::Field(start) => {
+                    total.sum = total.sum + i128::from(start);
                     continue;
                 }
-            }
-            let size = cx.layout(ty).and_then(|it| u32::try_from(it.size).ok()).ok_or_else(odd)?;
+            };
             let index = if self.width(index) == Some(64) {
                 let form = self.form(index, at)?;
                 merge(&mut total.fits, form.fits);

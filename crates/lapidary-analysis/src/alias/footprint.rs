@@ -6,9 +6,7 @@ use lapidary_ir::{
 };
 use smallvec::SmallVec;
 
-use super::{AliasAnalysis, Iteration, Location, Origin, Span};
-
-const READ_WRITE: Effects = Effects::READ.union(Effects::WRITE);
+use super::{AliasAnalysis, Iteration, Location, Origin, READ_WRITE, Span};
 
 /// How many ops in the regions of another are asked, before that one is taken to touch everything.
 const MAX_NESTED_OPS: usize = 256;
@@ -87,6 +85,11 @@ fn memory_allowed_by(cx: &Context, attrs: Dict) -> MemoryEffects {
     )
 }
 
+/// Whether an op only tells the optimizer something, so that its effects are there to keep it in place.
+pub fn is_hint(body: &Body, symbols: &Symbols, op: Op) -> bool {
+    matches!(body.intrinsic(symbols, op), Some(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl))
+}
+
 /// Whether an op calls `setjmp` or its like, to which control can come back from any later call.
 pub fn returns_twice(body: &Body, symbols: &Symbols, op: Op) -> bool {
     body.as_call(symbols, op).is_some_and(|call| call.has(Name::RETURNS_TWICE))
@@ -103,7 +106,7 @@ pub fn call_memory(cx: &Context, call: &Call<'_>) -> MemoryEffects {
 }
 
 /// What a call, whose [memory](call_memory) is given, may do through its argument at `index`.
-pub fn argument_access(call: &Call<'_>, memory: MemoryEffects, index: usize) -> Effects {
+pub(crate) fn argument_access(call: &Call<'_>, memory: MemoryEffects, index: usize) -> Effects {
     let has = |key| call.arg_attr(index, key).is_some();
     if has(Name::BYVAL) {
         return Effects::READ;
@@ -179,6 +182,7 @@ impl Footprint {
 
 impl AliasAnalysis<'_> {
     /// The memory that an op touches, apart from running its regions.
+    #[doc(hidden)]
     pub fn footprint(&self, body: &Body, op: Op) -> Footprint {
         let (places, escaped, none) = (SmallVec::new(), SmallVec::new(), Effects::empty());
         let mut found = Footprint { places, escaped, errno: none, hidden: none, everything: none };

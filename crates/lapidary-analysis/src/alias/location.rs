@@ -4,6 +4,7 @@ use lapidary_ir::{Access, Body, Dict, Name, Op, Touch, Value};
 
 /// How far a [`Location`] reaches.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
 pub enum Span {
     /// This many bytes from its start.
     Bytes(u64),
@@ -27,8 +28,10 @@ pub struct Location {
     /// How far it reaches.
     pub span: Span,
     /// The metadata of the op, which may give it a type and alias scopes.
+    #[doc(hidden)]
     pub notes: Dict,
     /// The kind of storage, as in [`Touch::resource`].
+    #[doc(hidden)]
     pub resource: Name,
 }
 
@@ -41,7 +44,7 @@ impl Location {
     }
 
     /// The place that `op` accesses.
-    pub fn of_access(body: &Body, op: Op, access: &Access<'_>) -> Self {
+    pub(super) fn of_access(body: &Body, op: Op, access: &Access<'_>) -> Self {
         let size = body.cx().layout(access.ty).map(|layout| layout.store_size);
         let (offset, span) = match access.offset.zip(size) {
             Some((offset, size)) => (offset, Span::Bytes(size)),
@@ -52,17 +55,19 @@ impl Location {
     }
 
     /// The place that a dialect's op touches in `object`.
-    pub fn of_touch(body: &Body, object: Value, touch: Touch) -> Self {
+    pub(super) fn of_touch(body: &Body, object: Value, touch: Touch) -> Self {
         let span = touch.key.map_or(Span::Anywhere, |key| Span::Key(body.see_constant(key)));
         Self { resource: touch.resource, ..Self::new(body, object, span) }
     }
 
     /// This place, with the type and scopes in `notes`.
+    #[doc(hidden)]
     pub fn noted(self, notes: Dict) -> Self {
         Self { notes, ..self }
     }
 
     /// This place without its alias scopes, which may hold for only one iteration of a loop.
+    #[doc(hidden)]
     pub fn unscoped(self, body: &Body) -> Self {
         let is_scope = |key| matches!(key, Name::ALIAS_SCOPE | Name::NOALIAS);
         self.noted(body.cx().retain_attrs(self.notes, |note| !is_scope(note.key)))

@@ -124,6 +124,20 @@ pub(super) fn all_scopes(cx: &Context, notes: Dict, holds: impl Fn(Md) -> bool) 
         .all(|scopes| scopes.len() <= MAX_SCOPES && scopes.iter().filter_map(node).all(&holds))
 }
 
+/// The list of scopes that an op declares.
+pub fn declared_scopes(body: &Body, symbols: &Symbols, op: Op) -> Option<Md> {
+    (body.intrinsic(symbols, op)? == Intrinsic::NoAliasScopeDecl).then_some(())?;
+    match body.cx().as_constant(body.operand(op, 1))? {
+        &Constant::Metadata(list) => Some(list),
+        _ => None,
+    }
+}
+
+/// The scopes in a list.
+pub fn scopes_in(cx: &Context, list: Md) -> impl Iterator<Item = Md> {
+    cx.md_operands(list).iter().filter_map(node)
+}
+
 /// The blocks in which each scope starts anew.
 pub(super) type ScopeStarts = FxHashMap<Md, SmallVec<[Block; 1]>>;
 
@@ -134,10 +148,8 @@ pub(super) fn scope_starts(
 ) -> ScopeStarts {
     let (cx, mut starts) = (body.cx(), ScopeStarts::default());
     for op in ops {
-        if body.intrinsic(symbols, op) == Some(Intrinsic::NoAliasScopeDecl)
-            && let Some(&Constant::Metadata(list)) = cx.as_constant(body.operand(op, 1))
-        {
-            for scope in cx.md_operands(list).iter().filter_map(node) {
+        if let Some(list) = declared_scopes(body, symbols, op) {
+            for scope in scopes_in(cx, list) {
                 starts.entry(scope).or_default().push(body.block_of(op));
             }
         }

@@ -18,13 +18,18 @@ use lapidary_ir::{
 };
 use rustc_hash::FxHashMap;
 
-pub use self::footprint::{BulkOp, Footprint, argument_access, call_memory, returns_twice};
+pub(crate) use self::footprint::argument_access;
+pub use self::footprint::{BulkOp, Footprint, call_memory, is_hint, returns_twice};
 pub use self::location::{Location, Span};
+pub use self::metadata::{declared_scopes, scopes_in};
 pub use self::origins::{Origin, Origins, underlying_object};
 use crate::{Escape, Reach};
 
+pub(crate) const READ_WRITE: Effects = Effects::READ.union(Effects::WRITE);
+
 /// How two places lie to each other.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Alias {
     /// They share no byte.
     No,
@@ -36,6 +41,7 @@ pub enum Alias {
 
 /// When the two sides of a question run.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Iteration<'a> {
     /// In the same iteration of every loop: an SSA value means the same on both sides.
     Same,
@@ -109,12 +115,14 @@ impl<'a> AliasAnalysis<'a> {
     /// Also tells ops that run before an object escapes from those after, and remembers places.
     ///
     /// No edge may be added then, and an address may be replaced only by an equal one.
+    #[doc(hidden)]
     pub fn with_reach(self, reach: Arc<Reach>) -> Self {
         Self { reach: Some(reach), ..self }
     }
 
     /// Says which ops make up the loop of every [`Iteration::Of`], so that no such question reads
     /// the whole function.
+    #[doc(hidden)]
     pub fn with_loop(self, body: &Body, ops: impl Iterator<Item = Op>) -> Self {
         Self { scope_starts_in_loop: Some(metadata::scope_starts(body, self.symbols, ops)), ..self }
     }
@@ -126,16 +134,19 @@ impl<'a> AliasAnalysis<'a> {
     }
 
     /// The module's globals.
+    #[doc(hidden)]
     pub fn symbols(&self) -> &'a Symbols {
         self.symbols
     }
 
     /// The function that it is about.
+    #[doc(hidden)]
     pub fn function(&self) -> Symbol {
         self.function
     }
 
     /// The attributes of the function's parameter at `index`.
+    #[doc(hidden)]
     pub fn param_attrs(&self, index: usize) -> Dict {
         let function = self.symbols[self.function].as_function();
         function.map_or(Dict::EMPTY, |function| function.attrs.param(index))
@@ -301,6 +312,7 @@ impl<'a> AliasAnalysis<'a> {
     }
 
     /// A place as it can be compared with accesses of other iterations: without scopes that end sooner.
+    #[doc(hidden)]
     pub fn carried(&self, body: &Body, location: Location, iteration: Iteration<'_>) -> Location {
         let holds = |scope| self.scope_holds(body, scope, iteration);
         let all_hold = metadata::all_scopes(body.cx(), location.notes, holds);
@@ -323,12 +335,14 @@ impl<'a> AliasAnalysis<'a> {
     }
 
     /// Looks at what becomes of a local object, or of any other pointer.
+    #[doc(hidden)]
     pub fn with_escape<T>(&self, body: &Body, object: Value, look: impl FnOnce(&Escape) -> T) -> T {
         let find = || Escape::of(body, self.symbols, object);
         look(self.escapes.borrow_mut().entry(object).or_insert_with(find))
     }
 
     /// What code that is not handed a local object can do to it, by the end of `op` or else at all.
+    #[doc(hidden)]
     pub fn exposure(&self, body: &Body, object: Value, op: Option<Op>) -> Effects {
         let comes_back = || body.all_ops().any(|op| returns_twice(body, self.symbols, op));
         self.with_escape(body, object, |escape| match (op, &self.reach) {
@@ -350,7 +364,7 @@ impl<'a> AliasAnalysis<'a> {
         location: Location,
         iteration: Iteration<'_>,
     ) -> Effects {
-        self.access_to(body, op, location, iteration, Effects::READ | Effects::WRITE)
+        self.access_to(body, op, location, iteration, READ_WRITE)
     }
 
     /// Whether `op` may change what a place holds. So does the op that allocates it.

@@ -1,10 +1,11 @@
 //! The distance between two addresses that are computed from one, as a sum of scaled indices.
 
-use lapidary_ir::{Body, Flags, Int, Opcode, TypeData, Value};
+use lapidary_ir::{Body, Flags, Int, Opcode, Value};
 use smallvec::SmallVec;
 
 use super::{Alias, Iteration, Location, Span};
 use crate::KnownBits;
+use crate::pointers::{Offset, gep_offsets};
 
 /// How many `getelementptr`s are taken apart, and how many ops of each index.
 const MAX_STEPS: usize = 6;
@@ -41,22 +42,16 @@ impl Sum {
         let mut sum = Self { root: location.base, constant, terms, is_exact: true, width };
         for _ in 0..MAX_STEPS {
             let Some((flags, props, operands)) = body.as_gep(sum.root) else { break };
-            let mut ty = cx.props_type(props)?;
             sum.is_exact &= flags.contains(Flags::INBOUNDS);
-            for (position, &index) in operands[1..].iter().enumerate() {
-                match (position, cx.type_data(ty)) {
-                    (0, _) => {}
-                    (_, &TypeData::Array { element, .. }) => ty = element,
-                    _ => {
-                        let field = usize::try_from(cx.as_u64(index)?).ok()?;
-                        sum.constant += i128::from(*cx.layout(ty)?.offsets.get(field)?);
-                        ty = cx.struct_type(ty)?.fields[field];
-                        continue;
+            let is_natural = flags.contains(Flags::INBOUNDS | Flags::NUW);
+            for offset in gep_offsets(cx, props, &operands[1..]) {
+                match offset? {
+                    Offset::Field(start) => sum.constant += i128::from(start),
+                    Offset::Elements(index, size) => {
+                        let (widening, scale) = (Widening::Signed, size.into());
+                        sum.add(body, Term { index, widening, scale, is_natural })?
                     }
                 }
-                let scale = cx.layout(ty)?.size.into();
-                let is_natural = flags.contains(Flags::INBOUNDS | Flags::NUW);
-                sum.add(body, Term { index, widening: Widening::Signed, scale, is_natural })?;
             }
             sum.root = operands[0];
         }

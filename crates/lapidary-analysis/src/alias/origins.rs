@@ -40,7 +40,7 @@ impl Origin {
     }
 
     /// Whether the object differs from every other of which this holds.
-    pub fn is_identified(self) -> bool {
+    fn is_identified(self) -> bool {
         self.is_local() || matches!(self, Self::Global(_))
     }
 }
@@ -89,12 +89,13 @@ pub(super) fn inputs(body: &Body, choice: Value) -> Option<SmallVec<[Value; 4]>>
 }
 
 impl AliasAnalysis<'_> {
-    /// The [`underlying_object`] of an address.
+    /// The address from which another is derived by offsets and views, as far as a short search shows.
     pub fn object(&self, body: &Body, address: Value) -> Value {
         strip(body, self.views, address)
     }
 
     /// What kind of address an [object](Self::object) is.
+    #[doc(hidden)]
     pub fn origin(&self, body: &Body, object: Value) -> Origin {
         let cx = body.cx();
         match body.def(object) {
@@ -143,6 +144,7 @@ impl AliasAnalysis<'_> {
     }
 
     /// Each object that `address` may point into, in any iteration.
+    #[doc(hidden)]
     pub fn origins(&self, body: &Body, address: Value) -> Origins {
         let object = self.object(body, address);
         let origin = self.origin(body, object);

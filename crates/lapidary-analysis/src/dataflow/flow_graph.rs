@@ -10,6 +10,7 @@ use super::Program;
 
 /// A step of control that is no op.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Crossing {
     /// Along an edge.
     Edge(Edge),
@@ -25,15 +26,16 @@ pub enum Crossing {
 
 impl Crossing {
     /// The values of `body` that get their meaning in this step.
-    pub fn defined(self, body: &Body) -> SmallVec<[Value; 4]> {
-        match self {
+    pub fn defined(self, body: &Body) -> impl Iterator<Item = Value> + use<> {
+        let values: SmallVec<[Value; 4]> = match self {
             Self::Edge(edge) => body.block_args(body.target(edge)).into(),
             Self::Enter(region) => {
                 body.entry_of(region).map_or(&[][..], |it| body.block_args(it)).into()
             }
             Self::Leave(op) | Self::Return(op) => body.results(op).collect(),
             Self::Call(_) => SmallVec::new(),
-        }
+        };
+        values.into_iter()
     }
 }
 

@@ -1,12 +1,5 @@
-//! Dataflow analysis over lattices that the client defines.
-//!
-//! | | Forward | Backward |
-//! |---|---|---|
-//! | A fact for each value | [`SparseForward`] | [`SparseBackward`] |
-//! | A state for each point | [`DenseAnalysis`] | [`DenseAnalysis`] |
-//!
-//! Each follows edges, the regions of ops with [`RegionFlow`](lapidary_ir::RegionFlow), and the
-//! calls of a [`Program`].
+//! Dataflow analysis over lattices that the client defines. `lapidary::analysis::dataflow` has the
+//! introduction.
 
 mod backward;
 mod dense;

@@ -86,7 +86,8 @@ impl<'a> Program<'a> {
     /// The functions that `include` accepts, for the sparse forward solver alone.
     ///
     /// That also follows invokes, calls that copy an argument or pass variable ones, and
-    /// [variables](Variable). The other functions may do anything with the globals that they name.
+    /// private variables that are only read and written whole. The other functions may do anything
+    /// with the globals that they name.
     pub fn for_values(module: &'a Module, include: impl Fn(Symbol) -> bool) -> Self {
         Self::build(module, &include, true)
     }
@@ -147,6 +148,7 @@ impl<'a> Program<'a> {
     }
 
     /// The variables that are followed.
+    #[doc(hidden)]
     pub fn variables(&self) -> &[Variable] {
         &self.variables
     }

@@ -10,6 +10,7 @@ use super::{Lattice, Program};
 
 /// Which edges of a terminator, or which transfers of an op with regions, can run.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Taken {
     /// None, as far as is known yet.
     None,

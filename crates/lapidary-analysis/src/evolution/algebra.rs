@@ -29,6 +29,7 @@ impl Evolution<'_> {
     }
 
     /// `start + step * k` in iteration `k` of a loop.
+    #[doc(hidden)]
     pub fn recurrence(&mut self, start: Scev, step: Scev, of: Loop) -> Scev {
         if self.as_number(step) == Some(0) {
             return start;
@@ -64,6 +65,7 @@ impl Evolution<'_> {
     }
 
     /// `number` plus multiples of expressions of `width` bits. At most one is a pointer, taken once.
+    #[doc(hidden)]
     pub fn sum(&mut self, width: u32, mut number: i128, parts: &[(i128, Scev)]) -> Scev {
         let mut terms = Terms::new();
         for &(factor, part) in parts {
@@ -228,7 +230,7 @@ impl Evolution<'_> {
     }
 
     /// The address that a pointer holds; an integer itself.
-    pub fn as_integer(&mut self, expression: Scev) -> Scev {
+    pub(super) fn as_integer(&mut self, expression: Scev) -> Scev {
         let (Some(base), width) = (self.base(expression), self.width(expression)) else {
             return expression;
         };
@@ -256,6 +258,7 @@ impl Evolution<'_> {
     }
 
     /// An integer of at most 64 bits, or any number where it is poison.
+    #[doc(hidden)]
     pub fn frozen(&mut self, expression: Scev) -> Scev {
         match self.as_number(expression) {
             Some(_) => expression,
@@ -264,7 +267,7 @@ impl Evolution<'_> {
     }
 
     /// The unsigned quotient of two integers of at most 64 bits.
-    pub fn quotient(&mut self, dividend: Scev, divisor: Scev) -> Scev {
+    pub(super) fn quotient(&mut self, dividend: Scev, divisor: Scev) -> Scev {
         let width = self.width(dividend);
         let unsigned = |of| self.as_number(of).map(|number| number & ((1 << width) - 1));
         match (unsigned(dividend), unsigned(divisor)) {
@@ -275,7 +278,7 @@ impl Evolution<'_> {
     }
 
     /// The `smin`, `smax`, `umin` or `umax` of two integers of at most 64 bits.
-    pub fn extreme(&mut self, kind: Opcode, left: Scev, right: Scev) -> Scev {
+    pub(super) fn extreme(&mut self, kind: Opcode, left: Scev, right: Scev) -> Scev {
         let (sign, is_least) = describe_extreme(kind);
         let (ours, theirs) = (self.bounds_as(left, sign), self.bounds_as(right, sign));
         if left == right || ours.most <= theirs.least {
@@ -298,7 +301,7 @@ impl Evolution<'_> {
     }
 
     /// How many low bits of an integer are known to be clear.
-    pub fn trailing_zeros(&self, of: Scev) -> u32 {
+    pub(super) fn trailing_zeros(&self, of: Scev) -> u32 {
         let found = match *self.expr(of) {
             Expr::Const(number) => number.trailing_zeros(),
             Expr::Sum(number, ref terms) => (terms.iter())

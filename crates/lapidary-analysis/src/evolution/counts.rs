@@ -9,7 +9,7 @@ use std::rc::Rc;
 use lapidary_ir::{Block, Edge, Effects, IntPredicate, Opcode, Props, Traits};
 use smallvec::SmallVec;
 
-use super::guards::{Comparison, Facts};
+use super::guards::{Comparison, Guards};
 use super::values::MAX_HEADER_EDGES;
 use super::{EXACT, Evolution, Interval, Scev, Sign};
 use crate::{Loop, LoopHints};
@@ -22,13 +22,14 @@ const MAX_SEARCHED_OPS: usize = 512;
 
 /// An exit that every iteration passes before it goes back to the header.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct ExitCount {
     /// The edge that leaves the loop.
     pub edge: Edge,
     /// The number of the first iteration that takes it, unless the loop is left before.
     pub count: Option<Scev>,
     /// Numbers of iterations that none goes beyond.
-    pub limits: SmallVec<[Scev; 2]>,
+    pub(super) limits: SmallVec<[Scev; 2]>,
 }
 
 /// An exit whose count is wanted.
@@ -37,7 +38,7 @@ struct Exit<'a> {
     at: Block,
     /// What holds while the loop goes on.
     test: Comparison,
-    facts: &'a Facts,
+    guards: &'a Guards,
 }
 
 impl Evolution<'_> {
@@ -65,8 +66,8 @@ impl Evolution<'_> {
         for edge in self.live_exits(of)? {
             counts.push(exits.iter().find(|exit| exit.edge == edge)?.count?);
         }
-        let facts = self.facts_in(Some(of));
-        counts.into_iter().reduce(|first, second| self.earlier(first, second, &facts))
+        let guards = self.guards_in(Some(of));
+        counts.into_iter().reduce(|first, second| self.earlier(first, second, &guards))
     }
 
     /// How often a loop goes back to its header at most.
@@ -76,9 +77,9 @@ impl Evolution<'_> {
             (_, Some(None)) => return None,
             _ => {}
         }
-        let (exits, facts) = (self.exit_counts(of), self.facts_in(Some(of)));
+        let (exits, guards) = (self.exit_counts(of), self.guards_in(Some(of)));
         let limits = exits.iter().flat_map(|exit| &exit.limits);
-        let most = limits.map(|&limit| self.bounds(limit, &facts).most).min();
+        let most = limits.map(|&limit| self.bounds(limit, &guards).most).min();
         let most = most.map(|most| u64::try_from(most.max(0)).unwrap_or(u64::MAX));
         self.memo.most_backedges.insert(of, most);
         most
@@ -98,20 +99,20 @@ impl Evolution<'_> {
     }
 
     /// The lesser of two counts, of which the second means nothing if the first is zero.
-    fn earlier(&mut self, first: Scev, second: Scev, facts: &Facts) -> Scev {
+    fn earlier(&mut self, first: Scev, second: Scev, guards: &Guards) -> Scev {
         for (lesser, greater) in [(first, second), (second, first)] {
             let lead = self.subtract(greater, lesser);
             // The second may be poison, unless it is made of the same values as the first.
             let is_defined =
                 lesser == first || self.as_number(lead).or(self.as_number(second)).is_some();
-            if is_defined && self.is_non_negative(lead, facts) {
+            if is_defined && self.is_non_negative(lead, guards) {
                 return lesser;
             }
         }
         let [first, second] = [first, second].map(|count| self.truncate(count, 64));
         let second = self.frozen(second);
         let least = self.extreme(Opcode::UMIN, first, second);
-        self.extend_whole(least, Sign::Unsigned, facts)
+        self.extend_whole(least, Sign::Unsigned, guards)
     }
 
     fn count_exits(&mut self, of: Loop) -> Option<Rc<[ExitCount]>> {
@@ -145,8 +146,8 @@ impl Evolution<'_> {
                     is_all = false;
                     continue;
                 };
-                let facts = self.facts_in(Some(of));
-                count = Some(count.map_or(limit, |count| self.earlier(count, limit, &facts)));
+                let guards = self.guards_in(Some(of));
+                count = Some(count.map_or(limit, |count| self.earlier(count, limit, &guards)));
                 limits.push(limit);
             }
             if limits.is_empty()
@@ -168,8 +169,8 @@ impl Evolution<'_> {
         let (left, right) = (self.of_at(comparison.left, at)?, self.of_at(comparison.right, at)?);
         let difference = self.subtract(left, right);
         let (start, step) = self.as_recurrence(difference, of)?;
-        let facts = self.facts_in(Some(of));
-        let exit = Exit { of, at, test: comparison, facts: &facts };
+        let guards = self.guards_in(Some(of));
+        let exit = Exit { of, at, test: comparison, guards: &guards };
         let count = match comparison.predicate {
             IntPredicate::Eq => None,
             IntPredicate::Ne => self.until_equal(start, step, &exit),
@@ -185,7 +186,7 @@ impl Evolution<'_> {
     fn until_equal(&mut self, start: Scev, step: Scev, exit: &Exit) -> Option<Scev> {
         let step = self.as_number(step)?;
         let (distance, stride) = (self.scale(start, -step.signum()), step.abs());
-        let exact = self.extend(distance, Sign::Unsigned, exit.facts);
+        let exact = self.extend(distance, Sign::Unsigned, exit.guards);
         let (number, terms) = self.terms(exact);
         let divides = terms.iter().map(|term| term.0).chain([number]).all(|it| it % stride == 0)
             || stride.count_ones() == 1 && self.trailing_zeros(distance) >= stride.trailing_zeros();
@@ -198,7 +199,7 @@ impl Evolution<'_> {
         };
         (divides || cannot_miss(self)).then_some(())?;
         let stride = self.number(EXACT, stride);
-        Some(self.divide(exact, stride, exit.facts))
+        Some(self.divide(exact, stride, exit.guards))
     }
 
     /// Whether nothing but this comparison, in this block, can end a loop.
@@ -238,30 +239,30 @@ impl Evolution<'_> {
     /// The first iteration in which an order, read with `sign`, no longer holds.
     fn until_past(&mut self, sign: Sign, exit: &Exit) -> Option<Scev> {
         let order @ (lesser, gap, greater) = exit.test.as_order()?;
-        let (facts, width) = (exit.facts, self.width_of(lesser)?);
+        let (guards, width) = (exit.guards, self.width_of(lesser)?);
         let slack = self.slack(order, sign, exit.at)?;
         let [lesser, greater] = [self.of_at(lesser, exit.at)?, self.of_at(greater, exit.at)?]
             .map(|side| self.as_integer(side));
         let (slack, step) = (self.as_recurrence(slack, exit.of))
             .or_else(|| self.slack_before_wrapping(lesser, gap, greater, sign, exit))?;
-        let (slack, stride) = (self.restate(slack, facts), self.scale(step, -1));
-        let stride = self.restate(stride, facts);
-        (self.bounds(stride, facts).least > 0).then_some(())?;
+        let (slack, stride) = (self.restate(slack, guards), self.scale(step, -1));
+        let stride = self.restate(stride, guards);
+        (self.bounds(stride, guards).least > 0).then_some(())?;
 
         // The order holds while `k * stride <= slack`.
         let reach = self.add(slack, stride);
         let is_one = self.as_number(stride) == Some(1);
-        if (is_one && gap == 1 || self.bounds(reach, facts).most <= u64::MAX.into())
-            && self.is_non_negative(reach, facts)
+        if (is_one && gap == 1 || self.bounds(reach, guards).most <= u64::MAX.into())
+            && self.is_non_negative(reach, guards)
         {
-            return Some(self.divide(reach, stride, facts));
+            return Some(self.divide(reach, stride, guards));
         }
         let zero = self.number(64, 0);
-        if self.bounds(reach, facts).is_within(Interval::of_width(64, Sign::Signed)) {
+        if self.bounds(reach, guards).is_within(Interval::of_width(64, Sign::Signed)) {
             let reach = self.truncate(reach, 64);
             let reach = self.extreme(Opcode::SMAX, reach, zero);
-            let reach = self.extend_whole(reach, Sign::Unsigned, facts);
-            return Some(self.divide(reach, stride, facts));
+            let reach = self.extend_whole(reach, Sign::Unsigned, guards);
+            return Some(self.divide(reach, stride, guards));
         }
         (gap == 1 && width == 64).then_some(())?;
         let first = self.number(EXACT, 0);
@@ -278,7 +279,7 @@ impl Evolution<'_> {
             let rest = self.quotient(rest, stride);
             count = self.add(any, rest);
         }
-        Some(self.extend_whole(count, Sign::Unsigned, facts))
+        Some(self.extend_whole(count, Sign::Unsigned, guards))
     }
 
     /// The start and step of the slack of an order, one of whose sides passes the other before it
@@ -297,11 +298,11 @@ impl Evolution<'_> {
         let (start, step) = self.as_recurrence(counter, exit.of)?;
         let stride = Some(self.as_number(step)? * direction).filter(|&stride| stride > 0)?;
         self.is_invariant(end, exit.of).then_some(())?;
-        let [start, end] = [start, end].map(|it| self.extend(it, sign, exit.facts));
+        let [start, end] = [start, end].map(|it| self.extend(it, sign, exit.guards));
         let furthest = self.offset(end, direction * (stride - gap));
         // Once it has wrapped, a counter with such a stride only repeats values that passed the test.
         let stops_in_time = stride == gap
-            || self.fits(furthest, self.width(counter), sign, exit.facts)
+            || self.fits(furthest, self.width(counter), sign, exit.guards)
             || stride.count_ones() == 1 && self.must_end_at(exit);
         stops_in_time.then(|| {
             let slack = self.sum(EXACT, -gap, &[(direction, end), (-direction, start)]);
@@ -310,7 +311,7 @@ impl Evolution<'_> {
     }
 
     /// The quotient, rounded down, of exact expressions that are unsigned 64-bit numbers.
-    fn divide(&mut self, dividend: Scev, divisor: Scev, facts: &Facts) -> Scev {
+    fn divide(&mut self, dividend: Scev, divisor: Scev, guards: &Guards) -> Scev {
         if let Some(by) = self.as_number(divisor) {
             let (number, mut terms) = self.terms(dividend);
             if by == 1 || terms.iter().all(|term| term.0 % by == 0) {
@@ -320,6 +321,6 @@ impl Evolution<'_> {
         }
         let [dividend, divisor] = [dividend, divisor].map(|it| self.truncate(it, 64));
         let quotient = self.quotient(dividend, divisor);
-        self.extend_whole(quotient, Sign::Unsigned, facts)
+        self.extend_whole(quotient, Sign::Unsigned, guards)
     }
 }

@@ -74,7 +74,7 @@ pub(super) struct Node {
     pub(super) mentions: u64,
 }
 
-/// The table of expressions.
+/// The table of expressions, which an [`Evolution`](super::Evolution) dereferences to.
 #[derive(Default)]
 pub struct Expressions {
     nodes: Vec<Node>,
@@ -144,6 +144,7 @@ impl Expressions {
 
     /// The top of an expression.
     #[inline]
+    #[doc(hidden)]
     pub fn expr(&self, of: Scev) -> &Expr {
         &self.node(of).expr
     }
@@ -176,6 +177,7 @@ impl Expressions {
     }
 
     /// About how many instructions it takes to compute an expression.
+    #[doc(hidden)]
     pub fn cost(&self, of: Scev) -> u32 {
         let is_power_of_two = |by| self.as_number(by).is_some_and(|by| by.count_ones() == 1);
         let mut cost = match *self.expr(of) {

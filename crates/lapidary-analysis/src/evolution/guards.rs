@@ -17,9 +17,9 @@ const MAX_COMPARISONS: usize = 8;
 /// How many facts are held at once.
 const MAX_FACTS: usize = 24;
 
-/// What is known at some place.
+/// What the branches before some place say of expressions.
 #[derive(Clone, Default)]
-pub(super) struct Facts {
+pub(super) struct Guards {
     /// Exact expressions that are not negative.
     pub(super) non_negative: Vec<Scev>,
     /// Exact expressions that are not zero.
@@ -90,31 +90,31 @@ impl Evolution<'_> {
     }
 
     /// What holds whenever a loop runs.
-    pub(super) fn facts_in(&mut self, around: Option<Loop>) -> Rc<Facts> {
+    pub(super) fn guards_in(&mut self, around: Option<Loop>) -> Rc<Guards> {
         let Some(of) = around else { return Rc::default() };
-        if let Some(known) = self.memo.facts.get(&of) {
+        if let Some(known) = self.memo.guards.get(&of) {
             return known.clone();
         }
         let header = self.graph.loops.header(of);
         let before =
             self.graph.dominators.parent(header).filter(|_| self.graph.loops.is_natural(of));
-        self.memo.facts.insert(of, Rc::default());
+        self.memo.guards.insert(of, Rc::default());
         let Some(before) = before else { return Rc::default() };
-        let facts = self.deeper(|this| Some(this.gather(header, before))).unwrap_or_default();
-        self.memo.facts.insert(of, facts.clone());
-        facts
+        let guards = self.deeper(|this| Some(this.gather(header, before))).unwrap_or_default();
+        self.memo.guards.insert(of, guards.clone());
+        guards
     }
 
     /// What holds whenever a block runs.
-    pub(super) fn facts_at(&mut self, block: Block) -> Rc<Facts> {
+    pub(super) fn guards_at(&mut self, block: Block) -> Rc<Guards> {
         match self.graph.loops.headed_by(block) {
-            Some(of) => self.facts_in(Some(of)),
+            Some(of) => self.guards_in(Some(of)),
             None => self.gather(block, block),
         }
     }
 
     /// Collects the conditions on the way to `block`, as seen from `before`.
-    fn gather(&mut self, block: Block, before: Block) -> Rc<Facts> {
+    fn gather(&mut self, block: Block, before: Block) -> Rc<Guards> {
         let (body, graph) = (self.body, self.graph);
         let around = graph.loops.innermost(before);
         let mut comparisons: SmallVec<[Comparison; 8]> = SmallVec::new();
@@ -140,22 +140,22 @@ impl Evolution<'_> {
                 );
             }
         }
-        let outer = self.facts_in(around);
+        let outer = self.guards_in(around);
         if comparisons.is_empty() {
             return outer;
         }
-        let mut facts = Facts::clone(&outer);
+        let mut guards = Guards::clone(&outer);
         for &comparison in comparisons.iter().rev() {
-            self.learn(comparison, before, &mut facts);
+            self.learn(comparison, before, &mut guards);
         }
-        for list in [&mut facts.non_negative, &mut facts.non_zero] {
+        for list in [&mut guards.non_negative, &mut guards.non_zero] {
             list.drain(..list.len().saturating_sub(MAX_FACTS));
         }
-        facts.limits.drain(..facts.limits.len().saturating_sub(2 * MAX_FACTS));
-        for index in 0..facts.non_negative.len() {
-            facts.non_negative[index] = self.restate(facts.non_negative[index], &facts);
+        guards.limits.drain(..guards.limits.len().saturating_sub(2 * MAX_FACTS));
+        for index in 0..guards.non_negative.len() {
+            guards.non_negative[index] = self.restate(guards.non_negative[index], &guards);
         }
-        Rc::new(facts)
+        Rc::new(guards)
     }
 
     /// Whether a fact about a value can bear on any other. Most tests are of flags that are read once.
@@ -178,64 +178,64 @@ impl Evolution<'_> {
         Some(self.sum(EXACT, -gap, &[(1, greater), (-1, lesser)]))
     }
 
-    fn learn(&mut self, comparison: Comparison, at: Block, facts: &mut Facts) -> Option<()> {
+    fn learn(&mut self, comparison: Comparison, at: Block, guards: &mut Guards) -> Option<()> {
         let Comparison { predicate, left, right, same_sign } = comparison;
         if let Some(order) = comparison.as_order() {
             let sign = comparison.sign();
             for sign in [Some(sign), same_sign.then_some(sign.other())].into_iter().flatten() {
                 let slack = self.slack(order, sign, at)?;
-                self.learn_non_negative(slack, facts);
+                self.learn_non_negative(slack, guards);
             }
         } else if self.body.cx().address_space(self.body.ty(left)).is_some() {
             // Tests of pointers for equality are many, and bound nothing.
         } else if predicate == IntPredicate::Eq {
             for order in [(left, 0, right), (right, 0, left)] {
                 let slack = self.slack(order, Sign::Signed, at)?;
-                self.learn_non_negative(slack, facts);
+                self.learn_non_negative(slack, guards);
             }
         } else if self.body.cx().is_zero(right) {
             let slack = self.slack((right, 1, left), Sign::Unsigned, at)?;
-            self.learn_non_negative(slack, facts);
+            self.learn_non_negative(slack, guards);
         } else {
             for sign in [Sign::Signed, Sign::Unsigned] {
-                facts.non_zero.push(self.slack((left, 0, right), sign, at)?);
+                guards.non_zero.push(self.slack((left, 0, right), sign, at)?);
             }
         }
         Some(())
     }
 
-    fn learn_non_negative(&mut self, slack: Scev, facts: &mut Facts) {
+    fn learn_non_negative(&mut self, slack: Scev, guards: &mut Guards) {
         let (number, terms) = self.terms(slack);
         for &(factor, term) in terms.iter().filter(|term| term.0.abs() == 1) {
             let Expr::Extend(_, inner) = *self.expr(term) else { continue };
             let others = terms.iter().filter(|other| other.1 != term);
             let rest = others.fold(Interval::only(number), |sum, &(factor, other)| {
-                sum.plus(self.bounds(other, facts).times(Interval::only(factor)))
+                sum.plus(self.bounds(other, guards).times(Interval::only(factor)))
             });
-            let known = self.bounds(term, facts);
+            let known = self.bounds(term, guards);
             let limit = known.meet(match factor {
                 1 => Interval { least: -rest.most, ..Interval::ALL },
                 _ => Interval { most: rest.most, ..Interval::ALL },
             });
-            facts.limits.extend((limit != known).then_some((inner, limit)));
+            guards.limits.extend((limit != known).then_some((inner, limit)));
         }
         let is_all_noted = match *terms {
             [(1 | -1, only)] => matches!(self.expr(only), Expr::Extend(..)),
             _ => terms.is_empty(),
         };
         if !is_all_noted {
-            facts.non_negative.push(slack);
+            guards.non_negative.push(slack);
         }
     }
 
-    /// An exact expression in the form that it has where `facts` hold.
-    pub(super) fn restate(&mut self, exact: Scev, facts: &Facts) -> Scev {
-        let limited = facts.limits.iter().fold(0, |all, limit| all | self.node(limit.0).mentions);
+    /// An exact expression in the form that it has where `guards` hold.
+    pub(super) fn restate(&mut self, exact: Scev, guards: &Guards) -> Scev {
+        let limited = guards.limits.iter().fold(0, |all, limit| all | self.node(limit.0).mentions);
         if self.node(exact).mentions & limited == 0 {
             return exact;
         }
         let atom = &mut |this: &mut Self, atom| match *this.expr(atom) {
-            Expr::Extend(sign, inner) => Some(this.extend(inner, sign, facts)),
+            Expr::Extend(sign, inner) => Some(this.extend(inner, sign, guards)),
             _ => Some(atom),
         };
         self.map_atoms(exact, EXACT, atom).unwrap_or(exact)

@@ -23,7 +23,7 @@ mod values;
 
 use std::rc::Rc;
 
-use lapidary_ir::{Body, Symbols, Value};
+use lapidary_ir::{Body, Flags, Symbols, Value};
 use rustc_hash::FxHashMap;
 
 pub use bounds::Interval;
@@ -32,7 +32,7 @@ pub use expressions::{Expr, Expressions, Scev};
 pub use print::EvolutionReport;
 
 use crate::{Loop, LoopGraph};
-use guards::Facts;
+use guards::Guards;
 
 /// The width of exact expressions. Values have at most 64 bits, so it is never exhausted.
 const EXACT: u32 = 128;
@@ -47,8 +47,13 @@ pub enum Sign {
 }
 
 impl Sign {
+    /// The flag by which an op promises that its result does not wrap in this reading.
+    pub fn no_wrap_flag(self) -> Flags {
+        if self == Self::Signed { Flags::NSW } else { Flags::NUW }
+    }
+
     /// The other reading.
-    pub fn other(self) -> Self {
+    fn other(self) -> Self {
         if self == Self::Signed { Self::Unsigned } else { Self::Signed }
     }
 }
@@ -57,12 +62,13 @@ impl Sign {
 #[derive(Default)]
 pub struct EvolutionMemo {
     /// The expressions.
+    #[doc(hidden)]
     pub expressions: Expressions,
     /// The description of each value: exact if there is a sign, else in its own width.
     values: FxHashMap<(Value, Option<Sign>), Scev>,
     /// The values that were found to wrap while a trip count was not yet known.
     provisional: Vec<(Value, Option<Sign>)>,
-    facts: FxHashMap<Loop, Rc<Facts>>,
+    guards: FxHashMap<Loop, Rc<Guards>>,
     /// The exits of each loop; none while they are being counted.
     exits: FxHashMap<Loop, Option<Rc<[ExitCount]>>>,
     most_backedges: FxHashMap<Loop, Option<u64>>,
@@ -78,7 +84,7 @@ impl EvolutionMemo {
         }
         self.values.clear();
         self.provisional.clear();
-        self.facts.clear();
+        self.guards.clear();
         self.exits.clear();
         self.most_backedges.clear();
         self.leaf_bounds.clear();

@@ -3,7 +3,7 @@
 use lapidary_ir::{Block, IntPredicate, Value};
 
 use super::algebra::describe_extreme;
-use super::guards::{Comparison, Facts};
+use super::guards::{Comparison, Guards};
 use super::{EXACT, Evolution, Expr, Interval, Scev, Sign};
 use crate::Loop;
 
@@ -26,13 +26,13 @@ impl Evolution<'_> {
         at: Block,
     ) -> Option<bool> {
         self.width_of(left)?;
-        let facts = self.facts_at(at);
+        let guards = self.guards_at(at);
         let mut holds = |predicate| {
             let comparison = Comparison { predicate, left, right, same_sign: false };
             let slack = comparison.as_order().and_then(|it| self.slack(it, comparison.sign(), at));
             slack.is_some_and(|slack| {
-                let slack = self.restate(slack, &facts);
-                self.is_non_negative(slack, &facts)
+                let slack = self.restate(slack, &guards);
+                self.is_non_negative(slack, &guards)
             })
         };
         if !predicate.is_equality() {
@@ -46,66 +46,60 @@ impl Evolution<'_> {
 
     /// Whether an exact expression is never negative in a loop.
     pub fn is_non_negative_in(&mut self, exact: Scev, in_loop: Loop) -> bool {
-        let facts = self.facts_in(Some(in_loop));
-        let exact = self.restate(exact, &facts);
-        self.is_non_negative(exact, &facts)
+        let guards = self.guards_in(Some(in_loop));
+        let exact = self.restate(exact, &guards);
+        self.is_non_negative(exact, &guards)
     }
 
     /// The interval in which an exact expression lies in a loop.
     pub fn bounds_in(&mut self, exact: Scev, in_loop: Loop) -> Interval {
-        let facts = self.facts_in(Some(in_loop));
-        self.bounds(exact, &facts)
+        let guards = self.guards_in(Some(in_loop));
+        self.bounds(exact, &guards)
     }
 
-    /// The exact form, in a loop, of an integer or address of at most 64 bits.
-    pub fn extend_in(&mut self, narrow: Scev, sign: Sign, in_loop: Loop) -> Scev {
-        let (facts, narrow) = (self.facts_in(Some(in_loop)), self.as_integer(narrow));
-        self.extend(narrow, sign, &facts)
-    }
-
-    pub(super) fn is_non_negative(&mut self, claim: Scev, facts: &Facts) -> bool {
+    pub(super) fn is_non_negative(&mut self, claim: Scev, guards: &Guards) -> bool {
         let mut fuel = FUEL;
-        self.deeper(|this| this.prove(claim, facts, MAX_CHAIN, &mut fuel).then_some(())).is_some()
+        self.deeper(|this| this.prove(claim, guards, MAX_CHAIN, &mut fuel).then_some(())).is_some()
     }
 
-    fn prove(&mut self, claim: Scev, facts: &Facts, chain: u32, fuel: &mut u32) -> bool {
-        let known = self.bounds(claim, facts);
+    fn prove(&mut self, claim: Scev, guards: &Guards, chain: u32, fuel: &mut u32) -> bool {
+        let known = self.bounds(claim, guards);
         if known.least >= 0 || known.most < 0 || *fuel == 0 || self.node(claim).size > MAX_SIZE {
             return known.least >= 0;
         }
         *fuel -= 1;
         if let Expr::Recurrence { start, step, of } = *self.expr(claim)
-            && self.prove_ends(claim, (start, step, of), facts, chain, fuel)
+            && self.prove_ends(claim, (start, step, of), guards, chain, fuel)
         {
             return true;
         }
-        if self.prove_by_estimates(claim, facts, chain, fuel) {
+        if self.prove_by_estimates(claim, guards, chain, fuel) {
             return true;
         }
         if chain == 0 {
             return false;
         }
         let mentions = self.node(claim).mentions;
-        for &fact in facts.non_negative.iter().rev() {
+        for &fact in guards.non_negative.iter().rev() {
             if self.node(fact).mentions & mentions == 0 {
                 continue;
             }
             let rest = self.subtract(claim, fact);
             let is_no_larger = self.node(rest).size <= self.node(claim).size;
-            if self.bounds(rest, facts).least >= 0
-                || is_no_larger && self.prove(rest, facts, chain - 1, fuel)
+            if self.bounds(rest, guards).least >= 0
+                || is_no_larger && self.prove(rest, guards, chain - 1, fuel)
             {
                 return true;
             }
         }
         // What is neither negative nor zero is at least one.
-        facts.non_zero.iter().any(|&difference| {
+        guards.non_zero.iter().any(|&difference| {
             self.node(difference).mentions & mentions != 0
                 && [1, -1].into_iter().any(|direction| {
                     let rest = self.sum(EXACT, 1, &[(1, claim), (-direction, difference)]);
                     self.as_number(rest).is_some_and(|rest| rest >= 0) && {
                         let difference = self.scale(difference, direction);
-                        self.prove(difference, facts, chain - 1, fuel)
+                        self.prove(difference, guards, chain - 1, fuel)
                     }
                 })
         })
@@ -116,20 +110,20 @@ impl Evolution<'_> {
         &mut self,
         claim: Scev,
         (start, step, of): (Scev, Scev, Loop),
-        facts: &Facts,
+        guards: &Guards,
         chain: u32,
         fuel: &mut u32,
     ) -> bool {
-        if !self.prove(start, facts, chain, fuel) {
+        if !self.prove(start, guards, chain, fuel) {
             return false;
         }
-        if self.prove(step, facts, 0, fuel) {
+        if self.prove(step, guards, 0, fuel) {
             return true;
         }
         let exits = self.exit_counts(of);
         exits.iter().flat_map(|exit| &exit.limits).any(|&limit| {
             self.at_iteration(claim, of, limit)
-                .is_some_and(|last| self.prove(last, facts, chain, fuel))
+                .is_some_and(|last| self.prove(last, guards, chain, fuel))
         })
     }
 
@@ -137,7 +131,7 @@ impl Evolution<'_> {
     fn prove_by_estimates(
         &mut self,
         claim: Scev,
-        facts: &Facts,
+        guards: &Guards,
         chain: u32,
         fuel: &mut u32,
     ) -> bool {
@@ -153,15 +147,15 @@ impl Evolution<'_> {
                 }
                 _ => continue,
             };
-            if own != sign && self.narrow_bounds(inner, Sign::Signed, facts).least < 0 {
+            if own != sign && self.narrow_bounds(inner, Sign::Signed, guards).least < 0 {
                 continue;
             }
             for estimate in estimates.into_iter().flatten() {
-                let estimate = self.extend(estimate, own, facts);
+                let estimate = self.extend(estimate, own, guards);
                 let factor_then = self.number(EXACT, factor_then);
                 let Some(estimate) = self.multiply(factor_then, estimate) else { continue };
                 let weaker = self.sum(EXACT, 0, &[(1, claim), (-factor, term), (1, estimate)]);
-                if self.prove(weaker, facts, chain, fuel) {
+                if self.prove(weaker, guards, chain, fuel) {
                     return true;
                 }
             }

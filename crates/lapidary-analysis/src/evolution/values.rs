@@ -1,11 +1,12 @@
 //! From values to expressions.
 
-use lapidary_ir::{Block, Def, Flags, Op, Opcode, Props, TypeData, Value};
+use lapidary_ir::{Block, Def, Flags, Op, Opcode, Props, Value};
 
 use super::algebra::Terms;
-use super::guards::Facts;
+use super::guards::Guards;
 use super::{EXACT, Evolution, Expr, Scev, Sign};
 use crate::Loop;
+use crate::pointers::{Offset, arithmetic_width, gep_offsets};
 
 /// How deeply questions may lead to other questions.
 const MAX_DEPTH: u32 = 48;
@@ -25,25 +26,12 @@ pub(super) const MAX_HEADER_EDGES: usize = 16;
 /// The form that is asked for: exact with this sign, or else in the value's own width.
 type Form = Option<Sign>;
 
-fn no_wrap(sign: Sign) -> Flags {
-    if sign == Sign::Signed { Flags::NSW } else { Flags::NUW }
-}
-
 impl Evolution<'_> {
-    /// The width of a value that can be described: an integer or a plain pointer, of up to 64 bits.
-    pub fn width_of(&self, value: Value) -> Option<u32> {
-        let cx = self.body.cx();
-        let ty = self.body.ty(value);
-        let width = cx.int_width(ty).or_else(|| {
-            let space =
-                cx.address_space(ty).filter(|&space| cx.data_layout().is_integral(space))?;
-            let layout = cx.data_layout().pointer(space);
-            (layout.bits == layout.index_bits).then_some(layout.bits)
-        });
-        width.filter(|&width| width <= 64)
+    pub(super) fn width_of(&self, value: Value) -> Option<u32> {
+        arithmetic_width(self.body, value)
     }
 
-    /// The description of a value in its own width.
+    /// The description, in its own width, of an integer or a plain pointer of up to 64 bits.
     pub fn of(&mut self, value: Value) -> Option<Scev> {
         self.describe(value, None)
     }
@@ -67,9 +55,9 @@ impl Evolution<'_> {
     pub fn never_wraps(&mut self, op: Op, sign: Sign) -> bool {
         self.promises(op, sign)
             || self.width_of(self.body.result(op)).is_some_and(|width| {
-                let facts = self.facts_in(self.graph.loops.innermost(self.body.block_of(op)));
+                let guards = self.guards_in(self.graph.loops.innermost(self.body.block_of(op)));
                 self.arithmetic(op, Some(sign))
-                    .is_some_and(|exact| self.fits(exact, width, sign, &facts))
+                    .is_some_and(|exact| self.fits(exact, width, sign, &guards))
             })
     }
 
@@ -104,7 +92,7 @@ impl Evolution<'_> {
         };
         if let Some(sign) = form {
             own = self.as_integer(own);
-            own = self.extend_whole(own, sign, &Facts::default());
+            own = self.extend_whole(own, sign, &Guards::default());
         }
         Some(own)
     }
@@ -140,15 +128,15 @@ impl Evolution<'_> {
         let own = self.of(value)?;
         let own = self.as_integer(own);
         if !matches!(self.expr(own), Expr::Sum(..) | Expr::Product(_) | Expr::Recurrence { .. }) {
-            return Some(self.extend_whole(own, sign, &Facts::default()));
+            return Some(self.extend_whole(own, sign, &Guards::default()));
         }
         let around = self.body.defining_block(value).and_then(|it| self.graph.loops.innermost(it));
-        let (facts, width) = (self.facts_in(around), self.width(own));
+        let (guards, width) = (self.guards_in(around), self.width(own));
         let promised = self.take_apart(value, width, Some(sign.other()));
         Some(
             promised
-                .filter(|&promised| self.fits(promised, width, sign, &facts))
-                .unwrap_or_else(|| self.extend(own, sign, &facts)),
+                .filter(|&promised| self.fits(promised, width, sign, &guards))
+                .unwrap_or_else(|| self.extend(own, sign, &guards)),
         )
     }
 
@@ -179,7 +167,7 @@ impl Evolution<'_> {
                 let wide = self.as_integer(wide);
                 Some(self.truncate(wide, width))
             }
-            (Opcode::TRUNC, Some(sign)) if flags.contains(no_wrap(sign)) => {
+            (Opcode::TRUNC, Some(sign)) if flags.contains(sign.no_wrap_flag()) => {
                 self.exact_at(first, sign, at)
             }
             (Opcode::SMIN | Opcode::SMAX | Opcode::UMIN | Opcode::UMAX, None) => {
@@ -201,7 +189,9 @@ impl Evolution<'_> {
     fn promises(&self, op: Op, sign: Sign) -> bool {
         let flags = self.body.flags(op);
         match self.body.opcode(op) {
-            Opcode::ADD | Opcode::SUB | Opcode::MUL | Opcode::SHL => flags.contains(no_wrap(sign)),
+            Opcode::ADD | Opcode::SUB | Opcode::MUL | Opcode::SHL => {
+                flags.contains(sign.no_wrap_flag())
+            }
             Opcode::OR => flags.contains(Flags::DISJOINT),
             Opcode::GEP => sign == Sign::Unsigned && flags.contains(Flags::NSW),
             Opcode::XOR => sign == Sign::Signed,
@@ -209,7 +199,7 @@ impl Evolution<'_> {
         }
     }
 
-    /// The polynomial that an op computes from its operands. Without `first`, the first counts as 0.
+    /// The polynomial that an op computes from its operands. `first` describes the first, or else it is 0.
     fn polynomial(&mut self, op: Op, form: Form, first: Option<Scev>) -> Option<Scev> {
         let body = self.body;
         let (at, operands) = (body.block_of(op), body.operands(op));
@@ -260,24 +250,17 @@ impl Evolution<'_> {
         width: u32,
         at: Block,
     ) -> Option<Scev> {
-        let cx = self.body.cx();
-        let mut ty = cx.props_type(props)?;
         let (mut bytes, mut terms) = (0, Terms::new());
-        for (position, &index) in indices.iter().enumerate() {
-            match (position, cx.type_data(ty)) {
-                (0, _) => {}
-                (_, &TypeData::Array { element, .. }) => ty = element,
-                _ => {
-                    let field = usize::try_from(cx.as_u64(index)?).ok()?;
-                    bytes += i128::from(*cx.layout(ty)?.offsets.get(field)?);
-                    ty = cx.struct_type(ty)?.fields[field];
-                    continue;
+        for offset in gep_offsets(self.body.cx(), props, indices) {
+            match offset? {
+                Offset::Field(start) => bytes += i128::from(start),
+                Offset::Elements(index, size) => {
+                    let size = u32::try_from(size).ok()?;
+                    let form = (self.width_of(index)? < width).then_some(Sign::Signed);
+                    let index = self.describe_at(index, form, at)?;
+                    terms.push((size.into(), self.truncate(index, width)));
                 }
             }
-            let size = u32::try_from(cx.layout(ty)?.size).ok()?;
-            let form = (self.width_of(index)? < width).then_some(Sign::Signed);
-            let index = self.describe_at(index, form, at)?;
-            terms.push((size.into(), self.truncate(index, width)));
         }
         Some(self.sum(width, bytes, &terms))
     }

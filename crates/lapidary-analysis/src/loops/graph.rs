@@ -15,7 +15,7 @@ use super::{Dominators, Loop, Loops, Search};
 /// How often the blocks after a loop are passed over to find their dominators.
 const MAX_ROUNDS: usize = 8;
 
-/// The loops and dominators of a body that is being edited.
+/// The loops and dominators of a body, in a form that can follow the edits of loop passes.
 pub struct LoopGraph {
     /// The loops.
     pub loops: Loops,
@@ -50,6 +50,7 @@ impl LoopGraph {
     }
 
     /// Notes a new block in the loop `around` that took over some of the edges to its one successor.
+    #[doc(hidden)]
     pub fn add_landing(&mut self, body: &Body, block: Block, around: Option<Loop>) {
         let parent = self.meeting_point(body, block);
         self.dominators.set_parent(block, parent);
@@ -78,6 +79,7 @@ impl LoopGraph {
     ///
     /// Since the last update, only the loop's blocks and new ones may have been edited or jumped to
     /// from there, apart from its exit blocks. No cycle may have gained a second entry.
+    #[doc(hidden)]
     pub fn refresh(&mut self, body: &Body, edited: Loop, preheader: Block) -> Refreshed {
         let (mut former, mut fringe) = (vec![preheader], Vec::new());
         let mut visited = 0;
@@ -105,6 +107,12 @@ impl LoopGraph {
         former.retain(|&block| body.is_block_live(block));
         let loops = found.into_iter().map(|each| (each, each.0 >= first_new_loop)).collect();
         Refreshed { loops, dead: former }
+    }
+
+    /// The blocks that the last [refresh](Self::refresh) analysed.
+    #[doc(hidden)]
+    pub fn refreshed_blocks(&self) -> &[Block] {
+        &self.search.order
     }
 
     fn update_dominators(&mut self, body: &Body, top: Block, dead: &[Block], fringe: &[Block]) {

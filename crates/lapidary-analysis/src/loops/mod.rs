@@ -237,7 +237,7 @@ impl Loops {
         &self.loops[of.0 as usize]
     }
 
-    /// Every loop of a forest that was never updated, inner ones before those around them.
+    /// Every loop, inner ones before those around them. Not for a forest that a loop pass has edited.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = Loop> + use<> {
         (0..self.loops.len() as u32).map(Loop)
     }
@@ -295,12 +295,14 @@ impl Loops {
     }
 
     /// Whether blocks have come or gone since those of a loop were listed.
+    #[doc(hidden)]
     pub fn is_stale(&self, of: Loop) -> bool {
         self.data(of).is_stale
     }
 
     /// The blocks of a loop and of those inside it: the header first, and each before its successors
-    /// except along back edges. For a [stale](Self::is_stale) loop they are what they were.
+    /// except along back edges. After a loop pass has edited a loop, those around it list their
+    /// former blocks until their own turn.
     pub fn blocks(&self, of: Loop) -> &[Block] {
         &self.blocks[self.data(of).start as usize..][..self.data(of).len as usize]
     }

@@ -9,9 +9,9 @@ mod walk;
 use std::cell::Cell;
 use std::sync::Arc;
 
-use lapidary_ir::{Block, Body, DomTree, Effects, Intrinsic, Op, Opcode, Table, Traits};
+use lapidary_ir::{Block, Body, DomTree, Effects, Op, Opcode, Table, Traits};
 
-use crate::AliasAnalysis;
+use crate::{AliasAnalysis, is_hint};
 
 /// The content of all memory at some point.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -29,6 +29,7 @@ pub struct MemorySsa<'a> {
     /// The analysis that walks ask.
     pub aliases: AliasAnalysis<'a>,
     /// The tree of the body.
+    #[doc(hidden)]
     pub dominators: Arc<DomTree>,
     before: Table<Op, Cell<Option<MemoryState>>>,
     at_start: Table<Block, Option<MemoryState>>,
@@ -97,10 +98,7 @@ impl<'a> MemorySsa<'a> {
         let symbols = self.aliases.symbols();
         body.effects(symbols, op).intersects(Effects::WRITE | Effects::ALLOCATE)
             && !(body.opcode(op) == Opcode::ALLOCA && body.is_entry(body.block_of(op)))
-            && !matches!(
-                body.intrinsic(symbols, op),
-                Some(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl)
-            )
+            && !is_hint(body, symbols, op)
     }
 
     /// The nearest state, from `state` up, that no erased op made.

@@ -67,7 +67,7 @@ impl Range {
     }
 
     /// What the whole numbers from `least` to `most` become when truncated to `width` bits.
-    pub fn between(width: u32, least: i128, most: i128) -> Self {
+    pub(crate) fn between(width: u32, least: i128, most: i128) -> Self {
         let full = Self::full(width);
         let fits = least <= most && most.abs_diff(least) < full.span.into();
         if fits { full.spanning(least as u64, most as u64) } else { full }
@@ -112,6 +112,7 @@ impl Range {
     }
 
     /// How many numbers it holds, less one.
+    #[doc(hidden)]
     pub fn span(self) -> u128 {
         self.span.into()
     }
@@ -160,6 +161,7 @@ impl Range {
     }
 
     /// Each number with `amount` added.
+    #[doc(hidden)]
     pub fn shifted(self, amount: Int) -> Self {
         let amount = amount.unsigned() as u64;
         self.spanning(self.start.wrapping_add(amount), self.end().wrapping_add(amount))
@@ -174,6 +176,7 @@ impl Range {
 
     /// The numbers in both, as at most two ranges.
     #[inline]
+    #[doc(hidden)]
     pub fn overlap(self, other: Self) -> [Option<Self>; 2] {
         let piece = |left: Self, right: Self| {
             (left.distance(left.start, right.start) <= left.span)

@@ -19,6 +19,24 @@ pub fn append_jump(body: &mut Body, block: Block, like: Op, target: Block, args:
     jump
 }
 
+/// Ends `block` with a two-way branch that stands in the source where `like` does. The caller adds
+/// the edges that `ways` leaves out.
+pub(crate) fn append_branch(
+    body: &mut Body,
+    block: Block,
+    like: Op,
+    condition: Value,
+    ways: &[(Block, &[Value])],
+) -> Op {
+    let operands = [condition];
+    let new = NewOp::new(Opcode::BR, Type::VOID, &operands).located_like(body, like);
+    let branch = body.insert(Point::End(block), new);
+    for &(target, args) in ways {
+        body.add_edge(branch, target, args);
+    }
+    branch
+}
+
 /// Turns a branch into a jump along its edge at `index`.
 pub fn keep_only_edge(body: &mut Body, branch: Op, index: usize) {
     let keep: SmallVec<[bool; 8]> =

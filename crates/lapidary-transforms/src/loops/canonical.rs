@@ -20,6 +20,9 @@ use crate::edit::cfg::{Args, append_jump};
 const MAX_HEIGHT: u32 = 16;
 
 /// The parts of a loop in canonical form.
+///
+/// One edge enters it, from a preheader that ends in a jump, and one goes back to its header. Its
+/// values are used outside it only as arguments on the edges that leave it.
 #[derive(Clone, Debug)]
 pub struct LoopShape {
     /// The loop.
@@ -34,15 +37,23 @@ pub struct LoopShape {
     pub entry: Edge,
     /// The edge from the latch to the header.
     pub back: Edge,
-    /// The edges that leave the loop, in the order of its blocks.
-    pub exit_edges: SmallVec<[Edge; 4]>,
-    /// The blocks that they lead to.
-    pub exits: SmallVec<[Block; 4]>,
-    /// Whether only the loop leads to those.
+    pub(crate) exit_edges: SmallVec<[Edge; 4]>,
+    pub(crate) exits: SmallVec<[Block; 4]>,
+    /// Whether only the loop leads to its [exit blocks](Self::exits).
     pub has_dedicated_exits: bool,
 }
 
 impl LoopShape {
+    /// The edges that leave the loop, in the order of its blocks.
+    pub fn exit_edges(&self) -> &[Edge] {
+        &self.exit_edges
+    }
+
+    /// The blocks that those edges lead to.
+    pub fn exits(&self) -> &[Block] {
+        &self.exits
+    }
+
     /// The jump that enters the loop. What is computed once for the loop goes before it.
     pub fn entry_jump(&self, body: &Body) -> Op {
         body.edge_op(self.entry)
@@ -56,7 +67,7 @@ impl LoopShape {
     }
 
     /// Each argument of the header, with its first value and its next.
-    pub fn carried(&self, body: &Body) -> SmallVec<[[Value; 3]; 4]> {
+    pub fn carried(&self, body: &Body) -> Vec<[Value; 3]> {
         let passed = std::iter::zip(body.edge_args(self.entry), body.edge_args(self.back));
         let args = body.block_args(self.header).iter().zip(passed);
         args.map(|(&arg, (&first, &next))| [arg, first, next]).collect()

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{LoopShape, LoopUnit};
 use crate::edit::cfg::Args;
 
-/// How many dominators of a use are passed before the search starts from the loop instead.
+/// How many dominators of a use are passed before the search starts from the loop instead. A
+/// loop with many exits passes as many more, since that search tries each of them.
 const NEAR: usize = 32;
 
 /// The arguments that stand for one value after its loop.
@@ -116,7 +117,7 @@ impl LoopUnit {
         let tree = &self.graph.dominators;
         let is_first = |&it: &Block| tree.parent(it).is_some_and(|up| self.contains(shape, up));
         tree.ancestors(block)
-            .take(NEAR)
+            .take(NEAR + fringe.len())
             .find(is_first)
             .or_else(|| fringe.iter().copied().find(|&child| tree.dominates(child, block)))
     }

@@ -1,13 +1,12 @@
 //! Copying the code of a loop within its function, folding what becomes constant on the way.
 
-use lapidary_analysis::LoopHints;
+use lapidary_analysis::{LoopHints, declared_scopes, scopes_in};
 use lapidary_ir::{
     Attr, Block, Body, Constant, Dict, Edge, Intrinsic, Md, MdKind, MdNode, MdOperand, Name,
     NamedAttr, NewOp, Op, Opcode, Point, Symbols, Target, Traits, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
-use super::scopes::{declared_by, scopes_in};
 use super::{LoopShape, LoopUnit};
 use crate::edit::cfg::{Args, append_jump};
 
@@ -91,7 +90,7 @@ impl LoopCopy {
     /// their declaration, so this is done before anything is copied.
     pub(super) fn renew_scopes(&mut self, body: &Body, symbols: &Symbols, blocks: &[Block]) {
         let (cx, ops) = (body.cx(), blocks.iter().flat_map(|&block| body.ops(block)));
-        let lists = ops.filter_map(|op| declared_by(body, symbols, op));
+        let lists = ops.filter_map(|op| declared_scopes(body, symbols, op));
         for scope in lists.flat_map(|list| scopes_in(cx, list)) {
             self.scopes.entry(scope).or_insert_with(|| {
                 let copy = cx.reserve_md();
@@ -135,7 +134,7 @@ impl LoopCopy {
             self.substitute(body.result(op), folded);
             return None;
         }
-        if let Some(list) = declared_by(body, symbols, op) {
+        if let Some(list) = declared_scopes(body, symbols, op) {
             let list = Constant::Metadata(self.scope_list(body, list));
             operands[1] = body.cx().constant(Type::METADATA, list);
         }
@@ -211,7 +210,12 @@ impl LoopUnit {
     ///
     /// The loop [may be copied](Self::cost_of_copying), and its debug records are
     /// [closed](Self::close_debug_records).
-    pub fn copy_blocks(&mut self, symbols: &Symbols, shape: &LoopShape, copy: &mut LoopCopy) {
+    pub(crate) fn copy_blocks(
+        &mut self,
+        symbols: &Symbols,
+        shape: &LoopShape,
+        copy: &mut LoopCopy,
+    ) {
         let (body, loops) = (&mut self.body, &self.graph.loops);
         copy.renew_scopes(body, symbols, loops.blocks(shape.id));
         copy.start_block(body, shape.header, shape.header);
@@ -242,7 +246,8 @@ impl LoopUnit {
         }
     }
 
-    /// Makes a second loop like the first, with the same exits. Nothing enters it yet.
+    /// Makes a second loop like one that [may be copied](Self::cost_of_copying), with the same
+    /// exits. Nothing enters it yet.
     pub fn clone_loop(
         &mut self,
         symbols: &Symbols,
@@ -263,6 +268,9 @@ impl LoopUnit {
 
     /// Puts one iteration of a loop, in straight line, on an edge that leads to its header.
     /// The back edge of the copy then does, unless that iteration never comes back.
+    ///
+    /// The loop [may be copied](Self::cost_of_copying), and its debug records are
+    /// [closed](Self::close_debug_records).
     pub fn insert_iteration(
         &mut self,
         symbols: &Symbols,

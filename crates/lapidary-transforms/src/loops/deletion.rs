@@ -2,8 +2,8 @@
 //!
 //! A loop that may not end stays, unless the language promises progress (`mustprogress`).
 
-use lapidary_analysis::{Loop, LoopHints};
-use lapidary_ir::{Intrinsic, Name, Point, Symbols, Traits};
+use lapidary_analysis::{Loop, LoopHints, is_hint};
+use lapidary_ir::{Name, Point, Symbols, Traits};
 use lapidary_pass::{Pass, PassResult, pass};
 
 use super::{LoopContext, LoopShape, LoopUnit};
@@ -35,13 +35,7 @@ pub(super) fn has_no_effects(unit: &LoopUnit, symbols: &Symbols, shape: &LoopSha
     let body = &unit.body;
     unit.ops(shape).all(|op| match body.has_traits(op, Traits::TERMINATOR) {
         true => body.has_traits(op, Traits::BRANCH),
-        false => {
-            body.effects(symbols, op).is_removable()
-                || matches!(
-                    body.intrinsic(symbols, op),
-                    Some(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl)
-                )
-        }
+        false => body.effects(symbols, op).is_removable() || is_hint(body, symbols, op),
     })
 }
 

@@ -6,7 +6,7 @@ use lapidary_pass::{
     Nest, Pass, PassContext, PassError, PassResult, Pipeline, Property, Role, block_label, pass,
 };
 
-use super::scopes::confine_scopes;
+use super::scopes::{confine_scopes, find_declarer};
 use super::{LoopContext, LoopUnit};
 use crate::edit::cfg::erase_dead_blocks;
 
@@ -106,7 +106,10 @@ pub(super) fn for_each_loop(
     if is_rigid(body, &dominators) {
         return Ok(());
     }
-    confine_scopes(body, cx.symbols(), &loops);
+    let scope_declarer = find_declarer(body, cx.symbols(), &loops);
+    if let Some(declarer) = scope_declarer {
+        confine_scopes(body, &loops, declarer, &body.all_blocks());
+    }
     erase_dead_blocks(body, |block| dominators.is_reachable(block));
     pending.retain(|&each| dominators.is_reachable(loops.header(each)));
     pending.reverse();
@@ -120,6 +123,7 @@ pub(super) fn for_each_loop(
         pending,
         growth_left: (body.op_count() as u32).saturating_mul(OP_COST).saturating_add(LEAST_GROWTH),
         has_lost_exits: false,
+        scope_declarer,
         body: body.take(),
     };
     let mut outcome = Ok(());

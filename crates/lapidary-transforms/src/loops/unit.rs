@@ -12,6 +12,7 @@ use lapidary_ir::{
 use lapidary_pass::{Checked, FunctionScope, Ir, PassContext, Settings, Unit};
 
 use super::LoopShape;
+use super::scopes::confine_scopes;
 use crate::edit::cfg::erase_dead_block;
 
 /// The context of a loop pass. Asking it for an analysis of the whole body costs that much each time.
@@ -24,6 +25,7 @@ pub struct LoopUnit {
     /// Its loops and dominators, as of the last [update](Self::update).
     pub graph: LoopGraph,
     /// What scalar evolution has found out about this loop since then.
+    #[doc(hidden)]
     pub memo: EvolutionMemo,
     /// The function that the body belongs to.
     pub function: Symbol,
@@ -35,6 +37,8 @@ pub struct LoopUnit {
     pub(super) growth_left: u32,
     /// Whether an edit may have cut off blocks outside its loop.
     pub(super) has_lost_exits: bool,
+    /// The callee of the ops that declare alias scopes, if a loop holds one.
+    pub(super) scope_declarer: Option<Value>,
 }
 
 impl Unit for LoopUnit {
@@ -112,12 +116,12 @@ impl LoopUnit {
     }
 
     /// Whether the function has an attribute.
-    pub fn function_has(&self, symbols: &Symbols, key: Name) -> bool {
+    pub(crate) fn function_has(&self, symbols: &Symbols, key: Name) -> bool {
         symbols.cx().has_attr(symbols[self.function].function_attrs(), key)
     }
 
     /// Whether the function is to be small rather than fast.
-    pub fn is_for_size(&self, symbols: &Symbols) -> bool {
+    pub(crate) fn is_for_size(&self, symbols: &Symbols) -> bool {
         self.function_has(symbols, Name::OPTSIZE) || self.function_has(symbols, Name::MINSIZE)
     }
 
@@ -184,6 +188,15 @@ impl LoopUnit {
                 self.body.edges_in(next).is_empty() && self.graph.dominators.parent(next).is_some()
             };
             self.has_lost_exits |= after.iter().any(is_cut_off);
+        }
+        // A block that no longer leads back to its header has left the loop, with its accesses.
+        if let Some(declarer) = self.scope_declarer {
+            confine_scopes(
+                &mut self.body,
+                &self.graph.loops,
+                declarer,
+                self.graph.refreshed_blocks(),
+            );
         }
         refreshed.loops
     }

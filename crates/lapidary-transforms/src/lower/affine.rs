@@ -18,6 +18,7 @@ use lapidary_pass::{Pass, PassContext, PassResult, Role, pass};
 use super::affine_expr::Application;
 use super::build::{Builder, Rounding, Values};
 use super::{Lowered, required};
+use crate::structured::basis::{coordinates, inner_basis};
 
 /// The ops of the vector dialect that stand for affine's, and that `convert-to-llvm` knows by name.
 pub(super) const VECTOR_LOAD: &str = "vector.load";
@@ -231,15 +232,9 @@ fn transfer(b: &mut Builder<'_>, op: Op) -> Lowered {
     Ok(())
 }
 
-/// The last `count` entries of the basis. One more, the outer bound, computes nothing.
-fn inner_basis(body: &Body, op: Op, mut dynamic: &[Value], count: usize) -> Option<Values> {
-    let basis = body.mixed_indices(op, Name::STATIC_BASIS, &mut dynamic)?;
-    Some(basis[basis.len().checked_sub(count)?..].into())
-}
-
 fn delinearize(b: &mut Builder<'_>, op: Op) -> Lowered {
     let (&(mut rest), dynamic) = required(b.body.operands(op).split_first())?;
-    let basis = required(inner_basis(b.body, op, dynamic, b.body.further_results(op).len()))?;
+    let basis = required(inner_basis(b.body, op, dynamic, b.body.results(op).count()))?;
     let mut digits = Values::new();
     for &size in basis.iter().rev() {
         digits.push(b.modulo(rest, size));
@@ -252,13 +247,8 @@ fn delinearize(b: &mut Builder<'_>, op: Op) -> Lowered {
 }
 
 fn linearize(b: &mut Builder<'_>, op: Op) -> Lowered {
-    let fixed = b.body.property(op, Name::STATIC_BASIS).and_then(|basis| b.cx.as_ints(basis));
-    let dynamic = required(fixed)?.iter().filter(|&&size| size == lapidary_ir::dialects::DYNAMIC);
-    let operands = Values::from(b.body.operands(op));
-    let (digits, dynamic) =
-        operands.split_at(required(operands.len().checked_sub(dynamic.count()))?);
+    let (digits, basis) = required(coordinates(b.body, op))?;
     let (&(mut total), digits) = required(digits.split_first())?;
-    let basis = required(inner_basis(b.body, op, dynamic, digits.len()))?;
     for (&digit, size) in digits.iter().zip(basis) {
         let scaled = b.mul(total, size);
         total = b.add(scaled, digit);

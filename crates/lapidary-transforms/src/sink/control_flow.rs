@@ -14,7 +14,7 @@ use lapidary_ir::{Block, Body, OP_COST, Op, Point, Traits, Use};
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 use rustc_hash::FxHashMap;
 
-use super::reach::Reach;
+use super::limits::Limits;
 use super::records::Records;
 use crate::edit::place::{copy_of, top_of};
 
@@ -32,11 +32,11 @@ pass! {
 
 impl Pass for ControlFlowSink {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
-        let reach = Reach::new(body, cx);
+        let limits = Limits::new(body, cx);
         let (target, symbols, mut copies) = (cx.target(), cx.symbols(), 0);
         let records = Records::find(body);
-        let sunk = sweep(body, &reach, |body, op| {
-            if !reach.is_movable(body, op) {
+        let sunk = sweep(body, &limits, |body, op| {
+            if !limits.is_movable(body, op) {
                 return false;
             }
             let (home, mut pending) = (body.block_of(op), vec![op]);
@@ -45,17 +45,17 @@ impl Pass for ControlFlowSink {
                 false => 0,
             };
             while let Some(op) = pending.pop() {
-                if let Some(block) = destination(body, &reach, op) {
+                if let Some(block) = destination(body, &limits, op) {
                     body.move_op(op, top_of(body, block));
                 }
-                let made = copy_into_branches(body, &reach, op, spare_copies);
+                let made = copy_into_branches(body, &limits, op, spare_copies);
                 let added = made.len().saturating_sub(1);
                 (spare_copies, copies) = (spare_copies - added, copies + added);
                 pending.extend(made);
             }
             let moved = body.block_of(op) != home;
             if moved {
-                records.bring_along(body, &reach.dominators, op, home);
+                records.bring_along(body, &limits.dominators, op, home);
             }
             moved
         });
@@ -77,24 +77,28 @@ pub fn control_flow_sink(
     mut should_move_into_region: impl FnMut(&Body, Op, Block) -> bool,
     mut move_into_region: impl FnMut(&mut Body, Op, Point),
 ) -> usize {
-    let (reach, records) = (Reach::new(body, cx), Records::find(body));
-    sweep(body, &reach, |body, op| {
-        let (home, block) = (body.block_of(op), destination(body, &reach, op));
+    let (limits, records) = (Limits::new(body, cx), Records::find(body));
+    sweep(body, &limits, |body, op| {
+        let (home, block) = (body.block_of(op), destination(body, &limits, op));
         let Some(block) = block.filter(|&block| should_move_into_region(body, op, block)) else {
             return false;
         };
         move_into_region(body, op, top_of(body, block));
         if body.is_live(op) && body.block_of(op) != home {
-            records.bring_along(body, &reach.dominators, op, home);
+            records.bring_along(body, &limits.dominators, op, home);
         }
         true
     })
 }
 
 /// Offers each op that is used and stands by itself, after all its users. Counts those that moved.
-fn sweep(body: &mut Body, reach: &Reach<'_>, mut sink: impl FnMut(&mut Body, Op) -> bool) -> usize {
+fn sweep(
+    body: &mut Body,
+    limits: &Limits<'_>,
+    mut sink: impl FnMut(&mut Body, Op) -> bool,
+) -> usize {
     let mut moved = 0;
-    for &block in reach.dominators.preorder().iter().rev() {
+    for &block in limits.dominators.preorder().iter().rev() {
         let is_ordered = !body.is_graph_region(body.region_of(block));
         let mut next =
             body.last_op(block).filter(|_| is_ordered).and_then(|last| body.prev_op(last));
@@ -118,16 +122,16 @@ fn uses(body: &Body, op: Op) -> impl Iterator<Item = (Use, Block)> + '_ {
 }
 
 /// The block below its own in which an op serves all its users.
-fn destination(body: &Body, reach: &Reach<'_>, op: Op) -> Option<Block> {
+fn destination(body: &Body, limits: &Limits<'_>, op: Op) -> Option<Block> {
     let (home, mut common) = (body.block_of(op), None);
     for (_, block) in uses(body, op) {
-        if block == home || !reach.dominators.is_reachable(block) {
+        if block == home || !limits.dominators.is_reachable(block) {
             return None;
         }
         common =
-            Some(common.map_or(block, |common| reach.dominators.common_dominator(common, block)));
+            Some(common.map_or(block, |common| limits.dominators.common_dominator(common, block)));
     }
-    Some(reach.nearest(body, op, common?)).filter(|&block| block != home)
+    Some(limits.nearest(body, op, common?)).filter(|&block| block != home)
 }
 
 /// Whether no run of their common dominator leads into two of these blocks.
@@ -144,24 +148,24 @@ fn are_alternatives(body: &Body, branches: &[Block]) -> bool {
 
 /// Gives each branch that uses an op its own, if that takes at most `spare` copies. Returns them
 /// all, the original included.
-fn copy_into_branches(body: &mut Body, reach: &Reach<'_>, op: Op, spare: usize) -> Vec<Op> {
+fn copy_into_branches(body: &mut Body, limits: &Limits<'_>, op: Op, spare: usize) -> Vec<Op> {
     let home = body.block_of(op);
     let mut by_branch: FxHashMap<Block, Vec<Use>> = FxHashMap::default();
     for (slot, block) in uses(body, op) {
         if by_branch.len() > spare + 1
             || spare == 0
             || block == home
-            || !reach.dominators.dominates(home, block)
+            || !limits.dominators.dominates(home, block)
         {
             return Vec::new();
         }
-        by_branch.entry(reach.dominators.highest_apart_from(block, home)).or_default().push(slot);
+        by_branch.entry(limits.dominators.highest_apart_from(block, home)).or_default().push(slot);
     }
     let mut branches: Vec<Block> = by_branch.keys().copied().collect();
-    branches.sort_by_key(|&branch| reach.dominators.preorder_index(branch));
+    branches.sort_by_key(|&branch| limits.dominators.preorder_index(branch));
     if !(2..=spare + 1).contains(&branches.len())
         || !are_alternatives(body, &branches)
-        || branches.iter().any(|&branch| reach.nearest(body, op, branch) != branch)
+        || branches.iter().any(|&branch| limits.nearest(body, op, branch) != branch)
     {
         return Vec::new();
     }

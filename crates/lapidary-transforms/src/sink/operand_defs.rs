@@ -16,7 +16,7 @@ use lapidary_pass::{Pass, PassContext, PassResult, pass};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::reach::Reach;
+use super::limits::Limits;
 use crate::edit::place::copy_of;
 
 pass! {
@@ -32,8 +32,8 @@ pass! {
 
 impl Pass for SinkOperandDefs {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
-        let reach = Reach::new(body, cx);
-        let blocks = reach.dominators.preorder().iter().rev().copied();
+        let limits = Limits::new(body, cx);
+        let blocks = limits.dominators.preorder().iter().rev().copied();
         let blocks: Vec<_> =
             blocks.filter(|&it| !body.is_graph_region(body.region_of(it))).collect();
         // First, since an unused op would make what it uses seem shared.
@@ -48,7 +48,7 @@ impl Pass for SinkOperandDefs {
             }
         }
         let mut stacker =
-            Stacker { options: self, reach: &reach, cx, placed: FxHashMap::default() };
+            Stacker { options: self, limits: &limits, cx, placed: FxHashMap::default() };
         for block in blocks {
             let mut next = body.last_op(block);
             while let Some(user) = next {
@@ -62,7 +62,7 @@ impl Pass for SinkOperandDefs {
 
 struct Stacker<'a, 'b> {
     options: &'a SinkOperandDefs,
-    reach: &'a Reach<'b>,
+    limits: &'a Limits<'b>,
     cx: &'a mut PassContext<'b>,
     /// What stands for each input of the op in hand.
     placed: FxHashMap<Value, Value>,
@@ -121,14 +121,14 @@ impl Stacker<'_, '_> {
             return is_an_op.then(|| body.insert(Point::Before(user), constant));
         }
         let (def, block) = (body.defining_op(input)?, body.block_of(user));
-        if !body.further_results(def).is_empty() || !self.reach.is_movable(body, def) {
+        if !body.further_results(def).is_empty() || !self.limits.is_movable(body, def) {
             return None;
         }
         let is_shared = body.users(input).any(|other| other != user);
         let may_arrive = || {
             body.block_of(def) == block
                 || body.opcode(def) == Opcode::CONSTANT
-                || self.reach.nearest(body, def, block) == block
+                || self.limits.nearest(body, def, block) == block
         };
         if is_shared && !self.is_cheap(body, def) || !may_arrive() {
             return None;
@@ -147,7 +147,7 @@ impl Stacker<'_, '_> {
     /// Whether an op is worth computing again. A chain of such ops is not, or copies would multiply.
     fn is_cheap(&self, body: &Body, op: Op) -> bool {
         let is_link = |op| {
-            self.reach.is_movable(body, op)
+            self.limits.is_movable(body, op)
                 && self.cheap_source(body, op).is_some_and(|it| it.is_some())
         };
         self.cheap_source(body, op).is_some_and(|source| {

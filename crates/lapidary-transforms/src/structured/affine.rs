@@ -5,6 +5,7 @@ use lapidary_ir::{Body, Name, Op, Opcode, Value};
 use lapidary_pass::{Rewrite, Rewriter};
 
 use super::affine_form::Form;
+use super::basis::{coordinates, inner_basis};
 use super::{Rules, replace};
 
 const WITH_MAPS: &[Opcode] = &[
@@ -109,12 +110,6 @@ fn simplify_set(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     Some(Rewrite::Done)
 }
 
-/// The sizes of all but the outermost of `count` coordinates, given the operands that follow them.
-fn inner_basis(body: &Body, op: Op, mut dynamic: &[Value], count: usize) -> Option<Vec<Value>> {
-    let basis = body.mixed_indices(op, Name::STATIC_BASIS, &mut dynamic)?;
-    Some(basis[(basis.len() + 1).checked_sub(count)?..].to_vec())
-}
-
 fn delinearize(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let (&index, dynamic) = body.operands(op).split_first()?;
     let basis = inner_basis(body, op, dynamic, body.results(op).count())?;
@@ -138,15 +133,6 @@ fn delinearize(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     parts.push(body.cx.index(rest));
     parts.reverse();
     replace(body, op, &parts)
-}
-
-/// What an `affine.linearize_index` joins, and the sizes of all but the first.
-fn coordinates(body: &Body, op: Op) -> Option<(Vec<Value>, Vec<Value>)> {
-    let fixed = body.cx().as_ints(body.property(op, Name::STATIC_BASIS)?)?;
-    let dynamic = fixed.iter().filter(|&&size| size == lapidary_ir::dialects::DYNAMIC).count();
-    let (parts, dynamic) =
-        body.operands(op).split_at(body.operands(op).len().checked_sub(dynamic)?);
-    Some((parts.to_vec(), inner_basis(body, op, dynamic, parts.len())?))
 }
 
 fn linearize(body: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {

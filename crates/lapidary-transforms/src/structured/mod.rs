@@ -3,6 +3,7 @@
 mod affine;
 mod affine_form;
 mod arith;
+pub(crate) mod basis;
 mod carried;
 mod conditionals;
 mod dissolve;

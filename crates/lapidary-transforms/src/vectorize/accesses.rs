@@ -8,7 +8,7 @@ use lapidary_ir::{Op, Opcode, Symbols, VectorShape};
 use rustc_hash::FxHashMap;
 
 use super::groups::{self, Group};
-use super::plan::Refusal;
+use super::plan::{Refusal, always_runs};
 use crate::edit::lanes::lane_bits;
 use crate::loops::{LoopShape, LoopUnit};
 
@@ -194,7 +194,7 @@ fn describe(
         (access.base, body.block_of(op), body.opcode(op) == Opcode::STORE);
     let is_harmless = !is_store
         && is_always_readable(body, symbols, address, size, body.flags(op).align().unwrap_or(size));
-    let is_masked = !unit.graph.dominators.dominates(block, shape.latch) && !is_harmless;
+    let is_masked = !always_runs(unit, shape, block) && !is_harmless;
 
     let mut evolution = unit.evolution(symbols);
     let walk = evolution.of_at(address, block).and_then(|address| {

@@ -10,17 +10,9 @@ use super::accesses::Check;
 use super::plan::{Carried, Counter, Plan, always_runs};
 use super::reductions::Reduction;
 use super::widen::{Widener, after_steps};
-use crate::edit::cfg::{Args, append_jump, forget_assignments};
+use crate::edit::cfg::{Args, append_branch, append_jump, forget_assignments};
 use crate::edit::lanes::{self, vector_type};
 use crate::loops::{Expander, LoopShape, LoopUnit};
-
-/// Ends a block with a branch that has no edges yet.
-fn start_branch(body: &mut Body, block: Block, like: Op) -> Op {
-    body.insert(
-        Point::End(block),
-        NewOp::new(Opcode::BR, Type::VOID, &[Value::TRUE]).located_like(body, like),
-    )
-}
 
 /// Computes whether a check is passed.
 fn passes(unit: &mut LoopUnit, at: &mut Expander, check: Check, lanes: u32) -> Value {
@@ -151,7 +143,8 @@ pub(super) fn vectorize(
     let after = unit.body.insert_block_after(group);
     let [to_groups, _] = unit.branch_before(shape, may_run, group, shape.header);
     let body = &mut unit.body;
-    let (before_loop, end) = (body.edge_op(to_groups), start_branch(body, group, latch));
+    let (before_loop, end) =
+        (body.edge_op(to_groups), append_branch(body, group, latch, Value::TRUE, &[]));
     let (once, each) = (Expander::before(before_loop), Expander::before(end));
     blocks
         .iter()

@@ -17,6 +17,7 @@ use self::plan::{Plan, Refusal};
 pub use self::straight::SlpVectorizer;
 use crate::loops::{LoopContext, LoopShape, LoopUnit};
 
+/// How many iterations run at once in the loop for what a wide one leaves over.
 const EPILOGUE_LANES: u32 = 4;
 
 pass! {

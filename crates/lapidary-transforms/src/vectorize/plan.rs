@@ -3,10 +3,8 @@
 //! The loop leaves only from its latch, after a number of iterations that is known on entry. It
 //! carries only counters, reductions and values for the next iteration. Its branches become masks and selects.
 
-use lapidary_analysis::Scev;
-use lapidary_ir::{
-    Block, Body, Def, Edge, Intrinsic, Op, Opcode, Symbols, Traits, Value, VectorShape,
-};
+use lapidary_analysis::{Scev, is_hint};
+use lapidary_ir::{Block, Def, Edge, Op, Opcode, Symbols, Traits, Value, VectorShape};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::Memory;
@@ -43,11 +41,6 @@ pub(super) struct Plan {
     pub(super) counters: FxHashMap<Value, Counter>,
     /// Whether a value leaves that only the last iteration, run by the old loop, can give.
     pub(super) needs_last: bool,
-}
-
-/// Whether an op only tells the optimizer something, so that vector code can do without it.
-fn is_hint(body: &Body, symbols: &Symbols, op: Op) -> bool {
-    matches!(body.intrinsic(symbols, op), Some(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl))
 }
 
 /// The loop's loads and stores, if its other ops do nothing that can be observed.

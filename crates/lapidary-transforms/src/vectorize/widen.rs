@@ -31,7 +31,7 @@ pub(super) struct Widener<'a> {
 }
 
 /// `number`, cut or extended with zeros to an integer type.
-pub(super) fn resize(body: &mut Body, at: &Expander, number: Value, ty: Type) -> Value {
+fn resize(body: &mut Body, at: &Expander, number: Value, ty: Type) -> Value {
     let opcode = match body.cx().int_width(body.ty(number)).cmp(&body.cx().int_width(ty)) {
         std::cmp::Ordering::Less => Opcode::ZEXT,
         std::cmp::Ordering::Equal => return number,

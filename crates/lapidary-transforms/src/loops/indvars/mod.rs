@@ -6,7 +6,7 @@
 mod exits;
 mod widen;
 
-use lapidary_analysis::{Scev, Sign};
+use lapidary_analysis::{Evolution, Expr, Scev, Sign};
 use lapidary_ir::{Body, Flags, Int, NewOp, Op, Opcode, Point, Symbols, Value};
 use lapidary_pass::{Pass, PassResult, pass};
 
@@ -71,10 +71,6 @@ fn counters(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> Vec<Co
     carried.filter_map(as_counter).collect()
 }
 
-fn no_wrap_flag(sign: Sign) -> Flags {
-    if sign == Sign::Signed { Flags::NSW } else { Flags::NUW }
-}
-
 /// Replaces comparisons whose outcome is known, and remainders of what is at most the divisor.
 fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
     use lapidary_ir::IntPredicate::{Eq, Ule, Ult};
@@ -111,7 +107,8 @@ fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
                 && body.opcode(op) == Opcode::UREM
                 && evolution.decide(Ule, left, right, block) == Some(true)
             {
-                wrapping.push(op);
+                let dividend = evolution.of_at(left, block);
+                wrapping.push((op, dividend.is_some_and(|it| is_one_number(&evolution, it))));
             }
             decided.extend(found.map(|outcome| (op, outcome)));
         }
@@ -120,9 +117,10 @@ fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
         unit.body.replace_op(op, outcome.map_or(unit.body.operand(op, 0), Value::from));
     }
     // `(i + 1) % n` is `i + 1`, but for the last iteration.
-    for &op in &wrapping {
+    for &(op, may_repeat) in &wrapping {
         let (body, here) = (&mut unit.body, Expander::before(op));
         let (left, right) = (body.operand(op, 0), body.operand(op, 1));
+        let left = if may_repeat { left } else { here.freeze(body, left) };
         let (wraps, ty) = (here.compare(body, Eq, left, right), body.ty(left));
         let operands = [wraps, body.cx().zero(ty), left];
         let remainder = here.build(body, NewOp::new(Opcode::SELECT, ty, &operands));
@@ -133,6 +131,18 @@ fn decide(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) -> usize {
         unit.memo.forget();
     }
     count
+}
+
+/// Whether an expression holds nothing that may be `undef`, of which each use can see another number.
+fn is_one_number(evolution: &Evolution<'_>, expression: Scev) -> bool {
+    match *evolution.expr(expression) {
+        Expr::Value(value) | Expr::Address(value) => evolution.body().is_well_defined(value),
+        ref other => {
+            let mut all = true;
+            other.for_each_part(|part| all &= is_one_number(evolution, part));
+            all
+        }
+    }
 }
 
 /// The op that steps a counter, if one op does.
@@ -206,7 +216,7 @@ fn step_from(
     let mut flags = Flags::NONE;
     for (sign, step) in [(Sign::Signed, step.signed()), (Sign::Unsigned, step.unsigned() as i128)] {
         let (behind, ahead) = (evolution.exact(from, sign)?, evolution.exact(like, sign)?);
-        flags |= no_wrap_flag(sign).when(evolution.offset(behind, step) == ahead);
+        flags |= sign.no_wrap_flag().when(evolution.offset(behind, step) == ahead);
     }
     let body = &mut unit.body;
     let operands = [from, body.cx().int(body.ty(from), step)];
@@ -239,7 +249,7 @@ fn note_no_wrap(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape) {
         let add = increment(&unit.body, counter).filter(|&op| unit.body.opcode(op) == Opcode::ADD);
         for (op, sign) in add.into_iter().flat_map(|op| [(op, Sign::Signed), (op, Sign::Unsigned)])
         {
-            let flag = no_wrap_flag(sign).when(unit.evolution(symbols).never_wraps(op, sign));
+            let flag = sign.no_wrap_flag().when(unit.evolution(symbols).never_wraps(op, sign));
             unit.body.set_flags(op, unit.body.flags(op) | flag);
         }
     }

@@ -12,7 +12,7 @@ use lapidary_analysis::Sign;
 use lapidary_ir::{Body, Flags, NewOp, Op, Opcode, Point, Symbols, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Counter, counters, increment, no_wrap_flag};
+use super::{Counter, counters, increment};
 use crate::loops::{Expander, LoopShape, LoopUnit};
 
 /// What becomes of the uses of one counter.
@@ -141,7 +141,7 @@ fn apply(body: &mut Body, shape: &LoopShape, counter: Counter, plan: &Plan, wide
             widened.get(&operand).copied().unwrap_or_else(|| extend(body, extension, operand))
         })
     };
-    let flag = no_wrap_flag(plan.sign);
+    let flag = plan.sign.no_wrap_flag();
     for &op in &plan.arithmetic {
         let operands = wide_operands(body, &widened, op);
         let opcode = if body.opcode(op) == Opcode::OR { Opcode::ADD } else { body.opcode(op) };

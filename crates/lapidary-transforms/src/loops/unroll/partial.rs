@@ -5,13 +5,10 @@
 //! all its tests.
 
 use lapidary_analysis::{LoopHints, Scev};
-use lapidary_ir::{
-    Block, Body, IntPredicate, Name, NewOp, OP_COST, Op, Opcode, Point, Symbols, Traits, Type,
-    Value,
-};
+use lapidary_ir::{Block, IntPredicate, Name, OP_COST, Opcode, Symbols, Traits, Type};
 
 use super::{PRAGMA_LIMIT, Wish};
-use crate::edit::cfg::{Args, keep_only_edge};
+use crate::edit::cfg::{Args, append_branch, keep_only_edge};
 use crate::loops::{Expander, LoopContext, LoopCopy, LoopShape, LoopUnit};
 
 /// The greatest factor that is chosen without a pragma.
@@ -120,22 +117,6 @@ fn repeat_with_tests(unit: &mut LoopUnit, symbols: &Symbols, shape: &LoopShape, 
     }
 }
 
-fn append_branch(
-    body: &mut Body,
-    block: Block,
-    like: Op,
-    condition: Value,
-    ways: [(Block, &[Value]); 2],
-) -> Op {
-    let operands = [condition];
-    let new = NewOp::new(Opcode::BR, Type::VOID, &operands).located_like(body, like);
-    let branch = body.insert(Point::End(block), new);
-    for (target, args) in ways {
-        body.add_edge(branch, target, args);
-    }
-    branch
-}
-
 fn run_in_groups(
     unit: &mut LoopUnit,
     symbols: &Symbols,
@@ -169,9 +150,9 @@ fn run_in_groups(
             after,
             old,
             has_rest,
-            [(shape.header, &carried), (body.target(exit), &results)],
+            &[(shape.header, &carried), (body.target(exit), &results)],
         );
-        let branch = append_branch(body, latch, old, goes_on, [(first, &again), (after, &[])]);
+        let branch = append_branch(body, latch, old, goes_on, &[(first, &again), (after, &[])]);
         body.erase(old);
         unit.set_hints(branch, hints);
     }

@@ -7,7 +7,7 @@ use lapidary_ir::{Block, Body, DomTree, Name, Op, Opcode, Symbols, Traits, Type}
 use lapidary_pass::PassContext;
 use smallvec::SmallVec;
 
-pub(super) struct Reach<'a> {
+pub(super) struct Limits<'a> {
     pub(super) dominators: Arc<DomTree>,
     loops: Arc<Loops>,
     symbols: &'a Symbols,
@@ -15,7 +15,7 @@ pub(super) struct Reach<'a> {
     calls_stay: bool,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> Limits<'a> {
     pub(super) fn new(body: &Body, cx: &mut PassContext<'a>) -> Self {
         let dominators = cx.analysis::<DomTree>(body);
         let mut firsts = dominators.preorder().iter().filter_map(|&block| body.first_op(block));
