@@ -2,7 +2,7 @@
 # RUN: lapidary explain --json %s | FileCheck %s --check-prefix=JSON
 def measure(words):
     total = 0
-    # CHECK: explain.py:[[@LINE+2]]:5: loop: all has fast paths
+    # CHECK: explain.py:[[@LINE+2]]:5: loop: fast
     # CHECK-NEXT: | for n in range(100):
     for n in range(100):
         total += n * n
@@ -15,10 +15,12 @@ def measure(words):
 
 
 def unused(n):
-    # CHECK: explain.py:[[@LINE+1]]:5: loop: has no operations of its own, never runs
+    # CHECK: explain.py:[[@LINE+1]]:5: loop: not judged
     while n:
         n -= 1
 
 
 measure(["a", "b"])
+# JSON: "outcome": "fast",
+# JSON-NEXT: "reason": "every operation has a fast path"
 # JSON: "outcome": "partly dynamic"

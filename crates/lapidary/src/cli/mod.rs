@@ -8,6 +8,7 @@ mod explain;
 mod failure;
 mod format;
 mod input;
+mod lines;
 mod opt;
 mod output;
 mod passes;
@@ -35,10 +36,11 @@ static PLUGINS: OnceLock<Vec<Plugin>> = OnceLock::new();
 
 const ENVIRONMENT_AND_STATUS: &str = "\
 Environment:
-  LAPIDARY_LLVM_BIN  The only directory to search for clang
-  MAKEFLAGS          Names the jobserver that threads share
-  NO_COLOR           Turns colour off
-  CLICOLOR_FORCE     Turns colour on without a terminal
+  LAPIDARY_LLVM_BIN     The only directory to search for clang
+  LAPIDARY_PLUGIN_PATH  The directories to search for plugins
+  MAKEFLAGS             Names the jobserver that threads share
+  NO_COLOR              Turns colour off
+  CLICOLOR_FORCE        Turns colour on without a terminal
 
 Exit status:
   0 success, 1 bad input, 2 bad usage, 70 a fault in Lapidary";
@@ -57,7 +59,7 @@ enum Command {
     Bisect(Box<bisect::Arguments>),
     /// Shrink a module and a pipeline while they still fail
     Reduce(Box<reduce::Arguments>),
-    /// Say what -O3 does to each loop nest, or why it does nothing
+    /// Say what is done to each loop nest, or why nothing is
     Explain(Box<explain::Arguments>),
     /// Compile Python to native code
     #[cfg(feature = "python")]

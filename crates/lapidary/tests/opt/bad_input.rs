@@ -66,6 +66,29 @@ fn a_missing_file_is_named() {
 }
 
 #[test]
+fn a_flag_that_only_llvm_has_is_no_output_and_no_pipeline() {
+    let sandbox = Sandbox::with(&[("a.ll", CLEAN)]);
+    for flag in ["-opaque-pointers", "-opt-disable", "-pass-remarks", "-print-module-scope"] {
+        let refusal = format!("unexpected argument '-{flag}'");
+        sandbox.run(&format!("lapidary opt a.ll {flag}=1")).exits(2).says(&refusal);
+    }
+    sandbox.ok("lapidary opt a.ll -pdce -ob-c.ll");
+    assert_eq!(sandbox.ok("ls -A"), "a.ll\nb-c.ll\n");
+}
+
+#[test]
+fn explain_quotes_only_files_that_are_named_like_source_code() {
+    let nest = |file: &str| {
+        format!("#line 1 \"{file}\"\nvoid f(int n, int *a) {{ while (n--) a[n] = n; }}\n")
+    };
+    let sandbox = Sandbox::with(&[("notes", "first line\n"), ("notes.h", "first line\n")]);
+    sandbox.write("a.c", &nest("notes.h"));
+    assert_has(&sandbox.ok("lapidary explain a.c"), "first line");
+    sandbox.write("a.c", &nest("notes"));
+    assert_lacks(&sandbox.ok("lapidary explain a.c"), "first line");
+}
+
+#[test]
 fn the_habits_of_editors_change_nothing() {
     let sandbox = Sandbox::with(&[("a.ll", CLEAN)]);
     let expected = sandbox.ok("lapidary opt a.ll");

@@ -16,6 +16,9 @@ use super::input::Source;
 use super::opt::{Flags, Optimizer};
 use super::output::print;
 
+/// The most characters of a source line that are shown.
+pub(super) const LONGEST_LINE: usize = 160;
+
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub(crate) struct Arguments {

@@ -9,7 +9,8 @@ use lapidary_analysis::{LoopHints, Loops};
 use lapidary_ir::{Block, Body, MdOperand, Module, Op, Opcode};
 use lapidary_pass::{Log, Remark, Settings};
 
-use super::places::{Place, Places};
+use super::places::Places;
+use crate::cli::lines::Place;
 
 const STRUCTURED_LOOPS: [Opcode; 5] = [
     Opcode::SCF_FOR,
@@ -23,7 +24,7 @@ const STRUCTURED_LOOPS: [Opcode; 5] = [
 const DEEPEST_SCOPE: usize = 256;
 
 /// The title of the text that a remark has once the polyhedral optimizer has written new loops.
-pub(super) const NEW_LOOPS: &str = "new loops";
+const NEW_LOOPS: &str = "new loops";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Outcome {

@@ -5,11 +5,9 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
+use super::LONGEST_LINE;
 use super::nests::{Entry, Note, Outcome};
 use super::places::Places;
-
-/// The most characters of a source line that are shown.
-const LONGEST_LINE: usize = 160;
 
 impl Outcome {
     fn word(self) -> &'static str {

@@ -1,17 +1,16 @@
 //! The flags that choose a pipeline and say how to run it. `lapidary cc` takes them after `-Xlapidary`.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::parser::ValueSource;
-use clap::{ArgMatches, CommandFactory, Parser};
+use clap::Parser;
 use lapidary_ir::{Diagnostic, Target};
 use lapidary_pass::{Passes, Pipeline, PipelineError, Settings};
 
 use super::polly::PollyFlags;
 use super::processor::Processor;
-use super::report::{self, ReportFlags};
+use super::replayed::Replayed;
+use super::report::ReportFlags;
 use crate::Toolbox;
 use crate::cli::failure::{Blame, Failure};
 use crate::cli::plugins::{PluginFlags, SerialPasses};
@@ -189,98 +188,4 @@ impl Flags {
         settings.verify_analyses = self.verify_analyses;
         settings
     }
-}
-
-/// The flags, as they were given, that the command of a reproducer repeats.
-pub(super) struct Replayed {
-    pub(super) words: Vec<String>,
-    /// One of the flags that ask for a report, which are not among them.
-    pub(super) report: Option<String>,
-}
-
-impl Replayed {
-    /// The printed pipeline takes the place of these, or the reproducer has no use for them.
-    const LEFT_OUT: [&str; 8] = [
-        "level",
-        "passes",
-        "disable_pass",
-        "pass_option",
-        "insert",
-        "jobs",
-        "verify_each",
-        "reproducer",
-    ];
-}
-
-impl clap::FromArgMatches for Replayed {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let (mut words, mut report) = (Vec::new(), None);
-        for flag in Flags::command().get_arguments() {
-            let id = flag.get_id().as_str();
-            if Self::LEFT_OUT.contains(&id)
-                || matches.value_source(id) != Some(ValueSource::CommandLine)
-            {
-                continue;
-            }
-            let long = flag.get_long().map(|long| format!("--{long}"));
-            let name =
-                long.or(flag.get_short().map(|short| format!("-{short}"))).unwrap_or_default();
-            if flag.get_help_heading() == Some(report::HEADING) {
-                report = Some(name);
-            } else if flag.get_action().takes_values() {
-                let values = matches.get_raw(id).into_iter().flatten();
-                words.extend(values.map(|value| format!("{name}={}", value.display())));
-            } else {
-                words.push(name);
-            }
-        }
-        Ok(Self { words, report })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|updated| *self = updated)
-    }
-}
-
-impl clap::Args for Replayed {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        command
-    }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        command
-    }
-}
-
-/// Gives a second dash to the long flags of `opt` that have LLVM's single one, and joins
-/// `--print-after sroa`, whose value is optional, into one word.
-pub(crate) fn accept_llvm_habits(arguments: &[OsString]) -> Vec<OsString> {
-    let command = super::Arguments::command();
-    let is_long = |name: &str| {
-        let names = |flag: &clap::Arg| {
-            flag.get_long() == Some(name)
-                || flag.get_all_aliases().is_some_and(|all| all.contains(&name))
-        };
-        // A control of Polly's that we lack must not be taken for `-p` with a pipeline.
-        name == "help" || name.starts_with("polly-") || command.get_arguments().any(names)
-    };
-    let names_passes = |word: &str| {
-        !word.starts_with('-') && !word.contains(['.', '/']) && !Path::new(word).is_file()
-    };
-    let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
-    let mut accepted: Vec<OsString> = Vec::new();
-    for argument in &arguments[..end] {
-        let text = argument.to_str().unwrap_or("-");
-        let takes_passes =
-            |flag: &&mut OsString| *flag == "--print-before" || *flag == "--print-after";
-        match (accepted.last_mut().filter(takes_passes), text.strip_prefix('-')) {
-            (Some(flag), _) if names_passes(text) => flag.push(format!("={text}")),
-            (_, Some(flag)) if is_long(flag.split('=').next().unwrap_or(flag)) => {
-                accepted.push(format!("--{flag}").into());
-            }
-            _ => accepted.push(argument.clone()),
-        }
-    }
-    accepted.extend_from_slice(&arguments[end..]);
-    accepted
 }

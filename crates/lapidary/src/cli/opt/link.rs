@@ -16,8 +16,8 @@ use crate::cli::input::Source;
 /// The first file, with the others to be linked to it.
 pub(super) fn open(paths: &[PathBuf]) -> Result<Source, Failure> {
     let mut files = paths.iter().map(|path| Source::open(path));
-    let first = files.next().ok_or_else(|| Failure::new(Blame::Usage, "no input is named"))??;
-    let mut source = first;
+    let mut source =
+        files.next().ok_or_else(|| Failure::new(Blame::Usage, "no input is named"))??;
     source.linked = files.collect::<Result<_, _>>()?;
     let mlir = source.files().find(|(file, _)| file.format() == Format::Mlir);
     if let Some((file, _)) = mlir.filter(|_| !source.linked.is_empty()) {

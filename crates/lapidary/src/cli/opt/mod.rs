@@ -3,6 +3,7 @@
 pub(super) mod diff;
 mod fault;
 mod flags;
+mod habits;
 mod link;
 mod mlir;
 mod namer;
@@ -11,6 +12,7 @@ mod page;
 mod polly;
 mod print_ir;
 mod processor;
+mod replayed;
 mod report;
 mod rerun;
 mod trace;
@@ -21,12 +23,11 @@ use std::path::{Path, PathBuf};
 
 use lapidary_ir::Module;
 
-pub(super) use self::flags::Flags;
-pub(super) use self::flags::{accept_llvm_habits, pair};
+pub(super) use self::flags::{Flags, pair};
+pub(super) use self::habits::accept_llvm_habits;
 use self::mlir::MlirFlags;
 pub(super) use self::namer::Namer;
-pub(super) use self::optimizer::Optimizer;
-pub(super) use self::optimizer::write_module;
+pub(super) use self::optimizer::{Optimizer, write_module};
 pub(super) use self::print_ir::function_text;
 pub(super) use self::rerun::{Rerun, RerunFlags};
 use super::failure::{Blame, Failure, diagnose};

@@ -11,7 +11,8 @@ use lapidary_mlir::ReadOptions;
 use lapidary_pass::{Log, Pipeline, Settings, Unit, VerifyEach};
 
 use super::fault::{self, Case};
-use super::flags::{Flags, accept_llvm_habits};
+use super::flags::Flags;
+use super::habits::accept_llvm_habits;
 use super::link::Linker;
 use super::page::Run;
 use super::report::{Reports, Stages};

@@ -113,7 +113,7 @@ controls! {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
     polly_tile_sizes: Vec<u32>,
     /// Where JScop files are written and read [default: .]
-    #[arg(long, value_name = "DIRECTORY")]
+    #[arg(long, value_name = "DIR")]
     polly_import_jscop_dir: Option<String>,
     /// Import NAME.jscop.POSTFIX
     #[arg(long, value_name = "POSTFIX")]

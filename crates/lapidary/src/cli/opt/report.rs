@@ -5,7 +5,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use bstr::ByteSlice;
 use clap::ColorChoice;
 use lapidary_pass::{Activity, Log, Passes, Remark, Settings};
 
@@ -15,6 +14,7 @@ use super::print_ir::{Changes, PrintIr};
 use super::trace;
 use crate::cli::failure::{Failure, write_to_stderr};
 use crate::cli::input::Source;
+use crate::cli::lines::Lines;
 use crate::cli::output::write_to;
 
 pub(super) const HEADING: &str = "Reports (text goes to standard error)";
@@ -169,19 +169,14 @@ impl Reports {
     /// Prints what passes and instruments wrote. A remark that has no place in a source program
     /// gets the one in the IR's text.
     pub(super) fn print_text(&self, log: &Log, source: &Source) {
-        let mut line_starts: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut files: HashMap<&str, Lines> = HashMap::new();
         let show = |remark: &Remark| {
             let is_wanted = remark.function.as_ref().is_none_or(|name| self.functions.has(name));
             match source.locate(remark.origin) {
                 _ if !is_wanted || !self.remarks.has(remark.pass) => String::new(),
                 (file, Some(origin)) if remark.location.is_none() => {
-                    let starts = line_starts.entry(&file.name).or_insert_with(|| {
-                        let text = file.text();
-                        let after_ends = text.find_iter("\n").map(|end| end + 1);
-                        std::iter::once(0).chain(after_ends).collect()
-                    });
-                    let line = starts.partition_point(|&start| start <= origin as usize);
-                    let column = origin as usize - starts[line - 1] + 1;
+                    let lines = files.entry(&file.name).or_insert_with(|| Lines::new(file.text()));
+                    let (line, column) = lines.locate(origin);
                     format!("{}:{line}:{column}: {remark}\n", file.name)
                 }
                 _ => format!("{remark}\n"),

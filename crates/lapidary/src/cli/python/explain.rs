@@ -8,12 +8,12 @@ use lapidary_py::{EXPLAINING_PASS, File, HAS_FAST_PATH};
 use serde_json::json;
 
 use super::{Level, open};
+use crate::cli::explain::LONGEST_LINE;
 use crate::cli::failure::Failure;
 use crate::cli::opt::Flags;
 use crate::cli::output::print;
 
-/// The most characters of a source line that are shown.
-const LONGEST_LINE: usize = 160;
+const NOT_JUDGED: &str = "it has no operations of its own, never runs, or is not optimized";
 
 /// The line and the column of an origin, and the text of that line.
 fn locate(file: &File, origin: u32) -> (usize, usize, &str) {
@@ -38,25 +38,30 @@ pub(crate) fn explain(input: &Path, flags: Flags, as_json: bool) -> Result<(), F
     for ((file, range), notes) in loops.iter().zip(notes) {
         let (line, column, quoted) = locate(file, range.start);
         let dynamic: Vec<_> = notes.iter().filter(|note| note.1 != HAS_FAST_PATH).collect();
-        let outcome = match (notes.len(), dynamic.len()) {
-            (0, _) => "has no operations of its own, never runs, or is not optimized",
-            (_, 0) => "all has fast paths",
-            _ => "partly dynamic",
+        let (outcome, reason) = match (notes.len(), dynamic.len()) {
+            (0, _) => ("not judged", Some(NOT_JUDGED)),
+            (_, 0) => ("fast", Some("every operation has a fast path")),
+            _ => ("partly dynamic", None),
         };
         let (gap, quoted) = (
             if text.is_empty() { "" } else { "\n" },
             String::from_iter(quoted.chars().take(LONGEST_LINE)),
         );
         let _ = writeln!(text, "{gap}{}:{line}:{column}: loop: {outcome}\n  | {quoted}", file.path);
+        text.extend(reason.map(|reason| format!("  {reason}\n")));
         let mut remarks = Vec::new();
         for &(origin, message) in dynamic {
             let (line, column, _) = locate(file, origin);
             let _ = writeln!(text, "  {}:{line}:{column}: {message}", file.path);
-            remarks.push(
-                json!({"file": file.path, "line": line, "column": column, "message": message}),
-            );
+            remarks.push(json!({
+                "file": file.path, "line": line, "column": column,
+                "pass": EXPLAINING_PASS, "message": message,
+            }));
         }
-        entries.push(json!({"file": file.path, "line": line, "column": column, "outcome": outcome, "remarks": remarks}));
+        entries.push(json!({
+            "file": file.path, "line": line, "column": column,
+            "outcome": outcome, "reason": reason, "remarks": remarks,
+        }));
     }
     print(&match as_json {
         true => format!("{:#}\n", json!({"nests": entries})),

@@ -131,13 +131,20 @@ fn unused_code(module: &mut Module, pick: Pick<'_>) {
             }
         }
     }
-    let (all, mut is_named) = (module.symbols().all().to_vec(), Table::<Symbol, bool>::default());
-    all.iter().flat_map(|&symbol| module.references(symbol)).for_each(|it| is_named[it] = true);
+    let (all, is_named) = (module.symbols().all().to_vec(), named_globals(module));
     if pick() {
         let unused = |&it: &Symbol| !is_named[it] && module.body(it).is_none();
         let unused: Vec<_> = all.into_iter().filter(unused).collect();
         remove(module, &unused);
     }
+}
+
+/// Whether any global refers to each.
+fn named_globals(module: &Module) -> Table<Symbol, bool> {
+    let mut is_named = Table::default();
+    let references = module.symbols().all().iter().flat_map(|&symbol| module.references(symbol));
+    references.for_each(|it| is_named[it] = true);
+    is_named
 }
 
 fn globals(module: &mut Module, pick: Pick<'_>, functions: bool) {
@@ -326,8 +333,7 @@ fn parameters(module: &mut Module, pick: Pick<'_>) {
 
 /// Unlike a constant, a parameter lets nothing fold. Only a function without callers can get one.
 fn ops_by_parameters(module: &mut Module, pick: Pick<'_>) {
-    let (all, mut is_named) = (module.symbols().all().to_vec(), Table::<Symbol, bool>::default());
-    all.iter().flat_map(|&symbol| module.references(symbol)).for_each(|it| is_named[it] = true);
+    let (all, is_named) = (module.symbols().all().to_vec(), named_globals(module));
     let main = module.symbols().lookup(module.cx().name("main"));
     for symbol in all.into_iter().filter(|&it| !is_named[it] && Some(it) != main) {
         let Some((body, _)) = module.body_mut(symbol) else { continue };

@@ -1,7 +1,7 @@
 //! Whether a smaller case still fails as the first did.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -25,10 +25,10 @@ enum Symptom {
 
 pub(super) struct Judge {
     pub(super) rerun: Rerun,
-    pub(super) format: Format,
-    pub(super) scratch: Scratch,
-    pub(super) timeout: Option<Duration>,
-    pub(super) test: Option<Test>,
+    format: Format,
+    scratch: Scratch,
+    timeout: Option<Duration>,
+    test: Option<Test>,
     symptom: Option<Symptom>,
     /// Whether the test must pass without the pipeline, as it did for the first case.
     blames_pipeline: bool,
@@ -151,7 +151,7 @@ impl Judge {
     }
 }
 
-fn write(directory: &Path, format: Format, text: &[u8]) -> Result<std::path::PathBuf, Failure> {
+fn write(directory: &Path, format: Format, text: &[u8]) -> Result<PathBuf, Failure> {
     let path = directory.join(format.file_name("input"));
     fs::write(&path, text).map_err(|error| Failure::io("write a candidate", error))?;
     Ok(path)

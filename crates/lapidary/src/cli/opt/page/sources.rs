@@ -13,6 +13,7 @@ use lapidary_pass::Remark;
 use serde_json::{Value, json};
 
 use crate::cli::input::Source;
+use crate::cli::lines::{Lines, Place};
 use crate::messages::read_source;
 
 /// How many lines are kept on each side of a remark's.
@@ -22,8 +23,7 @@ const MAX_LINE_BYTES: usize = 400;
 
 struct File {
     name: String,
-    text: Arc<Vec<u8>>,
-    line_starts: Vec<usize>,
+    lines: Lines,
     /// From 1.
     wanted: BTreeSet<usize>,
 }
@@ -60,30 +60,26 @@ impl<'a> Sources<'a> {
         if let Some(&number) = self.numbers.get(name) {
             return number;
         }
-        let text = read(self);
-        let line_starts = std::iter::once(0).chain(text.find_iter("\n").map(|it| it + 1)).collect();
+        let lines = Lines::new(read(self));
         self.numbers.insert(name.to_owned(), self.files.len());
-        self.files.push(File { name: name.to_owned(), text, line_starts, wanted: BTreeSet::new() });
+        self.files.push(File { name: name.to_owned(), lines, wanted: BTreeSet::new() });
         self.files.len() - 1
     }
 
     fn in_program(&mut self, location: &str) -> Option<(usize, usize, usize)> {
-        let mut parts = location.rsplitn(3, ':');
-        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
-        let name = parts.next().filter(|_| line > 0)?;
+        let Place { file: name, line, column } = Place::parse(location)?;
         let read = |this: &Self| {
-            let found = this.directories.iter().find_map(|it| read_source(&it.join(name)));
+            let found = this.directories.iter().find_map(|it| read_source(&it.join(&name)));
             Arc::new(found.unwrap_or_default())
         };
-        Some((self.number(name, read), line, column))
+        Some((self.number(&name, read), line, column))
     }
 
     fn in_input(&mut self, origin: Option<u32>) -> Option<(usize, usize, usize)> {
         let (file, origin) = self.input.locate(origin);
-        let (origin, number) = (origin? as usize, self.number(&file.name, |_| file.text()));
-        let starts = &self.files[number].line_starts;
-        let line = starts.partition_point(|&start| start <= origin);
-        Some((number, line, origin - starts[line - 1] + 1))
+        let (origin, number) = (origin?, self.number(&file.name, |_| file.text()));
+        let (line, column) = self.files[number].lines.locate(origin);
+        Some((number, line, column))
     }
 
     /// The file of a remark, from 1, its line and its column.
@@ -99,7 +95,7 @@ impl<'a> Sources<'a> {
     pub(super) fn excerpts(&self) -> Value {
         let excerpt = |file: &File| {
             let line = |&number: &usize| {
-                let text = file.text[*file.line_starts.get(number - 1)?..].lines().next()?;
+                let text = file.lines.get(number)?;
                 Some(json!([number, text[..text.len().min(MAX_LINE_BYTES)].to_str_lossy()]))
             };
             json!([file.name, file.wanted.iter().filter_map(line).collect::<Value>()])

@@ -103,7 +103,8 @@ fn block_texts(body: &Body, cx: &PassContext) -> Vec<String> {
         .map(|line| line.get(indent..).unwrap_or(line))
         .take_while(|line| !line.starts_with('}'))
     {
-        if if is_mlir { line.starts_with('^') } else { line.is_empty() } {
+        let starts_block = if is_mlir { line.starts_with('^') } else { line.is_empty() };
+        if starts_block {
             texts.push(String::new());
         }
         if let Some(text) = texts.last_mut().filter(|_| !line.is_empty()) {
