@@ -8,6 +8,7 @@ mod fuzz;
 mod fuzz_readers;
 mod install;
 mod judge;
+mod manual;
 mod packages;
 mod programs;
 mod reference;

@@ -1,4 +1,4 @@
-//! `cargo xtask test`: every test of the workspace, then real and random programs.
+//! `cargo xtask test`: every test of the workspace, then the manual, and real and random programs.
 
 use std::io::{BufRead, BufReader};
 use std::process::{ExitCode, Stdio};
@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::process::text;
 use crate::workspace::{Lapidary, Profile, cargo};
-use crate::{debugging, fuzz, is_selected, packages, programs};
+use crate::{debugging, fuzz, is_selected, manual, packages, programs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,15 +26,17 @@ struct Tally {
 pub fn run(Arguments { filters, profile }: &Arguments) -> Result<ExitCode> {
     packages::install_missing()?;
     let mut tally = Tally::default();
-    let is_ours =
-        |filter: &String| filter.starts_with(programs::PREFIX) || filter.starts_with("fuzz");
+    let is_ours = |filter: &String| {
+        [manual::PREFIX, programs::PREFIX, "fuzz"].iter().any(|it| filter.starts_with(it))
+    };
     // Not every test harness takes several filters.
     let wanted = filters.iter().filter(|filter| !is_ours(filter)).map(Some);
     for filter in wanted.chain(filters.is_empty().then_some(None)) {
         run_cargo_tests(filter, *profile, &mut tally)?;
     }
     let lapidary = Lapidary::build(*profile)?;
-    let mut results = programs::test_all(&lapidary, filters);
+    let mut results = manual::test_all(*profile, filters)?;
+    results.extend(programs::test_all(&lapidary, filters));
     for (name, test) in debugging::TESTS.iter().filter(|test| is_selected(test.0, filters)) {
         results.push(programs::report(name, || test(&lapidary)));
     }

@@ -31,18 +31,23 @@ pub struct Profile {
     pub release: bool,
 }
 
+/// Returns the directory that they are in.
+pub fn build_executables(names: &[&str], profile: Profile) -> Result<PathBuf> {
+    // `--workspace` selects the same features as `cargo test`, so nothing is built twice.
+    cargo()
+        .args(["build", "--quiet", "--workspace"])
+        .args(names.iter().flat_map(|name| ["--bin", name]))
+        .args(profile.release.then_some("--release"))
+        .show()?;
+    Ok(target_directory().join(if profile.release { "release" } else { "debug" }))
+}
+
 /// The `lapidary` executable.
 pub struct Lapidary(pub PathBuf);
 
 impl Lapidary {
     pub fn build(profile: Profile) -> Result<Lapidary> {
-        // `--workspace` selects the same features as `cargo test`, so nothing is built twice.
-        cargo()
-            .args(["build", "--quiet", "--workspace", "--bin", "lapidary"])
-            .args(profile.release.then_some("--release"))
-            .show()?;
-        let directory = if profile.release { "release" } else { "debug" };
-        Ok(Lapidary(target_directory().join(directory).join("lapidary")))
+        Ok(Lapidary(build_executables(&["lapidary"], profile)?.join("lapidary")))
     }
 
     /// The executable at `path`, or without one a fresh build.

@@ -9,6 +9,5 @@ mod diagnostics;
 #[cfg(target_os = "linux")]
 mod jobserver;
 mod optimization;
-mod recipes;
 mod routes;
 mod sandbox;

@@ -1,6 +1,5 @@
 //! The accelerator's commands, on what clang and LLVM make of C.
 
-mod guide;
 mod random;
 mod refusals;
 mod routes;

@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.16)
+project(program C CXX)
+add_executable(program main.c util.c)

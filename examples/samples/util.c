@@ -1,0 +1,1 @@
+unsigned half(unsigned x) { return x / 2; }
