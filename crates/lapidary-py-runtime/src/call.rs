@@ -5,10 +5,11 @@ use crate::modules::functools::{Memo, Partial};
 use crate::modules::operator::Accessor;
 use crate::native::Native;
 use crate::prelude::*;
+use crate::text::integers;
 use crate::types::descriptors::{self, BoundMethod};
+use crate::types::float;
 use crate::types::function::Function;
 use crate::types::set::Set;
-use crate::types::{float, int};
 
 const CALLING: &str = " while calling a Python object";
 
@@ -74,7 +75,7 @@ pub fn with_names(
 
 /// Places for `count` values that the collector sees: those in the frame, if they are enough.
 #[inline(always)]
-fn room(few: &mut [Value], count: usize) -> &mut [Value] {
+pub fn room(few: &mut [Value], count: usize) -> &mut [Value] {
     few.get_mut(..count).unwrap_or_else(|| List::filled(NONE, count).slice_mut())
 }
 
@@ -161,7 +162,7 @@ fn construct_directly(ty: Type, args: &[Value]) -> Option<Outcome> {
         (Type::Str, &[object]) => to_str(object),
         (Type::Bool, &[object]) => truth(object).map(Value::from),
         (Type::Int, []) => ok(0),
-        (Type::Int, &[text]) if text.is(Type::Str) => int::parse(text, 10),
+        (Type::Int, &[text]) if text.is(Type::Str) => integers::parse(text, 10),
         (Type::Float, &[text]) if text.is(Type::Str) => float::parse(text).map(Value::from),
         (Type::List, []) => ok(List::with_capacity(4)),
         (Type::List, &[items]) => collect(items).map(Ref::value),

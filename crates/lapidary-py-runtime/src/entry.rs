@@ -12,10 +12,11 @@ use crate::native::Native;
 use crate::prelude::*;
 use crate::shape::How;
 use crate::text::format;
+use crate::types::descriptors::BoundMethod;
 use crate::types::function::Function;
 use crate::types::set::Set;
 use crate::types::slice::Slice;
-use crate::types::{descriptors, generic, int, list, range, views};
+use crate::types::{descriptors, generic, list, range, views};
 use crate::value::STOP;
 use crate::{operators, protocols, text};
 
@@ -77,7 +78,7 @@ export! {
         let set = Set::new(Type::Set.class());
         operands(items, count).iter().try_for_each(|&item| set.add(item)).map(|()| set)
     }
-    fn py_make_int(digits: Value) { int::parse(digits, 0) }
+    fn py_make_int(digits: Value) { text::integers::parse(digits, 0) }
     fn py_append(list: Ref<List>, item: Value) { Ok(list.push(item)) }
     fn py_add(set: Ref<Set>, item: Value) { set.add(item) }
     fn py_extend(list: Ref<List>, items: Value) {
@@ -327,6 +328,10 @@ fn found_method(callee: &Callee, object: Value, count: usize) -> Ref<[usize; 2]>
 
 #[inline(always)]
 fn call_any(callee: Value, args: &[Value]) -> Outcome {
+    if callee.is(Type::Method) {
+        let BoundMethod { function, this, .. } = *callee.cast();
+        return with_first(this, args, |all| call(function, all));
+    }
     let init = callee.as_class().and_then(plain_initializer);
     if let Some(init) = init.filter(|init| init.arity == args.len() as i64 + 1) {
         let object = callee.cast::<Class>().instantiate::<u8>().value();

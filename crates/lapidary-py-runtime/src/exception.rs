@@ -40,10 +40,7 @@ pub fn raise_message(ty: Type, message: fmt::Arguments) -> Raised {
 
 #[cold]
 pub fn raise_with(ty: Type, args: &[Value]) -> Raised {
-    let args = tuple(args);
-    let mut exception = ty.class().instantiate::<Exception>();
-    exception.args = args;
-    raise(exception.value())
+    raise(new(ty.class(), args))
 }
 
 /// Says what the pending exception is about.
@@ -157,11 +154,11 @@ fn args(a: Args) -> &'static [Value] {
     a.this::<Exception>().args.sequence()
 }
 
-fn new(class: Ref<Class>, args: &[Value]) -> Outcome {
+fn new(class: Ref<Class>, args: &[Value]) -> Value {
     let args = tuple(args);
     let mut exception = class.instantiate::<Exception>();
     exception.args = args;
-    ok(exception)
+    exception.value()
 }
 
 fn describe(a: Args) -> Outcome {
@@ -195,7 +192,7 @@ pub fn set_field(mut exception: Ref<Exception>, name: &str, value: Value) -> Out
 }
 
 pub const METHODS: Methods = &[
-    ("__new__ * **", |a| new(a.class(), &a.all[1..])),
+    ("__new__ * **", |a| Ok(new(a.class(), &a.all[1..]))),
     ("__init__ *", |a| ok(a.this::<Exception>().args = tuple(&a.all[1..]))),
     ("__str__", describe),
     ("__repr__", |a| {
@@ -229,7 +226,7 @@ const OS_ERROR: Methods = &[
     ("__new__ * **", |a| {
         let number = a.get(1).and_then(Value::small).filter(|_| a.all.len() > 2);
         let exact = number.filter(|_| a[0] == Type::OSError.value()).map(os_error_class);
-        new(exact.map_or(a.class(), Type::class), &a.all[1..])
+        Ok(new(exact.map_or(a.class(), Type::class), &a.all[1..]))
     }),
     ("__init__ *", |a| {
         if a.given(5).is_some() && a.all.len() == 6 {

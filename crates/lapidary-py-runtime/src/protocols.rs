@@ -4,6 +4,7 @@ use crate::class::name;
 use crate::iteration::is_plain_sequence;
 use crate::prelude::*;
 use crate::text::format::repr_float;
+use crate::text::integers::decimal;
 use crate::types::set::Set;
 use crate::types::slice::Slice;
 use crate::types::{dict, float, generic, int, list, tuple};
@@ -31,7 +32,7 @@ fn test(value: Value) -> Outcome<bool> {
 pub fn len(value: Value) -> Outcome<usize> {
     let kind = value.kind();
     if kind as u8 <= Type::Deque as u8 && value.acts_as(kind, Special::Len) {
-        return Ok(value.cast::<tuple::Tuple>().len);
+        return Ok(value.stored_len());
     }
     let Some(method) = value.special(Special::Len) else {
         return fail!(TypeError, "object of type '{}' has no len()", value.type_name());
@@ -41,7 +42,7 @@ pub fn len(value: Value) -> Outcome<usize> {
 }
 
 /// `__len__` of the classes that keep their length after their shape.
-pub const SIZED: Methods = &[("__len__", |a| ok(a.this::<tuple::Tuple>().len))];
+pub const SIZED: Methods = &[("__len__", |a| ok(a[0].stored_len()))];
 
 #[inline(always)]
 pub fn hash(value: Value) -> Outcome<i64> {
@@ -120,6 +121,7 @@ fn subscript_class(object: Value, key: Value) -> Outcome {
 }
 
 /// `object[start:stop:step]`.
+#[inline(always)]
 pub fn get_slice(object: Value, bounds: [Value; 3]) -> Outcome {
     let slice = Slice::of(bounds);
     match object.class().id {
@@ -202,7 +204,7 @@ fn text_from(value: Value, which: Special, name: &str, place: &str) -> Outcome {
 
 pub fn repr(value: Value) -> Outcome {
     match value.small() {
-        Some(number) => Ok(int::decimal(number)),
+        Some(number) => Ok(decimal(number)),
         None if let Some(number) = value.float() => Ok(repr_float(number)),
         None => text_from(value, Special::Repr, "__repr__", " while getting the repr of an object"),
     }
@@ -210,7 +212,7 @@ pub fn repr(value: Value) -> Outcome {
 
 pub fn to_str(value: Value) -> Outcome {
     match value.small() {
-        Some(number) => Ok(int::decimal(number)),
+        Some(number) => Ok(decimal(number)),
         None if value.is(Type::Str) => Ok(value),
         None if let Some(number) = value.float() => Ok(repr_float(number)),
         None => text_from(value, Special::Str, "__str__", " while getting the str of an object"),

@@ -235,6 +235,12 @@ impl Value {
         matches!(self.kind(), Type::List | Type::Tuple).then(|| self.sequence())
     }
 
+    /// The length of what is known to keep one after its shape.
+    #[inline(always)]
+    pub fn stored_len(self) -> usize {
+        *self.cast::<u8>().field(crate::abi::offset::LEN)
+    }
+
     /// The items of what is known to be a list or a tuple.
     #[inline(always)]
     pub fn sequence(self) -> &'static [Value] {

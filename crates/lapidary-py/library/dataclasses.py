@@ -1,9 +1,13 @@
 """Classes whose methods follow from their annotations, which the compiler lists in `__annotated__`."""
 
-from _collections import _store_fields  # type: ignore[import-not-found]
+from _collections import (  # type: ignore[import-not-found]
+    _compare_fields,
+    _fields,
+    _hash_fields,
+    _store_fields,
+)
 from collections import _refuse_call  # type: ignore[attr-defined]
 from copy import deepcopy
-from operator import attrgetter, eq, ge, gt, le, lt
 from typing import Any
 
 __all__ = [
@@ -82,8 +86,7 @@ def _initializer(cls: Any, every: list[Field], frozen: bool) -> Any:
             raise TypeError(f"non-default argument {it.name!r} follows default argument")
     places = [(it, positional.index(it) if it in positional else len(every)) for it in stored]
     usual, has_sequel = len(names) if positional == stored else -1, hasattr(cls, "__post_init__")
-
-    targets = attrgetter(*names or [""])
+    targets = _fields(*names)
 
     def refuse(count: int, named: Any) -> None:
         keywords = [it.name for it in every if it.init and it.kw_only]
@@ -129,13 +132,11 @@ def _describer(names: list[str]) -> Any:
     return __repr__
 
 
-def _key(names: list[str]) -> Any:
-    return attrgetter(*names) if len(names) > 1 else lambda it: tuple([getattr(it, n) for n in names])
+def _comparison(key: Any, name: str) -> Any:
+    number = ("lt", "le", "eq", "ne", "gt", "ge").index(name)
 
-
-def _comparison(key: Any, holds: Any) -> Any:
     def compare(self: Any, other: Any) -> Any:
-        return holds(key(self), key(other)) if type(self) is type(other) else NotImplemented
+        return _compare_fields(key, self, other, number) if type(self) is type(other) else NotImplemented
 
     return compare
 
@@ -174,31 +175,27 @@ def dataclass(
     def process(cls: Any) -> Any:
         found = cls.__dataclass_fields__ = _collect(cls, kw_only)
         every, own, members = list(found.values()), dict(vars(cls)), {}
-        key = _key([it.name for it in every if it.compare])
+        key = _fields(*[it.name for it in every if it.compare])
         if init:
             members["__init__"] = _initializer(cls, every, bool(frozen))
         if repr:
             members["__repr__"] = _describer([it.name for it in every if it.repr])
         if match_args:
             members["__match_args__"] = tuple([it.name for it in every if it.init and not it.kw_only])
-        for holds in _EQUALITY * eq + _ORDER * order:
-            members[f"__{holds.__name__}__"] = _comparison(key, holds)
+        for name in ["eq"] * eq + ["lt", "le", "gt", "ge"] * order:
+            members[f"__{name}__"] = _comparison(key, name)
         for name, member in members.items():
             if name not in own:
                 setattr(cls, name, member)
         if (eq or unsafe_hash) and own.get("__hash__") is None:
-            hashed = _key([it.name for it in every if (it.compare if it.hash is None else it.hash)])
-            cls.__hash__ = (lambda self: hash(hashed(self))) if frozen or unsafe_hash else None
+            hashed = _fields(*[it.name for it in every if (it.compare if it.hash is None else it.hash)])
+            cls.__hash__ = (lambda self: _hash_fields(hashed, self)) if frozen or unsafe_hash else None
         made = _with_slots(cls, found) if slots else cls
         if frozen:
             _freeze(made, found)
         return made
 
     return process if cls is None else process(cls)
-
-
-_EQUALITY = [eq]
-_ORDER = [lt, le, gt, ge]
 
 
 def is_dataclass(obj: Any) -> bool:

@@ -49,9 +49,11 @@ impl Types {
     pub(crate) const OTHER: Self = Self(1 << 13);
     pub(crate) const ANY: Self = Self((1 << BITS.len()) - 1);
     pub(crate) const INT: Self = Self(Self::SMALL.0 | Self::BIG.0);
+    /// The numbers that are no objects.
+    pub(crate) const UNBOXED: Self = Self(Self::SMALL.0 | Self::FLOAT.0);
     pub(crate) const SEQUENCE: Self = Self(Self::LIST.0 | Self::TUPLE.0);
     pub(crate) const NUMBER: Self = Self(Self::INT.0 | Self::FLOAT.0 | Self::BOOL.0);
-    pub(crate) const OBJECTS: Self = Self(Self::ANY.0 & !Self::SMALL.0 & !Self::FLOAT.0);
+    pub(crate) const OBJECTS: Self = Self(Self::ANY.0 & !Self::UNBOXED.0);
 
     // The signals. Code tests for one before it uses a value, so only comparisons take note of them.
     pub(crate) const RAISED: Self = Self(1 << 14);

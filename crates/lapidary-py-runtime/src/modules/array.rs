@@ -106,7 +106,8 @@ impl Ref<Array> {
     }
 
     fn insert(self, at: usize, item: Value) -> Outcome {
-        let bytes = self.encode(item)?;
+        // Converting the item may shorten the array.
+        let (bytes, at) = (self.encode(item)?, at.min(self.len));
         self.splice(at..at, &bytes[..self.item_size])
     }
 
@@ -208,9 +209,9 @@ pub const METHODS: Methods = &[
     ("__getitem__ _", |a| {
         let array = this(a);
         let Some(slice) = a[1].as_slice() else {
-            return Ok(array.get(position(a[1], array.len, "array")?));
+            return Ok(array.get(position(a[1], a[0], "array")?));
         };
-        let (span, size) = (slice.span(array.len)?, array.item_size);
+        let (span, size) = (slice.span_in(a[0])?, array.item_size);
         match span.range() {
             Some(range) => {
                 ok(new(array.code, &array.bytes()[range.start * size..range.end * size]))
@@ -221,10 +222,10 @@ pub const METHODS: Methods = &[
     ("__setitem__ _ _", |a| {
         let (array, size) = (this(a), this(a).item_size);
         let Some(slice) = a[1].as_slice() else {
-            let (bytes, at) = (array.encode(a[2])?, position(a[1], array.len, "array assignment")?);
+            let (bytes, at) = (array.encode(a[2])?, position(a[1], a[0], "array assignment")?);
             return ok(array.item_bytes(at).copy_from_slice(&bytes[..size]));
         };
-        let (span, bytes) = (slice.span(array.len)?, array.bytes_of(a[2], MISMATCH)?);
+        let (span, bytes) = (slice.span_in(a[0])?, array.bytes_of(a[2], MISMATCH)?);
         span.check_fits(bytes.len() / size, "array")?;
         let items = span.positions().zip(bytes.chunks(size));
         match span.range() {
@@ -232,12 +233,12 @@ pub const METHODS: Methods = &[
             None => ok(items.for_each(|(at, item)| array.item_bytes(at).copy_from_slice(item))),
         }
     }),
-    ("__delitem__ _", |a| match (a[1].as_slice(), this(a).len) {
-        (None, len) => {
-            position(a[1], len, "array assignment").and_then(|at| this(a).splice(at..at + 1, &[]))
+    ("__delitem__ _", |a| match a[1].as_slice() {
+        None => {
+            position(a[1], a[0], "array assignment").and_then(|at| this(a).splice(at..at + 1, &[]))
         }
-        (Some(slice), len) => {
-            let span = slice.span(len)?;
+        Some(slice) => {
+            let (span, len) = (slice.span_in(a[0])?, this(a).len);
             this(a).splice(0..len, &this(a).select((0..len).filter(|&at| !span.includes(at))))
         }
     }),
@@ -254,7 +255,7 @@ pub const METHODS: Methods = &[
     ("__rmul__ _", repeat),
     ("__copy__", |a| ok(new(this(a).code, this(a).bytes()))),
     ("append _", |a| this(a).insert(this(a).len, a[1])),
-    ("insert _ _", |a| this(a).insert(insertion_point(a[1], this(a).len)?, a[2])),
+    ("insert _ _", |a| this(a).insert(insertion_point(a[1], a[0])?, a[2])),
     ("extend _", extend),
     ("fromlist _", |a| this(a).extend(a[1])),
     ("frombytes _", |a| this(a).extend_from_bytes(a[1])),
@@ -264,7 +265,7 @@ pub const METHODS: Methods = &[
     ("index _ _? _?", |a| ok(find(a, "index")?)),
     ("remove _", |a| find(a, "remove").and_then(|at| this(a).splice(at..at + 1, &[]))),
     ("pop _?", |a| {
-        let at = popped_position(a, this(a).len, "array")?;
+        let at = popped_position(a, "array")?;
         let item = this(a).get(at);
         this(a).splice(at..at + 1, &[]).map(|_| item)
     }),

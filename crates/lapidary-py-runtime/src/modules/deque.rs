@@ -127,10 +127,10 @@ pub const METHODS: Methods = &[
     }),
     ("__iter__", |a| this(a).iterate(false)),
     ("__reversed__", |a| this(a).iterate(true)),
-    ("__getitem__ _", |a| Ok(*this(a).item(position(a[1], this(a).len, "deque")?))),
-    ("__setitem__ _ _", |a| ok(*this(a).item(position(a[1], this(a).len, "deque")?) = a[2])),
+    ("__getitem__ _", |a| Ok(*this(a).item(position(a[1], a[0], "deque")?))),
+    ("__setitem__ _ _", |a| ok(*this(a).item(position(a[1], a[0], "deque")?) = a[2])),
     ("__delitem__ _", |a| {
-        position(a[1], this(a).len, "deque").and_then(|at| this(a).splice(at..at + 1, &[]))
+        position(a[1], a[0], "deque").and_then(|at| this(a).splice(at..at + 1, &[]))
     }),
     ("__add__ _", |a| match a[1].kind() {
         Type::Deque => binary(Binary::Add, this(a).to_list().value(), collect(a[1])?.value())
@@ -158,13 +158,13 @@ pub const METHODS: Methods = &[
     }),
     ("remove _", |a| {
         let index = call(get_attribute(Type::Deque.value(), name!("index"))?, a.all)?;
-        position(index, this(a).len, "deque").and_then(|at| this(a).splice(at..at + 1, &[]))
+        position(index, a[0], "deque").and_then(|at| this(a).splice(at..at + 1, &[]))
     }),
     ("insert _ _", |a| {
         if this(a).limit == Some(this(a).len) {
             return fail!(IndexError, "deque already at its maximum size");
         }
-        list::insertion_point(a[1], this(a).len).and_then(|at| this(a).splice(at..at, &[a[2]]))
+        list::insertion_point(a[1], a[0]).and_then(|at| this(a).splice(at..at, &[a[2]]))
     }),
     ("reverse", |a| {
         let items = this(a).to_list();

@@ -1,7 +1,9 @@
 //! Modules: those that the program has, and those that the runtime implements.
 
 pub mod array;
+mod channel;
 pub mod deque;
+mod fields;
 pub mod functools;
 pub mod io;
 pub mod itertools;
@@ -153,7 +155,7 @@ pub fn native_module(name: Value) -> Ref<Module> {
         "_collections" => {
             add_class(Type::Deque);
             module.add_functions(record::HELPERS);
-            module.add_functions(operator::HELPERS);
+            module.add_functions(fields::HELPERS);
             module.add_methods(crate::types::dict::HELPERS, Some(Type::Dict));
         }
         "_functools" => {
@@ -267,7 +269,9 @@ export! {
 }
 
 pub const METHODS: Methods = &[
-    ("@__dict__", |a| Ok(crate::types::read_only(a.this::<Module>().snapshot()))),
+    ("@__dict__", |a| {
+        Ok(crate::types::views::view(Type::MappingProxy, a.this::<Module>().snapshot()))
+    }),
     ("__repr__", |a| {
         let (module, name) = (a.this::<Module>(), a.this::<Module>().name.str());
         match module.get("__file__".into(), None) {

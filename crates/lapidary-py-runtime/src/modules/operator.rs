@@ -53,7 +53,7 @@ pub const FUNCTIONS: Methods = &[
 #[repr(C)]
 pub struct Accessor {
     shape: Ref<Shape>,
-    args: Value,
+    pub(super) args: Value,
     keywords: Option<Ref<Dict>>,
     has_dots: bool,
     /// For each name, a cache for getting and one for setting.
@@ -65,33 +65,17 @@ fn follow(object: Value, path: Value) -> Outcome {
 }
 
 impl Ref<Accessor> {
-    fn recent(self, index: usize, is_store: bool) -> Ref<Recent> {
+    pub(super) fn recent(self, index: usize, is_store: bool) -> Ref<Recent> {
         Ref::at(self.caches.wrapping_add(index).cast::<Recent>().wrapping_add(is_store.into()))
     }
 
     #[inline(always)]
-    fn attribute(self, index: usize, object: Value, name: Value) -> Outcome {
+    pub(super) fn attribute(self, index: usize, object: Value, name: Value) -> Outcome {
         let cache = self.recent(index, false).cache_for(object);
         match (cache.first != 0).then(|| *object.cast::<u8>().field(cache.first)).flatten() {
             Some(value) => Ok(value),
             None => attribute::get_cached(object, name, Some(cache)),
         }
-    }
-
-    /// Sets the attributes that it would get. If `is_forced`, `__setattr__` is passed over.
-    fn store(self, object: Value, values: &[Value], is_forced: bool) -> Outcome<()> {
-        for (index, (&name, &value)) in self.args.sequence().iter().zip(values).enumerate() {
-            let cache = self.recent(index, true).cache_for(object);
-            if !is_forced && object.special(Special::SetAttr).is_some() {
-                attribute::set_attribute(object, name, value)?;
-            } else if cache.first == 0 {
-                attribute::store(object, name, Some(value), Some(cache))?;
-            } else {
-                *object.cast::<u8>().field(cache.first) = value;
-                object.set_shape(Ref::at(cache.second as *mut Shape));
-            }
-        }
-        Ok(())
     }
 
     #[inline(never)]
@@ -125,10 +109,13 @@ pub fn repr_keywords(keywords: Ref<Dict>) -> Outcome<String> {
 }
 
 fn new(a: Args) -> Outcome {
-    let shape = a.class().instances;
+    accessor(a.class().instances, &a.all[1..], a.keywords)
+}
+
+pub(super) fn accessor(shape: Ref<Shape>, args: &[Value], keywords: Option<Ref<Dict>>) -> Outcome {
     let (names, complaint) = match shape.kind {
-        Type::AttrGetter => (&a.all[1..], "attribute name must be a string"),
-        Type::MethodCaller => (&a.all[1..2], "method name must be a string"),
+        Type::AttrGetter => (args, "attribute name must be a string"),
+        Type::MethodCaller => (&args[..1], "method name must be a string"),
         _ => (&[][..], ""),
     };
     if names.iter().any(|name| name.kind() != Type::Str) {
@@ -136,23 +123,10 @@ fn new(a: Args) -> Outcome {
     }
     let has_dots = names.iter().any(|name| name.bytes().contains(&b'.'));
     let caches = heap::allocate(names.len() * size_of::<[Recent; 2]>()).cast();
-    ok(Ref::new(Accessor {
-        shape,
-        args: tuple(&a.all[1..]),
-        keywords: a.keywords,
-        has_dots,
-        caches,
-    }))
+    ok(Ref::new(Accessor { shape, args: tuple(args), keywords, has_dots, caches }))
 }
 
 pub const GETTER: Methods = &[("__new__ _ *", new)];
-
-/// What the `__init__` of a dataclass is made of.
-pub const HELPERS: Methods =
-    &[("_store_fields _ _ _ _", |a| match a[2].items().filter(|_| a[0].is(Type::AttrGetter)) {
-        Some(values) => ok(a.this::<Accessor>().store(a[1], values, a[3] == TRUE)?),
-        None => fail!(TypeError, "expected an attrgetter and a sequence"),
-    })];
 
 pub const CALLER: Methods = &[("__new__ _ * **", new)];
 

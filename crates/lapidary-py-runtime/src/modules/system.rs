@@ -4,7 +4,7 @@ use super::{Module, io, record};
 use crate::exception;
 use crate::prelude::*;
 use crate::start::{DEPTH, set_recursion_limit};
-use crate::types::int::MAX_DIGITS;
+use crate::text::integers::MAX_DIGITS;
 use crate::types::tuple;
 
 fn add_structure(module: Ref<Module>, name: &str, fields: &str, items: &[Value]) {

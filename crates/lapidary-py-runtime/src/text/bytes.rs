@@ -250,20 +250,20 @@ fn extend(a: Args, new: &[u8]) -> Outcome {
 pub const MUTABLE: Methods = &[
     ("__setitem__ _ _", |a| {
         let Some(slice) = a[1].as_slice() else {
-            let (byte, at) = (byte(a[2])?, position(a[1], contents(a).len(), "bytearray")?);
+            let (byte, at) = (byte(a[2])?, position(a[1], a[0], "bytearray")?);
             return ok(contents(a)[at] = byte);
         };
-        let (new, span) = (bytes_from(a[2])?, slice.span(contents(a).len())?);
+        let (new, span) = (bytes_from(a[2])?, slice.span_in(a[0])?);
         span.check_fits(new.len(), "bytes")?;
         match span.range() {
             Some(range) => splice(a, range, &new),
             None => ok(span.positions().zip(new).for_each(|(at, byte)| contents(a)[at] = byte)),
         }
     }),
-    ("__delitem__ _", |a| match (a[1].as_slice(), contents(a).len()) {
-        (None, len) => position(a[1], len, "bytearray").and_then(|at| splice(a, at..at + 1, &[])),
-        (Some(slice), len) => {
-            let span = slice.span(len)?;
+    ("__delitem__ _", |a| match a[1].as_slice() {
+        None => position(a[1], a[0], "bytearray").and_then(|at| splice(a, at..at + 1, &[])),
+        Some(slice) => {
+            let (span, len) = (slice.span_in(a[0])?, contents(a).len());
             let kept = (0..len).filter(|&at| !span.includes(at)).map(|at| contents(a)[at]);
             splice(a, 0..len, &kept.collect::<Vec<_>>())
         }
@@ -279,11 +279,11 @@ pub const MUTABLE: Methods = &[
     ("append _", |a| extend(a, &[byte(a[1])?])),
     ("extend _", |a| extend(a, &bytes_from(a[1])?)),
     ("insert _ _", |a| {
-        let (byte, at) = (byte(a[2])?, insertion_point(a[1], contents(a).len())?);
+        let (byte, at) = (byte(a[2])?, insertion_point(a[1], a[0])?);
         splice(a, at..at, &[byte])
     }),
     ("pop _?", |a| {
-        let at = popped_position(a, contents(a).len(), "bytearray")?;
+        let at = popped_position(a, "bytearray")?;
         let byte = contents(a)[at];
         splice(a, at..at + 1, &[]).map(|_| byte.into())
     }),

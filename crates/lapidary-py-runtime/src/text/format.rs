@@ -140,7 +140,7 @@ impl Spec {
             'X' => (16, "0X"),
             _ => (10, ""),
         };
-        let mut digits = int::digits(value, radix)?;
+        let mut digits = super::integers::digits(value, radix)?;
         if digits.len() < least {
             digits.insert_str(0, &"0".repeat(least - digits.len()));
         }

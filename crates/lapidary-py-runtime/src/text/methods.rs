@@ -308,7 +308,7 @@ pub const SHARED: Methods = &[
         };
         match a[1].as_slice() {
             Some(slice) => get_slice(a[0], &slice),
-            None => Ok(item(a[0], position(a[1], a.this::<Text>().len, what)?)),
+            None => Ok(item(a[0], position(a[1], a[0], what)?)),
         }
     }),
     ("__contains__ _", |a| {

@@ -2,6 +2,7 @@
 
 pub mod bytes;
 pub mod format;
+pub mod integers;
 pub mod methods;
 mod percent;
 pub mod positions;
@@ -108,11 +109,16 @@ fn surround(ty: Type, text: &Text, unit: &Text, [before, after]: [usize; 2]) -> 
 }
 
 #[inline]
-fn count_characters(bytes: &[u8]) -> usize {
+pub fn starts_character(byte: u8) -> bool {
+    byte & 0xC0 != 0x80
+}
+
+#[inline]
+pub fn count_characters(bytes: &[u8]) -> usize {
     if bytes.is_ascii() {
         bytes.len()
     } else {
-        bytes.iter().filter(|&&it| it & 0xC0 != 0x80).count()
+        bytes.iter().filter(|&&it| starts_character(it)).count()
     }
 }
 
@@ -235,7 +241,7 @@ pub fn join_parts(parts: &[Value]) -> Value {
 }
 
 pub fn get_slice(text: Value, slice: &Slice) -> Outcome {
-    let span = slice.span(text.cast::<Text>().len)?;
+    let span = slice.span_in(text)?;
     Ok(match span.range() {
         Some(range) if text.cast::<Text>().is_narrow() => text.part(&text.bytes()[range]),
         Some(range) => {

@@ -58,7 +58,7 @@ fn survey(text: Value, index: usize, known: Option<usize>) -> usize {
         for (distance, &byte) in bytes[offset..].iter().chain(&[0]).enumerate() {
             let Some(slot) = distances.get_mut(count) else { break };
             *slot = distance as u8;
-            count += usize::from(byte & 0xC0 != 0x80);
+            count += usize::from(super::starts_character(byte));
         }
         landmarks.push(Landmark { offset, distances });
     }

@@ -86,6 +86,13 @@ fn divide(op: Binary, x: f64, y: f64) -> Outcome {
     fail!(ZeroDivisionError, "{message}")
 }
 
+/// For compiled code: the power of two floats, or a NaN where `**` needs a closer look.
+#[unsafe(no_mangle)]
+extern "C" fn py_power(x: f64, y: f64) -> f64 {
+    let result = if x.is_nan() || y.is_nan() { f64::NAN } else { x.powf(y) };
+    if result.is_finite() { result } else { f64::NAN }
+}
+
 #[inline(never)]
 fn power(x: f64, y: f64) -> Outcome {
     match x.powf(y) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::slice::{Slice, position};
+use super::slice::{SHORT, Slice, position};
 use super::tuple::tuple_of;
 use crate::heap;
 use crate::iteration::{indexed, is_iterable, is_plain_sequence};
@@ -34,7 +34,7 @@ impl List {
         Self::with_capacity(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_capacity(capacity: usize) -> Ref<Self> {
         let inline = if capacity <= MAX_INLINE_ITEMS { capacity.next_multiple_of(2) } else { 0 };
         let items = NonNull::dangling().as_ptr();
@@ -52,9 +52,10 @@ impl List {
     #[inline]
     pub fn of(items: impl ExactSizeIterator<Item = Value>) -> Ref<Self> {
         let mut list = Self::with_capacity(items.len());
+        let start = list.items;
         list.len = items.len();
         // SAFETY: there is room for them all.
-        items.enumerate().for_each(|(index, item)| unsafe { list.items.add(index).write(item) });
+        items.enumerate().for_each(|(index, item)| unsafe { start.add(index).write(item) });
         list
     }
 
@@ -159,19 +160,23 @@ fn same_kind(like: Value, items: impl ExactSizeIterator<Item = Value>) -> Outcom
     if like.kind() == Type::List { ok(List::of(items)) } else { Ok(tuple_of(items)) }
 }
 
+/// The same with items that are yet to be written, and the address of those.
+#[inline(always)]
+fn blank_like(like: Value, len: usize) -> (Value, *mut Value) {
+    if like.kind() != Type::List {
+        let tuple = super::tuple::blank(len);
+        return (tuple.value(), tuple.items);
+    }
+    let mut list = List::with_capacity(len);
+    list.len = len;
+    (list.value(), list.items)
+}
+
 /// Two lists, or two tuples, one after the other.
 #[inline(never)]
 pub fn concatenate(left: Value, right: Value) -> Value {
     let (first, second) = (left.sequence(), right.sequence());
-    let len = first.len() + second.len();
-    let made = if left.kind() == Type::List {
-        let mut list = List::with_capacity(len);
-        list.len = len;
-        list.value()
-    } else {
-        super::tuple::blank(len).value()
-    };
-    let items = made.cast::<super::tuple::Tuple>().items;
+    let (made, items) = blank_like(left, first.len() + second.len());
     for (start, part) in [(0, first), (first.len(), second)] {
         // SAFETY: there is room for them all.
         part.iter()
@@ -181,26 +186,39 @@ pub fn concatenate(left: Value, right: Value) -> Value {
     made
 }
 
+#[inline(always)]
 pub fn get_slice(sequence: Value, slice: &Slice) -> Outcome {
-    let items = sequence.sequence();
-    let span = slice.span(items.len())?;
-    match span.range() {
-        Some(range) => same_kind(sequence, items[range].iter().copied()),
-        None => same_kind(sequence, span.positions().map(|at| items[at])),
+    let (span, items) = (slice.span_in(sequence)?, sequence.sequence());
+    let (made, to) = blank_like(sequence, span.count);
+    match span.range().filter(|_| span.count > SHORT) {
+        // SAFETY, of both: the span lies within the items, and there is room for it.
+        Some(range) => unsafe {
+            to.copy_from_nonoverlapping(items.as_ptr().add(range.start), span.count)
+        },
+        None => span.copy(|index, at| unsafe { to.add(index).write(*items.get_unchecked(at)) }),
     }
+    Ok(made)
 }
 
+#[inline(always)]
 pub fn set_slice(list: Ref<List>, slice: &Slice, value: Value) -> Outcome<()> {
     let items = match value {
         _ if value == list.value() => List::from_slice(list.slice()).slice(),
+        _ if is_plain_sequence(value) => value.sequence(),
         _ if is_iterable(value) => items_of(value)?,
         _ => return fail!(TypeError, "can only assign an iterable"),
     };
-    let span = slice.span(list.len)?;
+    let span = slice.span_in(list.value())?;
     span.check_fits(items.len(), "sequence")?;
     match span.range() {
-        Some(range) => list.splice(range, items),
-        None => span.positions().zip(items).for_each(|(at, &item)| list.slice_mut()[at] = item),
+        Some(range) if range.len() != items.len() || items.len() > SHORT => {
+            list.splice(range, items)
+        }
+        _ => {
+            let to = list.items;
+            // SAFETY: the span lies within the list, and is as long as the items.
+            span.copy(|index, at| unsafe { to.add(at).write(*items.get_unchecked(index)) })
+        }
     }
     Ok(())
 }
@@ -208,10 +226,10 @@ pub fn set_slice(list: Ref<List>, slice: &Slice, value: Value) -> Outcome<()> {
 fn delete_item(a: Args) -> Outcome {
     let list = a.this::<List>();
     let Some(slice) = a[1].as_slice() else {
-        let at = position(a[1], list.len, "list assignment")?;
+        let at = position(a[1], a[0], "list assignment")?;
         return ok(list.splice(at..at + 1, &[]));
     };
-    let span = slice.span(list.len)?;
+    let span = slice.span_in(list.value())?;
     if let Some(range) = span.range() {
         return ok(list.splice(range, &[]));
     }
@@ -275,7 +293,7 @@ pub fn find(items: &[Value], wanted: Value) -> Outcome<Option<usize>> {
 
 /// `sequence.index(item, start, stop)`, with nothing in place of an error.
 pub fn find_between(items: &[Value], a: Args) -> Outcome<Option<usize>> {
-    let range = Slice::of([a.get(2).into(), a.get(3).into(), NONE]).span(items.len())?.range();
+    let range = Slice::of([a.get(2).into(), a.get(3).into(), NONE]).span(|| items.len())?.range();
     let range = range.unwrap_or_default();
     Ok(find(&items[range.clone()], a[1])?.map(|index| index + range.start))
 }
@@ -284,19 +302,20 @@ pub fn count(items: &[Value], wanted: Value) -> Outcome {
     ok(items.iter().try_fold(0, |sum, &item| Ok(sum + usize::from(equal(item, wanted)?)))?)
 }
 
-/// Where `insert` puts an item among `len` others.
-pub fn insertion_point(index: Value, len: usize) -> Outcome<usize> {
-    let index = index.index()?;
+/// Where `insert` puts an item in a built-in sequence.
+pub fn insertion_point(index: Value, sequence: Value) -> Outcome<usize> {
+    let (index, len) = (index.index()?, sequence.stored_len());
     Ok(if index < 0 { (index + len as i64).max(0) as usize } else { len.min(index as usize) })
 }
 
-/// Which of `len` items `pop` takes.
-pub fn popped_position(a: Args, len: usize, class: &str) -> Outcome<usize> {
+/// Which item `pop` takes.
+#[inline]
+pub fn popped_position(a: Args, class: &str) -> Outcome<usize> {
     let index = a.index_or(1, -1)?;
-    if len == 0 {
+    if a[0].stored_len() == 0 {
         return fail!(IndexError, "pop from empty {class}");
     }
-    position(index.into(), len, "pop")
+    position(index.into(), a[0], "pop")
 }
 
 fn class_name(a: Args) -> &'static str {
@@ -306,9 +325,9 @@ fn class_name(a: Args) -> &'static str {
 pub const ORDER: Methods = comparisons!(compare_items);
 
 pub const SHARED: Methods = &[
-    ("__getitem__ _", |a| match (a[1].as_slice(), a[0].sequence()) {
-        (Some(slice), _) => get_slice(a[0], &slice),
-        (None, items) => Ok(items[position(a[1], items.len(), class_name(a))?]),
+    ("__getitem__ _", |a| match a[1].as_slice() {
+        Some(slice) => get_slice(a[0], &slice),
+        None => position(a[1], a[0], class_name(a)).map(|at| a[0].sequence()[at]),
     }),
     ("__iter__", |a| {
         let this = a[0];
@@ -353,7 +372,7 @@ pub const METHODS: Methods = &[
     ("__setitem__ _ _", |a| match a[1].as_slice() {
         Some(slice) => ok(set_slice(this(a), &slice, a[2])?),
         None => {
-            let at = position(a[1], this(a).len, "list assignment")?;
+            let at = position(a[1], a[0], "list assignment")?;
             ok(this(a).slice_mut()[at] = a[2])
         }
     }),
@@ -372,14 +391,14 @@ pub const METHODS: Methods = &[
     ("append _", |a| ok(this(a).push(a[1]))),
     ("extend _", |a| ok(this(a).extend(a[1])?)),
     ("insert _ _", |a| {
-        let at = insertion_point(a[1], this(a).len)?;
+        let at = insertion_point(a[1], a[0])?;
         ok(this(a).splice(at..at, &[a[2]]))
     }),
     ("pop _?", |a| {
         if let Some(last) = (a.all.len() == 1).then(|| this(a).pop()).flatten() {
             return Ok(last);
         }
-        let at = popped_position(a, this(a).len, "list")?;
+        let at = popped_position(a, "list")?;
         let item = this(a).slice()[at];
         this(a).splice(at..at + 1, &[]);
         Ok(item)

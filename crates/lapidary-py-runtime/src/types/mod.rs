@@ -128,7 +128,3 @@ pub fn lacks(ty: Type, name: &str) -> bool {
     };
     names.split(' ').any(|it| it == name)
 }
-
-pub fn read_only(dict: Ref<Dict>) -> Value {
-    views::view(Type::MappingProxy, dict)
-}

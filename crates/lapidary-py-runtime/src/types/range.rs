@@ -93,7 +93,8 @@ impl Ref<Range> {
 fn get_item(a: Args) -> Outcome {
     let this = a.this::<Range>();
     if let Some(slice) = a[1].as_slice() {
-        let span = slice.span(this.len()?)?;
+        let len = this.len()?;
+        let span = slice.span(|| len)?;
         let (start, stop) = (this.at_index(span.start.into())?, this.at_index(span.stop.into())?);
         return ok(new(start, stop, binary(Mul, this.step, span.step.into())?)?);
     } else if !a[1].has_index() {

@@ -19,7 +19,21 @@ pub struct Span {
     pub count: usize,
 }
 
+/// A span up to this long is copied without a loop.
+pub const SHORT: usize = 8;
+
 impl Span {
+    /// Calls `copy` with each index and its position. A short span has its last again and again,
+    /// which costs less than the end of a loop that the processor does not foresee.
+    #[inline(always)]
+    pub fn copy(self, copy: impl Fn(usize, usize)) {
+        let one = |index: usize| copy(index, (self.start + index as i64 * self.step) as usize);
+        match self.count {
+            count @ 1..=SHORT => (0..SHORT).for_each(|index| one(index.min(count - 1))),
+            count => (0..count).for_each(one),
+        }
+    }
+
     #[inline]
     pub fn positions(self) -> impl ExactSizeIterator<Item = usize> {
         (0..self.count).map(move |index| (self.start + index as i64 * self.step) as usize)
@@ -54,11 +68,20 @@ pub fn bound(value: Value) -> Outcome<Option<i64>> {
     match value.small() {
         Some(number) => Ok(Some(number)),
         None if value == NONE => Ok(None),
-        None if value.has_index() => value.clamped_index().map(Some),
-        None => {
-            fail!(TypeError, "slice indices must be integers or None or have an __index__ method")
-        }
+        None => convert_bound(value).map(Some),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn convert_bound(value: Value) -> Outcome<i64> {
+    if !value.has_index() {
+        return fail!(
+            TypeError,
+            "slice indices must be integers or None or have an __index__ method"
+        );
+    }
+    value.clamped_index()
 }
 
 impl Slice {
@@ -67,17 +90,24 @@ impl Slice {
         Self { shape: Type::Slice.shape(), bounds }
     }
 
+    /// The positions in a built-in sequence, whose length `__index__` may yet change.
     #[inline(always)]
-    pub fn span(&self, len: usize) -> Outcome<Span> {
-        let (step, len) = (bound(self.bounds[2])?.unwrap_or(1).max(-i64::MAX), len as i64);
+    pub fn span_in(&self, sequence: Value) -> Outcome<Span> {
+        self.span(|| sequence.stored_len())
+    }
+
+    #[inline(always)]
+    pub fn span(&self, len: impl FnOnce() -> usize) -> Outcome<Span> {
+        let step = bound(self.bounds[2])?.unwrap_or(1).max(-i64::MAX);
         if step == 0 {
             return fail!(ValueError, "slice step cannot be zero");
         }
+        let (start, stop, len) = (bound(self.bounds[0])?, bound(self.bounds[1])?, len() as i64);
         let (least, most) = if step < 0 { (-1, len - 1) } else { (0, len) };
         let place = |at: i64| if at < 0 { (at + len).max(least) } else { at.min(most) };
-        let start = bound(self.bounds[0])?.map_or(if step < 0 { most } else { least }, place);
-        let stop = bound(self.bounds[1])?.map_or(if step < 0 { least } else { most }, place);
-        let distance = ((stop - start) * step.signum()).max(0) as usize;
+        let start = start.map_or(if step < 0 { most } else { least }, place);
+        let stop = stop.map_or(if step < 0 { least } else { most }, place);
+        let distance = if step < 0 { start - stop } else { stop - start }.max(0) as usize;
         let count = if step.abs() == 1 {
             distance
         } else {
@@ -93,13 +123,15 @@ impl Value {
     }
 }
 
-/// The position that an index selects among `len` items. `what` is as in "list assignment".
+/// The position that an index selects in a built-in sequence. `what` is as in "list assignment".
 #[inline]
-pub fn position(key: Value, len: usize, what: &str) -> Outcome<usize> {
+pub fn position(key: Value, sequence: Value, what: &str) -> Outcome<usize> {
     let index = match key.small() {
         Some(index) => index,
         None => convert(key, what)?,
     };
+    // Only now, since `__index__` may change it.
+    let len = sequence.stored_len();
     let position = if index < 0 { index + len as i64 } else { index } as usize;
     if position < len {
         Ok(position)
@@ -146,7 +178,7 @@ pub const METHODS: Methods = &[
         let Ok(len) = usize::try_from(a[1].index()?) else {
             return fail!(ValueError, "length should not be negative");
         };
-        let Span { start, stop, step, .. } = a.this::<Slice>().span(len)?;
+        let Span { start, stop, step, .. } = a.this::<Slice>().span(|| len)?;
         Ok(tuple(&[start.into(), stop.into(), step.into()]))
     }),
 ];

@@ -15,7 +15,7 @@ use super::{Frame, Front};
 use crate::dialect::Kind;
 use crate::emit::{Emit, Field};
 use crate::objects::{Objects, add_global, define, function};
-use crate::passes::{MAIN, SETTABLE, add_attribute, mark_as_top_level};
+use crate::passes::{MAIN, SETTABLE, add_attribute, define_setting, mark_as_top_level};
 use crate::source::Program;
 
 const IMPLICIT: [&str; 4] = ["__name__", "__doc__", "__file__", "__package__"];
@@ -210,11 +210,7 @@ impl<'a> Front<'a> {
             true => self.none(),
             false => self.strings(survey.stored.iter().map(String::as_str).chain(submodules)),
         };
-        let symbols = self.module.symbols_mut();
-        let address = define(symbols, SETTABLE, true, |_, _| names);
-        if let Some(symbol) = symbols.cx().as_symbol(address) {
-            symbols.set(symbol, Global { linkage: Linkage::External, ..symbols[symbol].clone() });
-        }
+        define_setting(self.module.symbols_mut(), SETTABLE, names);
     }
 
     /// Imports a module and the packages above it. Returns the first and the last of them.

@@ -139,6 +139,7 @@ fn make_machine(body: &mut Body, cx: &mut PassContext, mut size: usize) -> usize
     let (mut cases, mut edges) = (Vec::new(), vec![(start, &[][..])]);
     for (state, (&(op, after), needed)) in (1..).zip(suspensions.iter().zip(needed)) {
         let (block, item) = (builder.body.block_of(op), builder.body.operand(op, 0));
+        builder.enter(block);
         builder.body.last_op(block).into_iter().chain([op]).for_each(|op| builder.body.erase(op));
         let resumed = builder.new_block(&[]);
         for value in needed {

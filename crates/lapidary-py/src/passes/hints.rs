@@ -37,6 +37,8 @@ enum Pool {
     Returned(Value),
     /// What the methods that stand for operators return.
     Operators,
+    /// What an `__init__` is given where no call is seen to give it anything.
+    Unseen,
     Unknown,
 }
 
@@ -54,6 +56,8 @@ impl Lattice for Types {
 #[derive(Clone, Copy)]
 enum Reached {
     Method(Value),
+    /// Through its class, by calls of which only some are followed.
+    Initializer(Value),
     Operator,
     Anyhow,
 }
@@ -70,18 +74,15 @@ pub(super) struct Hints(FxHashMap<Symbol, Solution<Types>>);
 impl Hints {
     pub(super) fn new(module: &Module) -> Self {
         let symbols = module.symbols();
-        let reached = |function: Function| match function
-            .name(symbols)
-            .zip(Some(function.is_method(symbols)))
-        {
-            Some((name, true)) => {
-                match symbols.text_of(name).is_some_and(|it| it.ends_with("__") && it != "__init__")
-                {
-                    true => Reached::Operator,
-                    false => Reached::Method(name),
-                }
+        let reached = |function: Function| {
+            let Some(name) = function.name(symbols).filter(|_| function.is_method(symbols)) else {
+                return Reached::Anyhow;
+            };
+            match symbols.text_of(name).as_deref() {
+                Some("__init__") => Reached::Initializer(name),
+                Some(text) if text.ends_with("__") => Reached::Operator,
+                _ => Reached::Method(name),
             }
-            _ => Reached::Anyhow,
         };
         let reached: FxHashMap<_, _> =
             Function::all(module).into_iter().map(|it| (it.entry, reached(it))).collect();
@@ -276,9 +277,16 @@ impl SparseForward for Guesser<'_> {
         let index = body.params().iter().position(|&it| it == value).unwrap_or(0);
         let direct = self.pool(Pool::Parameter(self.function, index));
         match self.reached {
-            Some(Reached::Method(_) | Reached::Operator) if index == 1 => direct | Types::OTHER,
+            Some(Reached::Anyhow) => self.pool(Pool::Unknown),
+            Some(_) if index == 1 => direct | Types::OTHER,
+            Some(Reached::Initializer(name)) => {
+                match direct | self.pool(Pool::Argument(name, index)) {
+                    Types::EMPTY => self.pool(Pool::Unseen),
+                    given => given,
+                }
+            }
             Some(Reached::Method(name)) => direct | self.pool(Pool::Argument(name, index)),
-            Some(_) => self.pool(Pool::Unknown),
+            Some(Reached::Operator) => self.pool(Pool::Unknown),
             None => direct,
         }
     }

@@ -16,7 +16,7 @@ mod unbox;
 
 use lapidary_analysis::Loops;
 use lapidary_ir::{
-    Attr, Block, Body, Context, Global, GlobalKind, NamedAttr, Symbols, Table, Value,
+    Attr, Block, Body, Context, Global, GlobalKind, Linkage, NamedAttr, Symbols, Table, Value,
 };
 use lapidary_pass::{PassContext, Passes};
 
@@ -80,6 +80,14 @@ fn hot_blocks(body: &Body, cx: &mut PassContext) -> Table<Block, bool> {
 /// Whether the front end made the module. In any other, a `ptr` is no Python value.
 fn is_python(symbols: &Symbols) -> bool {
     setting(symbols, SETTABLE).is_some()
+}
+
+/// Defines a constant for a later pass, in a way that no pass between removes.
+pub(crate) fn define_setting(symbols: &mut Symbols, name: &str, content: Value) {
+    let address = crate::objects::define(symbols, name, true, |_, _| content);
+    if let Some(symbol) = symbols.cx().as_symbol(address) {
+        symbols.set(symbol, Global { linkage: Linkage::External, ..symbols[symbol].clone() });
+    }
 }
 
 /// What the constant of this name holds.

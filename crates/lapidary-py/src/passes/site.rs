@@ -7,7 +7,7 @@
 //! use(r)                           done(r): use(r)
 //! ```
 
-use lapidary_ir::{Block, Body, DomTree, Edge, Op, Opcode, Symbols, Type, Value};
+use lapidary_ir::{Block, Body, DomTree, Edge, Op, Opcode, Symbols, Type, Use, Value};
 
 use super::propagate::identity_test;
 use crate::dialect::Kind;
@@ -17,14 +17,41 @@ use crate::objects::Objects;
 /// The edges that are taken once an op's result has been tested, which a fast path need not do.
 #[derive(Clone, Default)]
 pub(super) struct Exits {
-    tests: Vec<Op>,
+    /// The ops that the fast paths pass over.
+    passed: Vec<Op>,
     /// Where the result is used.
     plain: Option<Edge>,
     /// Where it has been found to be a constant: that, and the edge.
     special: Option<(Value, Edge)>,
 }
 
+/// If `test` compares a result with a constant and ends its block: it, and the edges for the constant
+/// and for anything else.
+pub(super) fn test_after(
+    body: &Body,
+    result: Value,
+    constant: Value,
+    test: Option<Op>,
+) -> Option<(Op, Edge, Edge)> {
+    let (test, (operands, asks_same)) = (test?, identity_test(body, test?)?);
+    let branch = body.next_op(test).filter(|&it| body.opcode(it) == Opcode::BR)?;
+    let is_it = operands == [result, constant] && body.operand(branch, 0) == body.result(test);
+    let edge = |is_same: bool| body.edges(branch)[usize::from(is_same != asks_same)];
+    (is_it && body.has_one_use(body.result(test))).then(|| (test, edge(true), edge(false)))
+}
+
 impl Exits {
+    /// The edge that follows some ops in a row, which covers all other uses of their results.
+    pub(super) fn across(passed: Vec<Op>, plain: Edge) -> Self {
+        Self { passed, plain: Some(plain), special: None }
+    }
+
+    /// Whether the fast paths come to a use.
+    pub(super) fn is_after(&self, body: &Body, slot: Use) -> bool {
+        !self.passed.contains(&body.user(slot))
+            || self.plain.is_some() && body.use_edge(slot) == self.plain
+    }
+
     /// Follows the test for an exception, and then one for `special`.
     pub(super) fn find(
         body: &Body,
@@ -34,15 +61,7 @@ impl Exits {
         special: Option<Value>,
     ) -> Self {
         let (result, mut exits) = (body.result(op), Self::default());
-        // A test that ends its block: it, and the edges for the constant and for anything else.
-        let test_for = |constant: Value, test: Option<Op>| {
-            let (test, (operands, asks_same)) = (test?, identity_test(body, test?)?);
-            let branch = body.next_op(test).filter(|&it| body.opcode(it) == Opcode::BR)?;
-            let is_it =
-                operands == [result, constant] && body.operand(branch, 0) == body.result(test);
-            let edge = |is_same: bool| body.edges(branch)[usize::from(is_same != asks_same)];
-            (is_it && body.has_one_use(body.result(test))).then(|| (test, edge(true), edge(false)))
-        };
+        let test_for = |constant, test| test_after(body, result, constant, test);
         let covers = |edge: Edge, tests: &[Op]| {
             body.uses(result).all(|slot| {
                 let user = body.user(slot);
@@ -55,7 +74,7 @@ impl Exits {
             return exits;
         };
         if covers(returned, &[first]) {
-            exits = Self { tests: vec![first], plain: Some(returned), special: None };
+            exits = Self::across(vec![first], returned);
         }
         let next = body.target(returned);
         if let Some(special) =
@@ -64,7 +83,7 @@ impl Exits {
             && covers(plain, &[first, second])
         {
             exits = Self {
-                tests: vec![first, second],
+                passed: vec![first, second],
                 plain: Some(plain),
                 special: Some((special, found)),
             };
@@ -86,6 +105,8 @@ struct Frame {
 pub(super) struct Site<'a> {
     builder: Builder<'a>,
     op: Op,
+    /// What the fast paths give.
+    results: Vec<Value>,
     exits: Exits,
     frame: Option<Frame>,
 }
@@ -104,7 +125,17 @@ impl Emit for Site<'_> {
 
 impl<'a> Site<'a> {
     pub(super) fn new(body: &'a mut Body, symbols: &'a Symbols, op: Op, exits: Exits) -> Self {
-        Self { builder: Builder::before(body, symbols, op), op, exits, frame: None }
+        let results = vec![body.result(op)];
+        Self { builder: Builder::before(body, symbols, op), op, results, exits, frame: None }
+    }
+
+    /// For several ops, of which its own is the first.
+    pub(super) fn giving(self, results: Vec<Value>) -> Self {
+        Self { results, ..self }
+    }
+
+    pub(super) fn results(&self) -> &[Value] {
+        &self.results
     }
 
     /// A block on an edge, which the edge enters with `args`.
@@ -118,7 +149,7 @@ impl<'a> Site<'a> {
     }
 
     fn open(&mut self) -> Frame {
-        let (op, result) = (self.op, self.builder.body.result(self.op));
+        let (op, results) = (self.op, self.results.clone());
         let (slow, head) = (self.split_before(op), self.block());
         let arrival = self.exits.plain.unwrap_or_else(|| {
             let after = self.body().next_op(op).expect("the op is no terminator");
@@ -126,15 +157,16 @@ impl<'a> Site<'a> {
             let jump = self.end(Opcode::JUMP, &[], &[(rest, &[])]);
             self.body().edges(jump)[0]
         });
-        let done = self.block_on(arrival, &[result]);
+        let done = self.block_on(arrival, &results);
         let special =
             self.exits.special.map(|(constant, edge)| (constant, self.block_on(edge, &[])));
         let body = &mut *self.builder.body;
-        let is_later = |&slot: &_| {
-            body.use_edge(slot) != Some(arrival) && !self.exits.tests.contains(&body.user(slot))
-        };
-        for slot in Vec::from_iter(body.uses(result).filter(is_later)) {
-            body.set_use(slot, body.block_args(done)[0]);
+        for (index, result) in results.into_iter().enumerate() {
+            let is_later =
+                |&slot: &_| body.use_edge(slot) != Some(arrival) && self.exits.is_after(body, slot);
+            for slot in Vec::from_iter(body.uses(result).filter(is_later)) {
+                body.set_use(slot, body.block_args(done)[index]);
+            }
         }
         Frame { slow, next: head, done, special }
     }
@@ -175,8 +207,13 @@ impl<'a> Site<'a> {
     pub(super) fn give(&mut self, value: Value) {
         match self.frame().special {
             Some((constant, block)) if constant == value => self.jump(block, &[]),
-            _ => self.jump(self.frame().done, &[value]),
+            _ => self.give_all(&[value]),
         }
+    }
+
+    /// Ends a case, with a value for each of the results.
+    pub(super) fn give_all(&mut self, values: &[Value]) {
+        self.jump(self.frame().done, values);
     }
 
     /// Gives a value if a condition holds, and otherwise goes on.

@@ -12,7 +12,7 @@ use crate::types::Types;
 
 impl Site<'_> {
     pub(super) fn builtin(&mut self, name: &str, args: &[Operand]) {
-        let is_number = |operand: Operand| operand.may_be(Types::SMALL | Types::FLOAT);
+        let is_number = |operand: Operand| operand.may_be(Types::UNBOXED);
         match (name, args) {
             ("len", &[container]) if container.may_be(SIZED) => self.case(|site| {
                 let len = site.length_of_any(container);

@@ -3,31 +3,35 @@
 //! A guard is left out where the type is certain, and the call of the runtime goes when no guard is
 //! left. Code that runs only once keeps the calls alone, which keeps building quick.
 
+mod arithmetic;
 mod builtins;
 mod containers;
+mod explain;
+mod formulas;
 mod numbers;
 mod objects;
 
-use lapidary_ir::{Body, DomTree, Global, Linkage, Module, Op, Symbols, Value};
+use lapidary_ir::{Body, DomTree, Module, Op, Value};
 use lapidary_pass::{Pass, PassContext, PassResult, Prerequisites, pass};
-use lapidary_py_runtime::abi::{
-    Binary, CACHE_SIZE, Comparison, MAX_CACHES, Singleton, Unary, offset,
-};
+use lapidary_py_runtime::abi::{CACHE_SIZE, Comparison, MAX_CACHES, Singleton, Unary, offset};
 use rustc_hash::FxHashMap;
 
+use self::explain::why_dynamic;
+use self::formulas::{Formula, Step};
 use super::hints::Hints;
 use super::propagate::Facts;
 use super::results::{builtin, selected};
 use super::site::{Exits, Site};
 use crate::dialect::Kind;
 use crate::emit::Emit;
-use crate::objects::{Objects, define};
+use crate::objects::Objects;
 use crate::types::Types;
 
 pass! {
     /// Gives Python's operations inline caches, and guarded fast paths on unboxed numbers.
     pub(super) struct Expand("expand-py-dialect") {}
     const EXPANDED = "Operations given fast paths";
+    const FORMULAS = "Formulas computed unboxed";
     const DYNAMIC = "Operations left to the runtime";
     const CACHES = "Inline caches";
 }
@@ -48,6 +52,14 @@ impl Operand {
     fn may_be(self, types: Types) -> bool {
         self.likely.meets(types)
     }
+}
+
+/// An op that may be given fast paths, with what was known of it before the first edit.
+struct Plan {
+    op: Op,
+    kind: Kind,
+    operands: Vec<Operand>,
+    exits: Exits,
 }
 
 /// Which inline cache an op uses: the kind of use, the name, and for a call the number of arguments.
@@ -94,10 +106,7 @@ impl Pass<Module> for Expand {
             Ok(())
         })?;
         let symbols = module.symbols_mut();
-        let count = define(symbols, super::CACHES, true, |it, _| it.word(caches.len()));
-        if let Some(symbol) = symbols.cx().as_symbol(count) {
-            symbols.set(symbol, Global { linkage: Linkage::External, ..symbols[symbol].clone() });
-        }
+        super::define_setting(symbols, super::CACHES, symbols.word(caches.len()));
         Ok(())
     }
 }
@@ -124,18 +133,25 @@ fn expand_function(body: &mut Body, cx: &mut PassContext, facts: &Facts, hints: 
         } else {
             Exits::find(body, symbols, &dominators, op, special)
         };
-        Some((op, kind, operands, exits))
+        Some(Plan { op, kind, operands, exits })
     };
     let blocks =
         dominators.preorder().iter().filter(|&&block| hot[block] && facts.runs(function, block));
     let plans: Vec<_> = blocks.flat_map(|&block| body.ops(block)).filter_map(plan).collect();
-    for (op, kind, mut operands, exits) in plans {
-        operands
-            .iter_mut()
-            .zip(body.operands(op))
-            .for_each(|(operand, &value)| operand.value = value);
+    for formula in Formula::find_all(body, symbols, &dominators, &plans) {
+        formula.expand(body, symbols);
+        cx.count(FORMULAS);
+    }
+    for mut plan in plans {
+        let values = body.operands(plan.op);
+        plan.operands.iter_mut().zip(values).for_each(|(it, &value)| it.value = value);
+        let step = Step::of(symbols, &plan);
+        let Plan { op, kind, operands, exits } = plan;
         let mut site = Site::new(body, symbols, op, exits);
-        add_cases(&mut site, kind, &operands);
+        match step {
+            Some(step) => site.formula(&[step]),
+            None => _ = add_cases(&mut site, kind, &operands),
+        }
         if site.finish() {
             cx.count(EXPANDED);
             cx.remark(body, op, || super::HAS_FAST_PATH.to_owned());
@@ -154,9 +170,6 @@ fn expand_function(body: &mut Body, cx: &mut PassContext, facts: &Facts, hints: 
 fn add_cases(site: &mut Site<'_>, kind: Kind, operands: &[Operand]) -> Option<()> {
     let first = operands.first()?.value;
     match (kind, operands) {
-        (Kind::Binary | Kind::InPlace, &[_, left, right]) => {
-            site.arithmetic(selected(site.table(), Binary::ALL, first)?, left, right)
-        }
         (Kind::Compare | Kind::Test, &[_, left, right]) => {
             let op = selected(site.table(), Comparison::ALL, first)?;
             site.order(op, left, right, Site::give_truth);
@@ -190,70 +203,6 @@ fn add_cases(site: &mut Site<'_>, kind: Kind, operands: &[Operand]) -> Option<()
         _ => {}
     }
     Some(())
-}
-
-/// Why an op without a fast path has none, unless it is one that no program could do without.
-fn why_dynamic(symbols: &Symbols, kind: Kind, operands: &[Operand]) -> Option<String> {
-    let (first, likely) = (operands.first()?.value, |index: usize| operands[index].likely);
-    let operator = |text: &str| {
-        format!(
-            "'{text}' calls the runtime: its operands are likely {}, and {}",
-            likely(1),
-            likely(2)
-        )
-    };
-    Some(match kind {
-        Kind::Binary | Kind::InPlace => operator(selected(symbols, Binary::ALL, first)?.text()),
-        Kind::Compare | Kind::Test => operator(selected(symbols, Comparison::ALL, first)?.text()),
-        Kind::Unary => {
-            format!("the operator calls the runtime: its operand is likely {}", likely(1))
-        }
-        Kind::Truth => format!("the test calls the runtime: the value is likely {}", likely(0)),
-        Kind::Contains => {
-            format!("'in' calls the runtime: it searches what is likely {}", likely(0))
-        }
-        Kind::GetItem | Kind::SetItem | Kind::DeleteItem => {
-            format!(
-                "the subscript calls the runtime: it is likely of {}, by {}",
-                likely(0),
-                likely(1)
-            )
-        }
-        Kind::GetSlice | Kind::SetSlice => {
-            "the slice calls the runtime, which copies its items".to_owned()
-        }
-        Kind::Advance => format!(
-            "each step calls the runtime: the loop goes through what is likely {}",
-            likely(0)
-        ),
-        Kind::Unpack | Kind::UnpackStarred => {
-            format!("unpacking calls the runtime: it has a star, or is of {}", likely(0))
-        }
-        Kind::GetAttribute | Kind::SetAttribute | Kind::FindMethod => {
-            format!(
-                "'{}' is looked up by the runtime: the object is a number, or the caches are all taken",
-                symbols.text_of(operands[1].value)?
-            )
-        }
-        Kind::FindInherited => "super() searches the ancestors at each call".to_owned(),
-        Kind::FindBuiltin => {
-            "a built-in is looked up at each use, since the program imports 'builtins'".to_owned()
-        }
-        Kind::Call if first == symbols.none() => match builtin(symbols, operands[1].value) {
-            Some(name) => format!("'{name}' runs in the runtime"),
-            None => {
-                format!("the call goes through the runtime: the callee is likely {}", likely(1))
-            }
-        },
-        Kind::CallMethod => {
-            format!("the method '{}' is called through an inline cache", symbols.text_of(first)?)
-        }
-        Kind::CallNamed | Kind::CallSpread => {
-            "the runtime binds the arguments: the callee is not one known function, or has stars"
-                .to_owned()
-        }
-        _ => return None,
-    })
 }
 
 impl Site<'_> {

@@ -1,9 +1,7 @@
-//! Arithmetic and comparisons on small integers and floats.
-//!
-//! Anything but a float unboxes to a NaN, so one test of a result stands for those of both operands.
+//! Testing, unboxing and comparing small integers and floats, and the operators with one operand.
 
-use lapidary_ir::{FloatPredicate, IntPredicate, NewOp, Opcode, Type, TypeData, Value};
-use lapidary_py_runtime::abi::{Binary, Comparison, INT_BASE, INT_ZERO, Unary};
+use lapidary_ir::{FloatPredicate, IntPredicate, Opcode, Type, Value};
+use lapidary_py_runtime::abi::{Comparison, INT_BASE, INT_ZERO, Unary};
 
 use super::{Operand, Site};
 use crate::dialect::Kind;
@@ -11,7 +9,14 @@ use crate::emit::Emit;
 use crate::objects::Objects;
 use crate::types::Types;
 
-const PLAIN: Types = Types(Types::SMALL.0 | Types::FLOAT.0);
+/// What two operands of some likely types are taken for, in the case that one at least is a float.
+pub(super) fn as_floats(likely: [Types; 2]) -> Option<[Types; 2]> {
+    let all_may_be = |types| likely.iter().all(|it| it.meets(types));
+    (all_may_be(Types::UNBOXED) && (likely[0] | likely[1]).meets(Types::FLOAT)).then_some(())?;
+    // Only one may be converted, or two integers could come this way.
+    let is_float = |it: Types| all_may_be(Types::SMALL) && it.meets(Types::FLOAT);
+    Some(likely.map(|it| if is_float(it) { Types::FLOAT } else { it }))
+}
 
 impl Site<'_> {
     pub(super) fn double(&self, number: f64) -> Value {
@@ -38,29 +43,47 @@ impl Site<'_> {
         self.op(Kind::AsInt, &[operand.value])
     }
 
-    fn integers(&mut self, left: Operand, right: Operand) -> [Value; 2] {
-        if left.is(Types::SMALL) || right.is(Types::SMALL) || left.value == right.value {
-            self.only(if left.is(Types::SMALL) { right } else { left }, Types::SMALL);
-        } else {
-            let bits = [left, right].map(|it| self.cast(Opcode::PTRTOINT, it.value, Type::I64));
-            let common = self.compute(Opcode::AND, &bits);
-            let are_small = self.icmp(IntPredicate::Uge, common, self.word(INT_BASE as usize));
-            self.only_if(are_small);
+    /// Goes on only if all are small integers, and otherwise tries the next case.
+    pub(super) fn only_integers(&mut self, operands: &[Operand]) {
+        let mut unknown = Vec::new();
+        for &Operand { value, .. } in operands.iter().filter(|it| !it.is(Types::SMALL)) {
+            unknown.extend((!unknown.contains(&value)).then_some(value));
         }
-        [left, right].map(|it| self.op(Kind::AsInt, &[it.value]))
+        let are_small = match *unknown {
+            [] => return,
+            [only] => self.is(only, Types::SMALL),
+            [first, ref others @ ..] => {
+                let mut common = self.cast(Opcode::PTRTOINT, first, Type::I64);
+                for &other in others {
+                    let bits = self.cast(Opcode::PTRTOINT, other, Type::I64);
+                    common = self.compute(Opcode::AND, &[common, bits]);
+                }
+                self.icmp(IntPredicate::Uge, common, self.word(INT_BASE as usize))
+            }
+        };
+        self.only_if(are_small);
+    }
+
+    pub(super) fn require_small(&mut self, number: Value) {
+        let encoded = self.plus(number, INT_ZERO as i64);
+        self.require_that(IntPredicate::Uge, encoded, self.word(INT_BASE as usize));
     }
 
     /// Gives an integer, unless it is too large to be small.
-    pub(super) fn give_integer(&mut self, number: Value) {
-        let encoded = self.plus(number, INT_ZERO as i64);
-        self.require_that(IntPredicate::Uge, encoded, self.word(INT_BASE as usize));
+    fn give_integer(&mut self, number: Value) {
+        self.require_small(number);
         self.give_boxed(Kind::BoxInt, number);
+    }
+
+    /// Tries the next case for a NaN, which is what anything but a float unboxes to.
+    pub(super) fn only_number(&mut self, float: Value) {
+        let is_number = self.floats_are("ord", float, self.double(0.0));
+        self.only_if(is_number);
     }
 
     /// Gives a float, unless it is a NaN.
     pub(super) fn give_float(&mut self, number: Value) {
-        let is_number = self.floats_are("ord", number, self.double(0.0));
-        self.only_if(is_number);
+        self.only_number(number);
         self.give_boxed(Kind::BoxFloat, number);
     }
 
@@ -82,143 +105,6 @@ impl Site<'_> {
         self.enter(join)
     }
 
-    /// Adds the case for two operands of which one at least is a float.
-    fn with_floats(
-        &mut self,
-        left: Operand,
-        right: Operand,
-        emit: impl FnOnce(&mut Self, [Value; 2]),
-    ) {
-        if left.may_be(PLAIN)
-            && right.may_be(PLAIN)
-            && (left.may_be(Types::FLOAT) || right.may_be(Types::FLOAT))
-        {
-            // Only one may be converted, or two integers could come this way.
-            let follows_integers = left.may_be(Types::SMALL) && right.may_be(Types::SMALL);
-            let narrow = |it: Operand| match follows_integers && it.may_be(Types::FLOAT) {
-                true => Operand { likely: Types::FLOAT, ..it },
-                false => it,
-            };
-            self.case(|site| {
-                let numbers = [left, right].map(|it| site.converted(narrow(it)));
-                emit(site, numbers);
-            });
-        }
-    }
-
-    pub(super) fn arithmetic(&mut self, op: Binary, left: Operand, right: Operand) {
-        let is_square = op == Binary::Pow && self.as_small(right.value) == Some(2);
-        let has_integer_case =
-            is_square || !matches!(op, Binary::Div | Binary::Pow | Binary::MatMul | Binary::DivMod);
-        if has_integer_case && left.may_be(Types::SMALL) && right.may_be(Types::SMALL) {
-            self.case(|site| {
-                let [x, y] = site.integers(left, right);
-                if is_square {
-                    site.on_integers(Binary::Mul, x, x)
-                } else {
-                    site.on_integers(op, x, y)
-                }
-            });
-        }
-        let opcode = match op {
-            Binary::Add => Opcode::FADD,
-            Binary::Sub => Opcode::FSUB,
-            Binary::Mul => Opcode::FMUL,
-            Binary::Div if left.may_be(PLAIN) && right.may_be(PLAIN) => {
-                return self.case(|site| site.divide(left, right));
-            }
-            _ => return,
-        };
-        self.with_floats(left, right, |site, numbers| {
-            let result = site.compute(opcode, &numbers);
-            if [left, right].iter().all(|it| it.is(Types::FLOAT) || it.is(Types::SMALL)) {
-                site.give_boxed(Kind::BoxFloat, result);
-            } else {
-                site.give_float(result);
-            }
-        });
-    }
-
-    fn divide(&mut self, left: Operand, right: Operand) {
-        let numbers = [left, right].map(|it| self.converted(it));
-        let is_defined = self.floats_are("une", numbers[1], self.double(0.0));
-        self.require(is_defined);
-        let quotient = self.compute(Opcode::FDIV, &numbers);
-        self.give_float(quotient);
-    }
-
-    fn multiply(&mut self, x: Value, y: Value) -> Value {
-        /// A small integer times one below this cannot overflow a word.
-        const SAFE_FACTOR: u64 = 1 << 13;
-        if [x, y].iter().any(|&it| {
-            self.body().known_number(it).is_some_and(|it| it.unsigned_abs() < SAFE_FACTOR)
-        }) {
-            return self.compute(Opcode::MUL, &[x, y]);
-        }
-        let fields = [Type::I64, Type::I1].into();
-        let pair = self
-            .table()
-            .cx()
-            .intern_type(TypeData::Struct(lapidary_ir::StructType { fields, packed: false }));
-        let both = self.call_external(pair, "llvm.smul.with.overflow.i64", &[x, y]);
-        let [product, overflows] = [(0, Type::I64), (1, Type::I1)].map(|(index, ty)| {
-            let props = self.table().cx().props(lapidary_ir::PropsData::Path([index].into()));
-            self.build(NewOp::new(Opcode::EXTRACTVALUE, ty, &[both]).props(props))
-        });
-        let fits = self.not(overflows);
-        self.require(fits);
-        product
-    }
-
-    fn on_integers(&mut self, op: Binary, x: Value, y: Value) {
-        let shift = self
-            .body()
-            .known_number(y)
-            .filter(|&it| it > 0 && it.count_ones() == 1)
-            .map(i64::trailing_zeros);
-        let (number, may_grow) = match (op, shift) {
-            (Binary::Add, _) => (self.compute(Opcode::ADD, &[x, y]), true),
-            (Binary::Sub, _) => (self.compute(Opcode::SUB, &[x, y]), true),
-            (Binary::Mul, _) => (self.multiply(x, y), true),
-            (Binary::FloorDiv, Some(shift)) => {
-                (self.compute(Opcode::ASHR, &[x, self.word(shift as usize)]), false)
-            }
-            (Binary::Mod, Some(shift)) => {
-                (self.compute(Opcode::AND, &[x, self.word((1 << shift) - 1)]), false)
-            }
-            (Binary::FloorDiv | Binary::Mod, None) => {
-                self.require_that(IntPredicate::Sgt, y, self.word(0));
-                // With its bits flipped, a negative dividend rounds down as a positive one does.
-                let sign = self.compute(Opcode::ASHR, &[x, self.word(63)]);
-                let positive = self.compute(Opcode::XOR, &[x, sign]);
-                let part = self.compute(
-                    if op == Binary::Mod { Opcode::UREM } else { Opcode::UDIV },
-                    &[positive, y],
-                );
-                let part = self.compute(Opcode::XOR, &[part, sign]);
-                let correction = self.compute(
-                    Opcode::AND,
-                    &[sign, if op == Binary::Mod { y } else { self.word(0) }],
-                );
-                (self.compute(Opcode::ADD, &[part, correction]), false)
-            }
-            (Binary::Shl | Binary::Shr, _) => {
-                self.require_that(IntPredicate::Ult, y, self.word(64));
-                let shifted = self
-                    .compute(if op == Binary::Shl { Opcode::SHL } else { Opcode::ASHR }, &[x, y]);
-                if op == Binary::Shl {
-                    let restored = self.compute(Opcode::ASHR, &[shifted, y]);
-                    self.require_that(IntPredicate::Eq, restored, x);
-                }
-                (shifted, op == Binary::Shl)
-            }
-            (Binary::And, _) => (self.compute(Opcode::AND, &[x, y]), false),
-            (Binary::Or, _) => (self.compute(Opcode::OR, &[x, y]), false),
-            _ => (self.compute(Opcode::XOR, &[x, y]), false),
-        };
-        if may_grow { self.give_integer(number) } else { self.give_boxed(Kind::BoxInt, number) }
-    }
-
     /// Adds the cases that compare numbers, each of which `finish` ends.
     pub(super) fn order(
         &mut self,
@@ -233,7 +119,7 @@ impl Site<'_> {
         let (of_integers, of_floats) = predicates[op as usize];
         if left.may_be(Types::SMALL) && right.may_be(Types::SMALL) {
             self.case(|site| {
-                site.integers(left, right);
+                site.only_integers(&[left, right]);
                 // The encoding keeps the order.
                 let [x, y] =
                     [left, right].map(|it| site.cast(Opcode::PTRTOINT, it.value, Type::I64));
@@ -241,12 +127,16 @@ impl Site<'_> {
                 finish(site, holds);
             });
         }
-        self.with_floats(left, right, |site, [x, y]| {
-            let are_numbers = site.floats_are("ord", x, y);
-            site.only_if(are_numbers);
-            let holds = site.floats_are(of_floats, x, y);
-            finish(site, holds);
-        });
+        if let Some(types) = as_floats([left.likely, right.likely]) {
+            self.case(|site| {
+                let [x, y] = [(left, types[0]), (right, types[1])]
+                    .map(|(it, likely)| site.converted(Operand { likely, ..it }));
+                let are_numbers = site.floats_are("ord", x, y);
+                site.only_if(are_numbers);
+                let holds = site.floats_are(of_floats, x, y);
+                finish(site, holds);
+            });
+        }
     }
 
     pub(super) fn unary(&mut self, op: Unary, operand: Operand) {
@@ -277,7 +167,9 @@ impl Site<'_> {
     pub(super) fn count(&mut self, start: Operand, stop: Operand, step: Operand) {
         let is_descending = self.as_small(step.value).is_some_and(|step| step < 0);
         self.case(|site| {
-            let ([first, last], mut stride) = (site.integers(start, stop), site.integer(step));
+            site.only_integers(&[start, stop, step]);
+            let [first, last, mut stride] =
+                [start, stop, step].map(|it| site.op(Kind::AsInt, &[it.value]));
             let distance = site
                 .compute(Opcode::SUB, &if is_descending { [first, last] } else { [last, first] });
             if is_descending {
