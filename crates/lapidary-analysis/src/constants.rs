@@ -7,6 +7,7 @@ use crate::dataflow::{Lattice, SparseForward, Taken};
 
 /// What is known of a value.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+#[doc(hidden)]
 pub enum Constness {
     /// Nothing that runs has computed it.
     #[default]
@@ -37,6 +38,7 @@ impl Lattice for Constness {
 }
 
 /// Constant propagation through the folds of the ops.
+#[doc(hidden)]
 pub struct Constants<'a> {
     symbols: &'a Symbols,
     cx: &'a Context,

@@ -5,6 +5,7 @@ use lapidary_pass::{Analysis, AnalysisContext, Input, Same};
 
 /// For each block its number in reverse postorder, and the least number that a path from it reaches.
 #[derive(PartialEq)]
+#[doc(hidden)]
 pub struct Reach {
     numbers: Table<Block, Option<u32>>,
     least_next: Table<Block, Option<u32>>,

@@ -90,6 +90,7 @@ impl Evolution<'_> {
 }
 
 /// The trip counts and recurrences of every loop, as text.
+#[doc(hidden)]
 pub struct EvolutionReport(String);
 
 impl Analysis for EvolutionReport {
