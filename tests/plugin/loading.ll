@@ -1,6 +1,6 @@
 ; What cannot be loaded gets one clear message.
-; RUN: build() { clang -shared -fPIC -I %S/../../crates/lapidary-plugin/include %S/inputs/mistakes.c "$@"; }; build -o good.so && build -DVERSION=2 -o newer.so && build -DAPI_SIZE=9999 -o larger.so && build -Dlapidary_plugin=other -o plain.so && build '-DPOINT="ned"' -o point.so
-; RUN: for flags in absent.so ./absent.so %s plain.so newer.so larger.so point.so 'good.so -X mistakes:a' 'good.so -X mistake:a' 'good.so --load-plugin good.so'; do lapidary opt %s --load-plugin $flags; echo "status $?"; done 2>&1 | FileCheck %s
+; RUN: build() { clang -shared -fPIC -I %S/../../crates/lapidary-plugin/include %S/inputs/mistakes.c "$@"; }; build -o good.so && build -DVERSION=2 -o newer.so && build -DAPI_SIZE=9999 -o larger.so && build -Dlapidary_plugin=other -o plain.so && build '-DPOINT="ned"' -o point.so && build -DAPI_SIZE=0 -o unsized.so && build -DFLAGS=4 -o flagged.so
+; RUN: for flags in absent.so ./absent.so %s plain.so newer.so larger.so point.so 'good.so -X mistakes:a' 'good.so -X mistake:a' 'good.so --load-plugin good.so' unsized.so flagged.so; do lapidary opt %s --load-plugin $flags; echo "status $?"; done 2>&1 | FileCheck %s
 
 ; CHECK: cannot load the plugin absent.so: there is no such file, here or in LAPIDARY_PLUGIN_PATH
 ; CHECK-NEXT: status 1
@@ -22,3 +22,7 @@
 ; CHECK: status 2
 ; CHECK-NEXT: two plugins are called 'mistakes'
 ; CHECK-NEXT: status 2
+; CHECK-NEXT: unsized.so: its 'api_size' is not sizeof(LapidaryApi)
+; CHECK-NEXT: status 1
+; CHECK-NEXT: flagged.so: its pass 'serial' has a flag that this Lapidary does not know
+; CHECK-NEXT: status 1

@@ -13,11 +13,9 @@ use num_bigint::BigUint;
 
 use crate::memory::ObjectId;
 
-/// The operands or results of an op.
-pub type Data = smallvec::SmallVec<[Datum; 2]>;
-
 /// A value at run time.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Datum {
     /// An integer of at most 128 bits, a float or a pointer.
     Scalar(Scalar),

@@ -8,6 +8,7 @@
 //! [`STACK_SIZE`](lapidary_ir::STACK_SIZE) for input that you did not write.
 
 mod check;
+mod data;
 mod datum;
 mod dialects;
 mod libc;
@@ -18,7 +19,8 @@ mod stop;
 mod world;
 
 pub use check::{Comparison, Counterexample, Obstacle, Verdict};
-pub use datum::{Data, Datum, Scalar, Wide};
+pub use data::{Data, DataIter};
+pub use datum::{Datum, Scalar, Wide};
 pub use dialects::{Flow, Interpretation, Visit, Yielded};
 pub use machine::{Machine, Program};
 pub use process::{Ending, Invocation, run};

@@ -1,11 +1,12 @@
 //! Running a module as a program.
 
-use std::io::{BufRead, Write};
+use std::io::{self, BufRead, Write};
 
 use lapidary_ir::{Diagnostic, Int, Module, Symbol, Type};
 
 use crate::check::Inputs;
-use crate::datum::{Data, Datum};
+use crate::data::Data;
+use crate::datum::Datum;
 use crate::libc::Process;
 use crate::machine::{Machine, Outside, Program};
 use crate::memory::Origin;
@@ -13,6 +14,7 @@ use crate::stop::{Step, Stop, malformed, unsupported};
 use crate::world::World;
 
 /// What to run, and what it is connected to.
+#[non_exhaustive]
 pub struct Invocation<'a> {
     /// The function to call.
     pub entry: Symbol,
@@ -29,6 +31,16 @@ pub struct Invocation<'a> {
     pub stderr: &'a mut dyn Write,
 }
 
+impl Invocation<'_> {
+    /// A call of `entry` without arguments, input or a limit on steps, whose output is dropped.
+    pub fn new(entry: Symbol) -> Self {
+        // These have no size, so nothing is lost by leaking them.
+        let stdin = Box::leak(Box::new(io::empty()));
+        let (stdout, stderr) = (Box::leak(Box::new(io::sink())), Box::leak(Box::new(io::sink())));
+        Self { entry, args: &[], steps: u64::MAX, stdin, stdout, stderr }
+    }
+}
+
 /// How a program ended.
 #[derive(Debug)]
 pub enum Ending {
@@ -42,7 +54,7 @@ pub enum Ending {
 pub fn run(module: &Module, invocation: Invocation<'_>) -> Ending {
     let Invocation { entry, args, steps, stdin, stdout, stderr } = invocation;
     let bodies = |symbol| module.body(symbol);
-    let program = Program { symbols: module.symbols(), bodies: &bodies };
+    let program = Program::new(module.symbols(), &bodies);
     let triple = module.header.triple.map(|triple| module.cx().text(triple).into_owned());
     let process = Process::new(triple.unwrap_or_default(), stdin, stdout, stderr);
     let world = World::new(Inputs::default());
@@ -101,6 +113,9 @@ impl Machine<'_> {
         let Some(list) = variable.and_then(|variable| variable.initializer) else {
             return Ok(Vec::new());
         };
+        if cx.is_zero(list) || cx.is_undef_or_poison(list) {
+            return Ok(Vec::new());
+        }
         let entries = (0..).map_while(|index| cx.member(list, index));
         let mut entries: Vec<_> = entries
             .filter_map(|entry| Some((cx.as_u64(cx.member(entry, 0)?)?, cx.member(entry, 1)?)))

@@ -6,6 +6,7 @@ use lapidary_ir::semantics::Fault;
 
 /// The end of a run that did not return.
 #[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Stop {
     /// The program did this, which is undefined behaviour.
     Undefined(String),
@@ -66,3 +67,5 @@ impl fmt::Display for Stop {
         }
     }
 }
+
+impl std::error::Error for Stop {}

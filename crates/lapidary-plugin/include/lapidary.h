@@ -1,7 +1,11 @@
 /* The interface of plugins that `lapidary opt --load-plugin FILE` loads.
  *
  * A plugin is a shared library that defines lapidary_plugin() and links to nothing of Lapidary's.
- * Within one version of the ABI, functions are only ever appended to LapidaryApi. */
+ *
+ * Within one version of the ABI, the structures only ever grow at their ends, and LapidaryApi grows
+ * whenever another does. So its size tells Lapidary which header a plugin was built with, and a
+ * plugin keeps working with every later release. Initialize the structures so that the fields you
+ * do not name are zero, and your source keeps working too. */
 
 #ifndef LAPIDARY_H
 #define LAPIDARY_H
@@ -102,6 +106,7 @@ typedef struct LapidaryPass {
   /* The names of what it counts. */
   const char *const *statistics;
   size_t statistic_count;
+  /* Any of LAPIDARY_PASS_*. The other bits are 0. */
   uint32_t flags;
   /* Runs on one function. It must not unwind or longjmp into Lapidary. */
   void (*run)(const LapidaryApi *api, void *state);
@@ -110,7 +115,7 @@ typedef struct LapidaryPass {
 typedef struct LapidaryPlugin {
   /* LAPIDARY_ABI_VERSION. It comes first in every version. */
   uint32_t abi_version;
-  /* sizeof(LapidaryApi). */
+  /* sizeof(LapidaryApi), by which Lapidary knows the layout of the rest. */
   uint32_t api_size;
   /* What `-X name:argument` calls it. */
   const char *name;

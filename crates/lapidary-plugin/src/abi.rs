@@ -1,11 +1,17 @@
 //! The declarations of `include/lapidary.h`, which documents each field.
+//!
+//! To grow the ABI, append fields, and at least one to [`Api`]. A plugin's `api_size` then tells how
+//! long its [`Plugin`] and each of its [`Pass`]es are, and the host must read no further.
 
 #![allow(missing_docs)]
 
 use std::ffi::{c_char, c_void};
 
-/// The version of the ABI. Within one, functions are only appended to [`Api`].
+/// The version of the ABI. Within one, the structures only grow.
 pub const VERSION: u32 = 1;
+
+/// The size of [`Api`] in the first header of this version.
+pub const FIRST_API_SIZE: usize = 30 * size_of::<usize>();
 
 /// The pass may run on several threads at once.
 pub const THREAD_SAFE: u32 = 1;
@@ -115,4 +121,36 @@ pub(crate) fn c_string(text: impl AsRef<[u8]>) -> std::ffi::CString {
 pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
     let owned = panic.downcast_ref::<String>().map(String::as_str);
     owned.or_else(|| panic.downcast_ref().copied()).unwrap_or("no message")
+}
+
+#[cfg(all(test, target_pointer_width = "64"))]
+mod tests {
+    use std::mem::offset_of;
+
+    use super::{Api, FIRST_API_SIZE, Pass, Plugin};
+
+    /// Plugins that are already built rely on each of these.
+    #[test]
+    fn released_fields_stay_where_they_are() {
+        macro_rules! offsets {
+            ($ty:ty: $($field:ident)*) => { [$(offset_of!($ty, $field)),*] };
+        }
+        let functions = offsets!(Api:
+            function_name entry_block next_block block_argument first_op next_op op_name operand
+            result successor has_flag is_dead defining_op users symbol_name as_integer type_of
+            integer_width integer_type integer insert insert_call set_flag set_operand replace_uses
+            erase count remark fail crash
+        );
+        assert!(functions.into_iter().eq((0..FIRST_API_SIZE).step_by(8)));
+        assert_eq!(
+            offsets!(Pass: name description extension_point statistics statistic_count flags run),
+            [0, 8, 16, 24, 32, 40, 48]
+        );
+        assert_eq!(
+            offsets!(Plugin: abi_version api_size name passes pass_count configure),
+            [0, 4, 8, 16, 24, 32]
+        );
+        // The host steps through every plugin's passes by this size. Growth needs a size for each.
+        assert_eq!((size_of::<Pass>(), size_of::<Plugin>()), (56, 40));
+    }
 }

@@ -20,6 +20,21 @@ pub trait Plugin: Sized + Send + Sync + 'static {
 }
 
 /// A function pass of the plugin `P`.
+///
+/// ```
+/// use lapidary_plugin::{Function, Pass};
+///
+/// struct Census;
+///
+/// const COUNT: Pass<Census> = Pass::new("count-ops", "Counts ops.", count)
+///     .thread_safe()
+///     .at("end")
+///     .counting(&["Ops seen"]);
+///
+/// fn count(_: &Census, function: Function<'_>) {
+///     function.count(0, function.ops().len() as u64);
+/// }
+/// ```
 pub struct Pass<P> {
     name: &'static str,
     description: &'static str,

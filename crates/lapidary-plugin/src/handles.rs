@@ -3,12 +3,30 @@
 //! The lifetime keeps every handle within its call, and none can be sent to another thread. Using an
 //! op or value that was erased fails the pass; until it returns, all lists are then empty.
 
+use std::fmt;
 use std::iter::successors;
 use std::marker::PhantomData;
 
 use crate::abi::{self, Api, Handle, Text, c_string};
 
 /// The function that a pass runs on.
+///
+/// ```
+/// use lapidary_plugin::Function;
+///
+/// /// Rewrites `x * 2` as `x << 1`.
+/// fn shift(function: Function<'_>) {
+///     for op in function.ops().into_iter().filter(|op| op.name() == "mul") {
+///         if let (&[x, factor], Some(product)) = (&op.operands()[..], op.result(0))
+///             && factor.as_integer() == Some(2)
+///             && let Some(shifted) = op.prepend("shl", Some(x.ty()), &[x, x.ty().integer(1)]).result(0)
+///         {
+///             product.replace_uses(shifted);
+///             op.erase();
+///         }
+///     }
+/// }
+/// ```
 #[derive(Clone, Copy)]
 pub struct Function<'call> {
     api: &'call Api,
@@ -28,6 +46,13 @@ macro_rules! handles {
         }
 
         impl Eq for $name<'_> {}
+
+        impl fmt::Debug for $name<'_> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                // The upper half only says which call it belongs to.
+                f.debug_tuple(stringify!($name)).field(&(self.1 as u32)).finish()
+            }
+        }
 
         impl std::hash::Hash for $name<'_> {
             fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {

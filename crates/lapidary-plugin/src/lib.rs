@@ -1,6 +1,6 @@
 //! Function passes in a shared library, which `lapidary opt --load-plugin FILE` loads.
 //!
-//! The two sides meet only in the C [`abi`], so a plugin survives upgrades of Lapidary and of rustc.
+//! The two sides meet only in a C ABI, so a plugin survives upgrades of Lapidary and of rustc.
 //! In C, include `include/lapidary.h`. In Rust, build a `cdylib` that implements [`Plugin`]:
 //!
 //! ```
@@ -26,10 +26,12 @@
 //! lapidary_plugin::export!(Tidy);
 //! ```
 
+#[doc(hidden)]
 pub mod abi;
 mod export;
 mod handles;
 #[cfg(feature = "host")]
+#[doc(hidden)]
 pub mod host;
 
 #[doc(hidden)]

@@ -120,9 +120,8 @@ fn check_function(
 ) -> PassResult {
     let [before, after] =
         [before, after].map(|body| move |symbol| (symbol == function).then_some(body));
-    let (before, after) =
-        (Program { symbols, bodies: &before }, Program { symbols, bodies: &after });
-    match (Comparison { before, after, function, sees_whole_module: false }).on_seeded_inputs() {
+    let (before, after) = (Program::new(symbols, &before), Program::new(symbols, &after));
+    match Comparison::new(before, after, function).on_seeded_inputs() {
         Verdict::Refines(_) => count(log, None),
         Verdict::Unjudged(obstacle) => count(log, Some(obstacle)),
         Verdict::Differs(counterexample) => return Err(fault(symbols, function, &counterexample)),
@@ -198,12 +197,11 @@ fn check_module(mut original: Original, module: &Module, log: &mut Log) -> PassR
         // A body that was dropped is still what the function does.
         let (before, after) =
             (|symbol| old.body(symbol), |symbol| module.body(symbol).or(old.body(symbol)));
-        let before = Program { symbols: old.symbols(), bodies: &before };
-        let after = Program { symbols, bodies: &after };
-        (
-            function,
-            Comparison { before, after, function, sees_whole_module: true }.on_seeded_inputs(),
-        )
+        let before = Program::new(old.symbols(), &before);
+        let after = Program::new(symbols, &after);
+        let mut comparison = Comparison::new(before, after, function);
+        comparison.sees_whole_module = true;
+        (function, comparison.on_seeded_inputs())
     };
     let is_public = |symbol| {
         let both = [old, module];

@@ -144,7 +144,9 @@ fn simulate(input: &Path, hosts: &[PathBuf]) -> Outcome<ExitCode> {
     let (stdin, stdout, stderr) =
         (&mut io::stdin().lock(), &mut io::stdout().lock(), &mut io::stderr());
     let args = &[files[0].name.clone().into_bytes()];
-    let invocation = Invocation { entry, args, steps: u64::MAX, stdin, stdout, stderr };
+    let mut invocation = Invocation::new(entry);
+    invocation.args = args;
+    (invocation.stdin, invocation.stdout, invocation.stderr) = (stdin, stdout, stderr);
     let status = match lapidary::interp::run(&program, invocation) {
         Ending::Returned(results) => match &results[..] {
             [(_, Datum::Scalar(status))] => status.int().unsigned() as u8,

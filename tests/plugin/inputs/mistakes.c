@@ -6,6 +6,9 @@
 #ifndef VERSION
 #define VERSION LAPIDARY_ABI_VERSION
 #endif
+#ifndef FLAGS
+#define FLAGS 0
+#endif
 #ifndef API_SIZE
 #define API_SIZE sizeof(LapidaryApi)
 #endif
@@ -52,7 +55,7 @@ const LapidaryPlugin *lapidary_plugin(void) {
   static const LapidaryPass passes[] = {
       ENTRY(stale),   ENTRY(invented), ENTRY(null),    ENTRY(kind),    ENTRY(used),
       ENTRY(unknown), ENTRY(flag),     ENTRY(invalid), ENTRY(refuses), ENTRY(erased),
-      {.name = "serial", .run = serial, .extension_point = POINT},
+      {.name = "serial", .run = serial, .extension_point = POINT, .flags = FLAGS},
   };
   static const LapidaryPlugin plugin = {
       VERSION, API_SIZE, "mistakes", passes, sizeof passes / sizeof *passes, NULL,

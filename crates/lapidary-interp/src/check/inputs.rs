@@ -9,7 +9,8 @@ use lapidary_ir::{FloatKind, Int, Name, Symbol, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::trace::objects_in;
-use crate::datum::{Data, Datum, Scalar, Wide};
+use crate::data::Data;
+use crate::datum::{Datum, Scalar, Wide};
 use crate::dialects::MemRef;
 use crate::machine::{Machine, Program, Promises};
 use crate::memory::{Byte, ByteState, ObjectId, Origin, Pieces};

@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::trace::{Action, objects_in};
-use crate::datum::{Data, Datum};
+use crate::data::Data;
+use crate::datum::Datum;
 use crate::machine::{Access, Call, Machine, Outside, Promises};
 use crate::memory::{Fill, ObjectId, Origin};
 use crate::stop::{Step, malformed, undefined};

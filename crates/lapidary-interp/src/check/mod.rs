@@ -17,7 +17,8 @@ use lapidary_ir::{Int, Symbol};
 pub(crate) use trace::Observer;
 
 use self::trace::Action;
-use crate::datum::{Data, Datum};
+use crate::data::Data;
+use crate::datum::Datum;
 use crate::machine::{Machine, Outside, Program};
 use crate::stop::{Step, Stop, malformed};
 use crate::world::World;
@@ -40,6 +41,7 @@ const MAX_COMBINATIONS: u128 = 1 << 17;
 
 /// One function in two versions of a program, which share a context.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Comparison<'a> {
     /// The original.
     pub before: Program<'a>,
@@ -81,6 +83,7 @@ pub enum Obstacle {
 
 /// An input on which the new function does not refine the original.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Counterexample {
     /// The call, and what it found in memory.
     pub input: String,
@@ -107,7 +110,12 @@ enum Finding {
     Nothing(Obstacle),
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    /// A comparison that assumes nothing of the module's variables.
+    pub fn new(before: Program<'a>, after: Program<'a>, function: Symbol) -> Self {
+        Self { before, after, function, sees_whole_module: false }
+    }
+
     /// Compares the two on inputs that depend on the original alone.
     pub fn on_seeded_inputs(&self) -> Verdict {
         let numbers = inputs::numbers_in(self.before, self.function);

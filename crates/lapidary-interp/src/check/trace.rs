@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::{Limit, Marks};
 use super::unknown::Habits;
-use crate::datum::{Data, Datum, Scalar};
+use crate::data::Data;
+use crate::datum::{Datum, Scalar};
 use crate::libc::Thrown;
 use crate::machine::{Access, Machine, Outside, Reply};
 use crate::memory::{Extent, Fill, Life, Object, ObjectId};

@@ -11,7 +11,8 @@ use lapidary_ir::{
 use super::inputs::key_of;
 use super::limits::{allowed_through, captures, memory_effects};
 use super::trace::{Action, Answer, Reach, Showing};
-use crate::datum::{Data, Datum, Doubt, Scalar};
+use crate::data::Data;
+use crate::datum::{Datum, Doubt, Scalar};
 use crate::machine::{Access, Call, Machine, Outside, Promises, Reply};
 use crate::memory::{Byte, ByteState, Pieces};
 use crate::stop::{Step, malformed, unsupported};

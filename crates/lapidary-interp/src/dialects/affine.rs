@@ -4,7 +4,8 @@ use lapidary_ir::dialects::{AffineExpr, AppliedMap};
 use lapidary_ir::{Name, Opcode, Type};
 
 use super::{Flow, Indices, Visit, index_datum};
-use crate::datum::{Data, Datum, Doubt};
+use crate::data::Data;
+use crate::datum::{Datum, Doubt};
 use crate::machine::Machine;
 use crate::stop::{Step, malformed, undefined};
 
@@ -47,7 +48,7 @@ impl Machine<'_> {
         else {
             // Lowering makes a division of it, which is undefined rather than poison.
             self.unsure = true;
-            return Data::from_elem(Datum::Poison, count);
+            return std::iter::repeat_n(Datum::Poison, count).collect();
         };
         let is_exact = operands.iter().all(Datum::is_fixed) && inputs.iter().all(is_safe);
         let results = results.into_iter().map(index_datum);

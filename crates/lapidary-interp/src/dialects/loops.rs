@@ -7,7 +7,8 @@ use lapidary_ir::{Int, Name, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Flow, Visit, index_datum};
-use crate::datum::{Data, Datum};
+use crate::data::Data;
+use crate::datum::Datum;
 use crate::machine::Machine;
 use crate::stop::{Step, malformed, undefined, unsupported};
 
@@ -122,7 +123,7 @@ pub(super) fn count(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
     if started >= span.len() {
         return Ok(Flow::Done(carried));
     }
-    visit.state = [counter(started + 1)].into_iter().collect();
+    visit.state = [counter(started + 1)].into();
     carried.insert(0, Int::from_signed(width, span.at(started)).into());
     visit.enter(0, carried)
 }

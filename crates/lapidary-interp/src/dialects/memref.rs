@@ -4,7 +4,8 @@ use lapidary_ir::dialects::{AppliedMap, DYNAMIC, MemRefAccess, Reduction, Shaped
 use lapidary_ir::{Int, Name, Opcode, StructType, Type, TypeData, Value};
 
 use super::{Flow, Indices, Interpretation, Visit, index_datum};
-use crate::datum::{Data, Datum, Scalar};
+use crate::data::Data;
+use crate::datum::{Datum, Scalar};
 use crate::machine::Machine;
 use crate::memory::{Fill, Origin};
 use crate::stop::{Step, malformed, undefined, unsupported};
@@ -285,7 +286,7 @@ fn update(machine: &mut Machine, visit: &mut Visit) -> Step<Flow> {
     let new = match visit.yielded.take() {
         Some(yielded) => yielded.values.into_iter().next().ok_or_else(malformed)?,
         None if visit.body.opcode(visit.op) == Opcode::MEMREF_GENERIC_ATOMIC_RMW => {
-            return visit.enter(0, [old].into_iter().collect());
+            return visit.enter(0, [old].into());
         }
         None => {
             let kind =

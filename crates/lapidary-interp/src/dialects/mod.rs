@@ -9,7 +9,8 @@ use lapidary_ir::semantics::extended;
 use lapidary_ir::{Attr, Body, Interface, Name, Op, Opcode, Region};
 
 pub(crate) use self::memref::MemRef;
-use crate::datum::{Data, Datum};
+use crate::data::Data;
+use crate::datum::Datum;
 use crate::machine::Machine;
 use crate::stop::{Step, Stop, malformed, unsupported};
 
@@ -20,6 +21,7 @@ use crate::stop::{Step, Stop, malformed, unsupported};
 pub struct Interpretation(pub fn(&mut Machine<'_>, &mut Visit<'_>) -> Step<Flow>);
 
 /// One call of an [`Interpretation`].
+#[non_exhaustive]
 pub struct Visit<'a> {
     /// The body that holds the op.
     pub body: &'a Body,
@@ -34,6 +36,7 @@ pub struct Visit<'a> {
 }
 
 /// The end of a run of a region.
+#[non_exhaustive]
 pub struct Yielded {
     /// The region.
     pub region: Region,
@@ -42,6 +45,7 @@ pub struct Yielded {
 }
 
 /// How a run goes on from an op.
+#[non_exhaustive]
 pub enum Flow {
     /// With the next op. These are the results.
     Done(Data),
@@ -52,10 +56,10 @@ pub enum Flow {
 }
 
 impl Flow {
-    const NOTHING: Self = Self::Done(Data::new_const());
+    const NOTHING: Self = Self::Done(Data::new());
 
     fn of(result: impl Into<Datum>) -> Self {
-        Self::Done([result.into()].into_iter().collect())
+        Self::Done([result.into()].into())
     }
 }
 

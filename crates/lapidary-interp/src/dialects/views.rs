@@ -6,7 +6,8 @@ use lapidary_ir::dialects::{AffineExprData, DYNAMIC, Slice};
 use lapidary_ir::{Attr, Name, Opcode};
 
 use super::{Flow, Indices, Interpretation, MemRef, Visit, index_datum};
-use crate::datum::{Data, Datum};
+use crate::data::Data;
+use crate::datum::Datum;
 use crate::machine::Machine;
 use crate::stop::{Step, Stop, malformed, undefined};
 
@@ -78,7 +79,7 @@ fn inspect(machine: &mut Machine, visit: &Visit) -> Step<Data> {
             source.buffer.with_int(source.buffer.int().resize(64)).into()
         }
         Opcode::MEMREF_EXTRACT_STRIDED_METADATA => {
-            let mut parts = Data::from(visit.operand(0)?.lanes());
+            let mut parts = Data::from_iter(visit.operand(0)?.lanes().iter().cloned());
             parts[0] = MemRef::row_major(source.buffer, Indices::new()).into();
             return Ok(parts);
         }
@@ -87,7 +88,7 @@ fn inspect(machine: &mut Machine, visit: &Visit) -> Step<Data> {
             fitted(machine, visit, view)?.into()
         }
     };
-    Ok([only].into_iter().collect())
+    Ok([only].into())
 }
 
 /// A memref as the result of an op, whose type must not contradict it.

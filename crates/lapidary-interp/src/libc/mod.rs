@@ -18,7 +18,8 @@ pub(crate) use exceptions::{Thrown, selector_of};
 use lapidary_ir::{Int, Name, Op, Symbol, Type};
 use rustc_hash::FxHashMap;
 
-use crate::datum::{Data, Datum, Scalar};
+use crate::data::Data;
+use crate::datum::{Datum, Scalar};
 use crate::machine::{Call, Machine, Outside, Reply};
 use crate::memory::{Byte, ObjectId, Origin};
 use crate::stop::{Step, malformed, unsupported};

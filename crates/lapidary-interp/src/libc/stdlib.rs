@@ -6,7 +6,8 @@ use lapidary_ir::{Int, Type};
 
 use super::scan::{is_space, take_float, take_integer};
 use super::{Entry, entry};
-use crate::datum::{Data, Datum, Scalar};
+use crate::data::Data;
+use crate::datum::{Datum, Scalar};
 use crate::machine::{Access, Call, Machine, Reply};
 use crate::stop::{Step, Stop, malformed, undefined};
 

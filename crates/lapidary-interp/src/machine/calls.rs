@@ -7,7 +7,8 @@ use lapidary_ir::{
 use smallvec::SmallVec;
 
 use super::{Frame, Machine, Outside};
-use crate::datum::{Data, Datum};
+use crate::data::Data;
+use crate::datum::Datum;
 use crate::memory::Origin;
 use crate::stop::{Step, malformed, undefined, unsupported};
 
@@ -33,10 +34,10 @@ pub(crate) enum Reply<'a> {
 }
 
 impl Reply<'_> {
-    pub(crate) const NOTHING: Self = Self::Results(Data::new_const());
+    pub(crate) const NOTHING: Self = Self::Results(Data::new());
 
     pub(crate) fn of(result: impl Into<Datum>) -> Self {
-        Self::Results([result.into()].into_iter().collect())
+        Self::Results([result.into()].into())
     }
 }
 
@@ -180,6 +181,9 @@ impl<'a> Machine<'a> {
         let symbols = self.program.symbols;
         let Some((symbol, function)) = call.function else { return self.call_unknown(&call) };
         if let Some(intrinsic) = symbols.intrinsic(symbol) {
+            if call.props.is_some_and(|props| props.signature != symbols[symbol].ty) {
+                return Err(undefined("a call of a function of another type"));
+            }
             return self.call_intrinsic(intrinsic, symbol, &call);
         }
         if symbols.has_body(symbol)

@@ -3,7 +3,8 @@
 use lapidary_ir::{Block, Body, Edge, IntPredicate, Name, Op, Opcode};
 
 use super::{Frame, Machine, Reply};
-use crate::datum::{Data, Datum};
+use crate::data::Data;
+use crate::datum::Datum;
 use crate::memory::Origin;
 use crate::stop::{Step, Stop, malformed, undefined, unsupported};
 

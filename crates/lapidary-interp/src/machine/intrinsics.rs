@@ -157,7 +157,8 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// Runs an intrinsic that passes do not know, given its name after `llvm.`.
+    /// Runs an intrinsic that passes do not know, given its name after `llvm.`. Nothing has
+    /// checked its signature.
     fn call_by_name(&mut self, name: &str, call: &Call<'a>) -> Step<Reply<'a>> {
         let cx = self.cx;
         let ty = call.result_type();
@@ -198,20 +199,23 @@ impl<'a> Machine<'a> {
                     base.plus(self.number(&distance, "a relative pointer")?.signed() as u64);
                 target.pointing_into(self.object_at(target.address())).into()
             }
-            ["ptrmask", ..] => self.lanewise(ty, &call.args, &mut |machine, _, lanes| {
-                let [Datum::Scalar(pointer), Datum::Scalar(mask)] = *lanes else {
-                    return Ok(Datum::Poison);
-                };
-                let kept = !(!mask.int()).resize(pointer.int().width());
-                let masked = Datum::from(pointer.with_int(pointer.int() & kept));
-                let reach =
-                    1u64.checked_shl(128 - (!kept).unsigned().leading_zeros()).unwrap_or(u64::MAX);
-                let is_exact = lanes[1].is_fixed()
-                    && pointer.is_sure()
-                    && !machine.may_be_misaligned(pointer, reach);
-                Ok(if is_exact { masked } else { masked.blurred(mask.doubt) })
-            })?,
-            [sign @ ("scmp" | "ucmp"), ..] => {
+            ["ptrmask", ..] if from == ty => {
+                self.lanewise(ty, &call.args, &mut |machine, _, lanes| {
+                    let [Datum::Scalar(pointer), Datum::Scalar(mask)] = *lanes else {
+                        return Ok(Datum::Poison);
+                    };
+                    let kept = !(!mask.int()).resize(pointer.int().width());
+                    let masked = Datum::from(pointer.with_int(pointer.int() & kept));
+                    let reach = 1u64
+                        .checked_shl(128 - (!kept).unsigned().leading_zeros())
+                        .unwrap_or(u64::MAX);
+                    let is_exact = lanes[1].is_fixed()
+                        && pointer.is_sure()
+                        && !machine.may_be_misaligned(pointer, reach);
+                    Ok(if is_exact { masked } else { masked.blurred(mask.doubt) })
+                })?
+            }
+            [sign @ ("scmp" | "ucmp"), ..] if *call.arg_types == [from; 2] => {
                 let width = self
                     .scalar_width(cx.scalar_type(ty))
                     .ok_or_else(malformed)?
@@ -230,14 +234,16 @@ impl<'a> Machine<'a> {
                     Ok((mask >> kind.class_position(ints[0]) & 1 != 0).into())
                 })?
             }
-            [cast @ ("fptosi" | "fptoui"), "sat", ..] => {
+            [cast @ ("fptosi" | "fptoui"), "sat", ..] if call.args.len() == 1 => {
                 let numbers = Number::of(cx, from).zip(Number::of(cx, ty));
                 let (operand, result) = numbers.ok_or_else(malformed)?;
                 let opcode = if cast == "fptosi" { Opcode::FPTOSI } else { Opcode::FPTOUI };
                 let op = ScalarOp { opcode, flags: Flags::NONE, operand, result };
                 self.map_numbers(ty, &call.args, &|ints| saturating_cast(op, ints[0]))?
             }
-            ["vector", "reduce", operation, ..] => {
+            ["vector", "reduce", operation, ..]
+                if call.arg_types.iter().all(|&it| cx.scalar_type(it) == ty) =>
+            {
                 let mut lanes = call.args.iter().flat_map(Datum::lanes);
                 let first = lanes.next().ok_or_else(malformed)?.clone();
                 let total = lanes
@@ -255,6 +261,9 @@ impl<'a> Machine<'a> {
                 None => return self.call_unknown(call),
             },
         };
+        if ty != Type::VOID && !self.has_type(&result, ty) {
+            return Err(malformed());
+        }
         Ok(Reply::of(result))
     }
 
@@ -267,6 +276,9 @@ impl<'a> Machine<'a> {
             (_, [values, pointers, .., mask]) => (call.arg_types[0], pointers, mask, values),
             _ => return Err(malformed()),
         };
+        if !self.has_type(values, ty) {
+            return Err(malformed());
+        }
         self.collect(ty, &mut |machine, index, lane_type| {
             let lane =
                 |vector: &Datum| vector.lanes().get(index as usize).cloned().ok_or_else(malformed);

@@ -3,12 +3,13 @@
 use lapidary_ir::{Flags, Int, Opcode, Traits, Type, TypeData};
 
 use super::{Machine, PureOp};
-use crate::datum::{Data, Datum, Doubt, Scalar, Wide};
+use crate::data::Data;
+use crate::datum::{Datum, Doubt, Scalar, Wide};
 use crate::memory::{Codec, Pieces};
 use crate::stop::{Step, malformed, unsupported};
 
-/// The most members that one level of a value in a register may have.
-const MAX_MEMBERS: u64 = 1 << 20;
+/// The most members that a value in a register may have, at all its levels together.
+const MAX_MEMBERS: u64 = 1 << 22;
 
 impl Machine<'_> {
     /// Runs a pure op. `operand_type` gives the type of the operand at each position.
@@ -103,6 +104,41 @@ impl Machine<'_> {
         }
     }
 
+    /// The same at all levels together. A few lines of named structures can make that vast.
+    fn total_members(&mut self, ty: Type) -> u64 {
+        let (cx, count) = (self.cx, self.member_count(ty).unwrap_or(0));
+        if !cx.is_aggregate(ty) {
+            return count;
+        }
+        if let Some(&known) = self.member_totals.get(&ty) {
+            return known;
+        }
+        let inner = match (cx.struct_type(ty), cx.member_type(ty, 0)) {
+            (Some(members), _) => {
+                let totals = members.fields.iter().map(|&field| self.total_members(field));
+                totals.fold(0, u64::saturating_add)
+            }
+            (_, element) => element.map_or(0, |it| self.total_members(it).saturating_mul(count)),
+        };
+        *self.member_totals.entry(ty).or_insert(inner.saturating_add(count))
+    }
+
+    /// Whether a value has the shape and the widths of type `ty`.
+    pub(super) fn has_type(&self, value: &Datum, ty: Type) -> bool {
+        match value {
+            Datum::Scalar(scalar) => self.scalar_width(ty) == Some(scalar.int().width()),
+            Datum::Wide(wide) => self.scalar_width(ty) == Some(wide.width),
+            Datum::Poison => self.member_count(ty).is_none(),
+            Datum::Opaque => self.member_count(ty).is_none() && self.scalar_width(ty).is_none(),
+            Datum::Members(members) => {
+                self.member_count(ty) == Some(members.len() as u64)
+                    && (0..).zip(members.iter()).all(|(index, member)| {
+                        self.cx.member_type(ty, index).is_some_and(|ty| self.has_type(member, ty))
+                    })
+            }
+        }
+    }
+
     /// Makes a vector or an aggregate of what `member` gives for each index and type.
     pub(crate) fn collect(
         &mut self,
@@ -110,8 +146,8 @@ impl Machine<'_> {
         member: &mut dyn FnMut(&mut Self, u64, Type) -> Step<Datum>,
     ) -> Step<Datum> {
         let count = self.member_count(ty).ok_or_else(malformed)?;
-        if count > MAX_MEMBERS {
-            return Err(unsupported(format_args!("a value with {count} members")));
+        if self.total_members(ty) > MAX_MEMBERS {
+            return Err(unsupported(format_args!("a value with over {MAX_MEMBERS} members")));
         }
         self.charge(count / 4)?;
         let cx = self.cx;

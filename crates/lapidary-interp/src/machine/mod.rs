@@ -23,7 +23,8 @@ pub(crate) use promises::Promises;
 use rustc_hash::FxHashMap;
 
 use crate::check::Observer;
-use crate::datum::{Data, Datum, Doubt, Scalar};
+use crate::data::Data;
+use crate::datum::{Datum, Doubt, Scalar};
 use crate::dialects::{Interpretation, OpenRegion, interpretation_of};
 use crate::libc::{Process, Thrown};
 use crate::memory::{Memory, ObjectId};
@@ -32,11 +33,19 @@ use crate::world::World;
 
 /// The code that a run can reach.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Program<'a> {
     /// The globals.
     pub symbols: &'a Symbols,
     /// The body of each function that is to be run rather than left to the outside.
     pub bodies: &'a dyn Fn(Symbol) -> Option<&'a Body>,
+}
+
+impl<'a> Program<'a> {
+    /// The program with these globals, and the bodies that `bodies` gives for them.
+    pub fn new(symbols: &'a Symbols, bodies: &'a dyn Fn(Symbol) -> Option<&'a Body>) -> Self {
+        Self { symbols, bodies }
+    }
 }
 
 /// What stands behind the functions that the program does not define.
@@ -61,7 +70,7 @@ pub(crate) struct Frame<'a> {
     varargs: Option<Scalar>,
 }
 
-/// A run in progress. An [`Interpretation`](crate::Interpretation) works through it.
+/// A run in progress. An [`Interpretation`] works through it.
 pub struct Machine<'a> {
     pub(crate) program: Program<'a>,
     pub(crate) cx: &'a Context,
@@ -83,6 +92,7 @@ pub struct Machine<'a> {
     returned: Option<Data>,
     constants: FxHashMap<Value, Datum>,
     promises: FxHashMap<Dict, Rc<Promises>>,
+    member_totals: FxHashMap<Type, u64>,
     pub(crate) steps_left: u64,
     /// What this run chooses for each byte of `undef`.
     pub(crate) undef_byte: u8,
@@ -117,6 +127,7 @@ impl<'a> Machine<'a> {
             returned: None,
             constants: FxHashMap::default(),
             promises: FxHashMap::default(),
+            member_totals: FxHashMap::default(),
             steps_left: steps,
             undef_byte: 0,
             unsure: false,

@@ -10,6 +10,9 @@ use crate::spelling::{AMX_TYPE, FLOATS, TARGET_TYPE, is_keyword_byte};
 
 const MAX_INT_WIDTH: u64 = 1 << 23;
 
+/// A name for anything but a structure is spelled out at each use, and may double with each line.
+const MAX_ALIAS_PARTS: u32 = 1 << 16;
+
 /// The structure that `%id` names.
 pub(super) fn named_type(cx: &Context, id: &Id<'_>) -> Type {
     let (name, numbered) = match id {
@@ -61,7 +64,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub(super) fn first_class(&self, ty: Type, at: usize) -> Parsed<Type> {
+    fn first_class(&self, ty: Type, at: usize) -> Parsed<Type> {
         match self.cx.type_data(ty) {
             TypeData::Void => fail(at, "only a function's result can be 'void'"),
             TypeData::Function(_) => fail(at, "a value cannot have a function's type"),
@@ -135,7 +138,7 @@ impl Parser<'_, '_> {
         self.parenthesized(Self::address_space_number).map(Some)
     }
 
-    pub(super) fn address_space_number(&mut self) -> Parsed<u32> {
+    fn address_space_number(&mut self) -> Parsed<u32> {
         let (at, layout) = (self.pos, self.cx.data_layout());
         if self.peek() == b'"' {
             return match &*self.string()? {
@@ -190,7 +193,7 @@ impl Parser<'_, '_> {
     }
 
     /// Whether `{` or `<{` comes next.
-    pub(super) fn at_struct(&self) -> bool {
+    fn at_struct(&self) -> bool {
         let mut ahead = self.cursor;
         ahead.eat(b'<');
         ahead.peek() == b'{'
@@ -250,7 +253,8 @@ enum Depth {
     #[default]
     Unknown,
     Open,
-    Known(usize),
+    /// With the number of types in its text.
+    Known(usize, u32),
 }
 
 fn parts(cx: &Context, ty: Type) -> Vec<Type> {
@@ -275,21 +279,29 @@ impl Depths {
                     stack.extend(parts(cx, ty).into_iter().map(|part| (part, false)));
                 }
                 Depth::Open if parts_known => {
-                    let depth = parts(cx, ty).into_iter().map(|part| self.known(part) + 1).max();
-                    self.0[ty] = Depth::Known(depth.unwrap_or(0));
+                    let (mut depth, mut size) = (0, 1u32);
+                    for (inner, count) in parts(cx, ty).into_iter().map(|part| self.known(part)) {
+                        (depth, size) = (depth.max(inner + 1), size.saturating_add(count));
+                    }
+                    let is_named = matches!(cx.type_data(ty), TypeData::Named { .. });
+                    self.0[ty] = Depth::Known(depth, if is_named { 1 } else { size });
                 }
                 Depth::Open => return fail(at, "a structure cannot contain itself"),
-                Depth::Known(_) => {}
+                Depth::Known(..) => {}
             }
         }
-        if self.known(root) > MAX_NESTING { too_deep(at) } else { Ok(self.known(root)) }
+        match self.known(root) {
+            (depth, _) if depth > MAX_NESTING => too_deep(at),
+            (depth, ..=MAX_ALIAS_PARTS) => Ok(depth),
+            _ => fail(at, format!("this alias stands for more than {MAX_ALIAS_PARTS} types")),
+        }
     }
 
     pub(super) fn has_met(&self, ty: Type) -> bool {
         !matches!(self.0[ty], Depth::Unknown)
     }
 
-    fn known(&self, ty: Type) -> usize {
-        if let Depth::Known(depth) = self.0[ty] { depth } else { 0 }
+    fn known(&self, ty: Type) -> (usize, u32) {
+        if let Depth::Known(depth, size) = self.0[ty] { (depth, size) } else { (0, 1) }
     }
 }

@@ -28,6 +28,7 @@ use self::survey::{Survey, addressed_functions};
 
 /// Why a module was not written in full.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum WriteError {
     /// The module holds an op or a type that LLVM IR has no spelling for.
     #[error(transparent)]

@@ -7,6 +7,11 @@ use crate::spelling::{AMX_TYPE, FLOATS, TARGET_TYPE, is_name_byte, word_for};
 
 const EIGHT_DIGITS: u64 = 100_000_000;
 
+/// The longest list of types, in bytes. MLIR's aliases can double one with each line.
+const MAX_TYPE_LIST: usize = 128 << 20;
+/// The same once the text is only for a person to read.
+const MAX_SHOWN_TYPE_LIST: usize = 1 << 10;
+
 /// The four decimal digits of each number, a byte each, the first in the lowest.
 static DIGITS: [u32; 10_000] = {
     let (mut digits, mut number) = ([0; 10_000], 1);
@@ -241,9 +246,18 @@ impl<'a> Text<'a> {
     }
 
     fn types(&mut self, types: &[Type]) {
-        for (index, &ty) in types.iter().enumerate() {
+        self.parameters(types, Self::ty);
+    }
+
+    fn parameters<T: Copy>(&mut self, items: &[T], put: impl Fn(&mut Self, T)) {
+        let start = self.out.len();
+        for (index, &item) in items.iter().enumerate() {
             self.separate(index);
-            self.ty(ty);
+            let room = if self.fault.is_some() { MAX_SHOWN_TYPE_LIST } else { MAX_TYPE_LIST };
+            if self.out.len() - start > room {
+                return self.unspellable(format!("a type of over {} MiB", MAX_TYPE_LIST >> 20));
+            }
+            put(self, item);
         }
     }
 
@@ -267,15 +281,12 @@ impl<'a> Text<'a> {
 
     fn target_type(&mut self, params: &[Attr]) {
         self.put("target(");
-        for (index, &param) in params.iter().enumerate() {
-            self.separate(index);
-            match param {
-                Attr::String(name) => self.string(name),
-                Attr::Type(ty) => self.ty(ty),
-                Attr::Int(number) => self.number(number),
-                _ => self.unspellable("this parameter of a target's type".into()),
-            }
-        }
+        self.parameters(params, |text, param| match param {
+            Attr::String(name) => text.string(name),
+            Attr::Type(ty) => text.ty(ty),
+            Attr::Int(number) => text.number(number),
+            _ => text.unspellable("this parameter of a target's type".into()),
+        });
         self.put(")");
     }
 }

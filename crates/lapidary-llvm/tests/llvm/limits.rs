@@ -34,6 +34,17 @@ fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
 }
 
 #[test]
+fn aliases_of_types_may_not_double_without_end() {
+    let doubling = |len| {
+        let link = |n| format!("%t{n} = type [1 x {{ %t{0}, %t{0} }}]\n", n - 1);
+        let chain: String = (1..=len).map(link).collect();
+        format!("%t0 = type i8\n{chain}@g = external global %t{len}")
+    };
+    assert_eq!(print(&valid(doubling(10))).matches("i8").count(), 1 << 10);
+    assert!(load(doubling(100)).err().unwrap().message.contains("more than 65536 types"));
+}
+
+#[test]
 fn long_chains_need_no_stack() {
     const LEN: usize = 1_000_000;
     let chain = |len, link: fn(usize) -> String| (1..=len).map(link).collect::<String>();

@@ -1,6 +1,8 @@
 //! The IR's data as MLIR's built-in attributes: a structure is a dictionary, a variant is its
 //! name or a list that starts with it, and a missing value is `unit`.
 
+use std::cell::Cell;
+
 use lapidary_ir::*;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +24,17 @@ pub(super) struct Decoder<'a> {
     pub cx: &'a Context,
     pub symbols: Vec<Symbol>,
     pub nodes: Vec<Md>,
+    /// How many more items of lists may be decoded.
+    items_left: Cell<usize>,
+}
+
+impl<'a> Decoder<'a> {
+    /// A decoder for `len` bytes of text. The writer spells every list out, so these cannot hold
+    /// many more items than bytes; aliases could double them with each line.
+    pub fn new(cx: &'a Context, len: usize) -> Self {
+        let items_left = Cell::new(len.saturating_add(1 << 10).saturating_mul(4));
+        Self { cx, symbols: Vec::new(), nodes: Vec::new(), items_left }
+    }
 }
 
 pub(super) trait Part: Sized {
@@ -117,7 +130,9 @@ impl<T: Part> Part for Vec<T> {
     }
     fn decode(attr: Attr, from: &Decoder<'_>) -> Option<Self> {
         let Attr::List(list) = attr else { return (attr == Attr::Unit).then(Vec::new) };
-        from.cx.items(list).iter().map(|&item| T::decode(item, from)).collect()
+        let items = from.cx.items(list);
+        from.items_left.set(from.items_left.get().checked_sub(items.len())?);
+        items.iter().map(|&item| T::decode(item, from)).collect()
     }
 }
 

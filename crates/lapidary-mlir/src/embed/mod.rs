@@ -70,9 +70,15 @@ pub(crate) fn type_parts(cx: &Context, ty: Type) -> (Name, Vec<Attr>) {
     (cx.name(kind), params.to_vec())
 }
 
-pub(crate) fn type_from_parts(cx: &Context, kind: &[u8], params: &[Attr]) -> Option<Type> {
+/// The reverse, for a type whose text has `len` bytes.
+pub(crate) fn type_from_parts(
+    cx: &Context,
+    kind: &[u8],
+    params: &[Attr],
+    len: usize,
+) -> Option<Type> {
     let encoded = variant_to_attr(cx, str::from_utf8(kind).ok()?, params);
-    let data = TypeData::decode(encoded, &Decoder { cx, symbols: Vec::new(), nodes: Vec::new() })?;
+    let data = TypeData::decode(encoded, &Decoder::new(cx, len))?;
     (!matches!(data, TypeData::Int(_) | TypeData::Vector { len: 0, .. }))
         .then(|| cx.intern_type(data))
 }
@@ -180,8 +186,8 @@ pub(crate) fn embed(module: &Module) -> Module {
     embedded
 }
 
-/// The module that `read` carries, or else `read` itself.
-pub(crate) fn extract(read: Module) -> Result<Module, Diagnostic> {
+/// The module that `read` carries, or else `read` itself. Its text has `len` bytes.
+pub(crate) fn extract(read: Module, len: usize) -> Result<Module, Diagnostic> {
     let cx = read.cx();
     let top = |carrier: &Body| carrier.first_op(carrier.entry_of(Body::ROOT)?);
     let Some((carrier, top)) = read.outline().and_then(|carrier| Some((carrier, top(carrier)?)))
@@ -194,7 +200,7 @@ pub(crate) fn extract(read: Module) -> Result<Module, Diagnostic> {
     let is_in_force = |text| parse_layout(cx.bytes(text)).as_ref() == Some(cx.data_layout());
     let extracted = match (carrier.region_entry(top, 0), layout) {
         (Some(block), Attr::String(text)) if is_in_force(text) => {
-            extract_into(&mut module, carrier, block)
+            extract_into(&mut module, carrier, block, len)
         }
         _ => Err(top),
     };
@@ -203,9 +209,9 @@ pub(crate) fn extract(read: Module) -> Result<Module, Diagnostic> {
     })
 }
 
-fn extract_into(module: &mut Module, carrier: &Body, block: Block) -> Result<(), Op> {
+fn extract_into(module: &mut Module, carrier: &Body, block: Block, len: usize) -> Result<(), Op> {
     let cx = module.cx().clone();
-    let mut from = Decoder { cx: &cx, symbols: Vec::new(), nodes: Vec::new() };
+    let mut from = Decoder::new(&cx, len);
     let ops: Vec<_> = carrier
         .ops(block)
         .map(|op| cargo(carrier, op).map(|cargo| (op, cargo)).ok_or(op))
@@ -221,9 +227,11 @@ fn extract_into(module: &mut Module, carrier: &Body, block: Block) -> Result<(),
             _ => {}
         }
     }
-    let mut symbols = from.symbols.iter();
+    let (mut symbols, mut has_header) = (from.symbols.iter(), false);
     for (op, (kind, parts)) in ops {
         match kind {
+            // A second one could deepen the structures that the first has measured.
+            b"header" if std::mem::replace(&mut has_header, true) => return Err(op),
             b"header" => Header::decode(parts, &from)
                 .and_then(|header| restore_header(module, header))
                 .ok_or(op)?,

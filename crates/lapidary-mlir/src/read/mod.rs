@@ -42,6 +42,7 @@ const BYTES_PER_OP: usize = 24;
 
 /// What to read, and how.
 #[derive(Clone, Default, Debug)]
+#[non_exhaustive]
 pub struct ReadOptions<'a> {
     /// The part of the source that holds the module, if not all of it.
     pub range: Option<Range<usize>>,
@@ -57,7 +58,7 @@ pub fn read(source: &[u8], registry: Arc<Registry>) -> std::result::Result<Modul
     read_with(source, registry, &ReadOptions::default())
 }
 
-/// The same, with options.
+/// Reads a module as [`read`] does, with options.
 ///
 /// # Errors
 /// The first fault in the text.
@@ -76,7 +77,8 @@ pub fn read_with(
     let cx = Context::new(registry, embed::data_layout(&source[start..]));
     let lines = options.locate_in.map(|file| Lines::new(cx.name(file), source, start));
     let module = read_module(&cx, source, start, lines.as_ref());
-    embed::extract(module.map_err(|fault| foreign::explain(*fault, source, start))?)
+    let module = module.map_err(|fault| foreign::explain(*fault, source, start))?;
+    embed::extract(module, source.len() - start)
 }
 
 /// The parts of a file between lines of [`SPLIT_MARKER`], each of which is a module.
@@ -136,7 +138,8 @@ struct Parser<'a> {
     depth: usize,
     deepest: usize,
     aliases: Arc<Aliases<'a>>,
-    known_types: FxHashMap<&'a [u8], Type>,
+    /// Each with how deeply it is nested.
+    known_types: FxHashMap<&'a [u8], (Type, usize)>,
     mentions: Mentions,
     /// Present outside function bodies.
     outline: Option<Outline<'a>>,

@@ -35,14 +35,19 @@ impl<'a> Parser<'a> {
     /// A module uses a few shaped types over and over, so each is built once for its text.
     fn remembered_type(&mut self, word: &'a [u8]) -> Result<Type> {
         let text = self.simple_type_text(word);
-        if let Some((text, &ty)) = text.and_then(|text| self.known_types.get_key_value(text)) {
+        if let Some(text) = text
+            && let Some(&(ty, levels)) = self.known_types.get(text)
+        {
+            self.reach(levels, self.pos)?;
             self.go_to(self.pos + text.len());
             return Ok(ty);
         }
-        let start = self.pos;
+        let (start, deepest) = (self.pos, std::mem::take(&mut self.deepest));
         let ty = self.nested(|parser| parser.new_type(word))?;
+        let levels = self.deepest - self.depth;
+        self.deepest = self.deepest.max(deepest);
         let text = text.filter(|text| start + text.len() == self.token_end);
-        self.known_types.extend(text.map(|text| (text, ty)));
+        self.known_types.extend(text.map(|text| (text, (ty, levels))));
         Ok(ty)
     }
 
@@ -125,7 +130,7 @@ impl<'a> Parser<'a> {
         if let Some(kind) = name.strip_prefix(embed::PREFIX.as_bytes()) {
             let params: Vec<_> =
                 if has_body { self.collect(*b"<>", Self::attr)? } else { Vec::new() };
-            return embed::type_from_parts(self.cx, kind, &params)
+            return embed::type_from_parts(self.cx, kind, &params, self.token_end - start)
                 .map_or_else(|| fault(start, "malformed type of Lapidary's own"), Ok);
         }
         if has_body {
@@ -155,6 +160,8 @@ impl<'a> Parser<'a> {
                 return fault(at, "the sizes of a vector are positive constants");
             }
             dims.push(size);
+            // Its elements are written in as many brackets.
+            self.reach(dims.len(), at)?;
             if is_scalable {
                 self.expect(b']')?;
             }

@@ -20,11 +20,19 @@ use crate::embed;
 
 /// How to write a module.
 #[derive(Clone, Copy, Default, Debug)]
+#[non_exhaustive]
 pub struct WriteOptions {
     /// Whether every op is in the generic syntax.
     pub generic: bool,
     /// Whether locations are written.
     pub debug_info: bool,
+}
+
+impl WriteOptions {
+    /// The default: custom syntax, without locations.
+    pub const fn new() -> Self {
+        Self { generic: false, debug_info: false }
+    }
 }
 
 /// Writes a module that passes the verifier.

@@ -3,7 +3,7 @@
 use lapidary_ir::Module;
 
 use crate::limits::{check_damaged, mutations};
-use crate::{CUSTOM, assert_same_lines, mlir_reading, on_threads, print, valid};
+use crate::{CUSTOM, assert_same_lines, load, mlir_reading, on_threads, print, valid};
 
 const LLVM_MODULES: [&str; 4] = [
     include_str!("../../../lapidary-llvm/tests/llvm/fixtures/globals.ll"),
@@ -40,6 +40,14 @@ fn the_layout_comes_back_whether_stated_or_implied() {
         let copy = valid(print(&original, CUSTOM));
         assert_eq!(copy.cx().data_layout(), original.cx().data_layout());
     }
+}
+
+#[test]
+fn a_module_has_one_header() {
+    let text = print(&read_llvm(""), CUSTOM);
+    let header = text.lines().find(|line| line.contains("lapidary.header")).unwrap();
+    let error = load(text.replace(header, &header.repeat(2))).err().unwrap();
+    assert!(error.message.contains("malformed"), "{}", error.message);
 }
 
 #[test]

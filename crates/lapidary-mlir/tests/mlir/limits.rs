@@ -18,7 +18,7 @@ fn with_attr(value: &str) -> String {
 
 #[test]
 fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
-    let shapes: [fn(usize) -> String; 13] = [
+    let shapes: [fn(usize) -> String; 15] = [
         |n| with_attr(&nest("[", "", "]", n)),
         |n| with_attr(&nest("{a = ", "1", "}", n)),
         |n| with_attr(&nest("tuple<", "i8", ">", n)),
@@ -28,6 +28,12 @@ fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
         |n| with_attr(&format!("loc({})", nest("\"a\"(", "unknown", ")", n))),
         |n| with_attr(&format!("dense<{}> : tensor<{}i8>", nest("[", "1", "]", n), "1x".repeat(n))),
         |n| format!("!t0 = i8 {}", chain(n, |i| format!("!t{i} = tuple<!t{}>\n", i - 1))),
+        |n| with_attr(&format!("dense<\"0x0102\"> : tensor<{}2xi8>", "1x".repeat(n))),
+        // Each type is met a second time, when it is remembered.
+        |n| {
+            let link = |i| format!("!u{i} = memref<!t{0}> !t{i} = memref<!t{0}>\n", i - 1);
+            format!("!t0 = i8 {}", chain(n, link))
+        },
         |n| nest("module {", "", "}", n),
         |n| nest("\"a.b\"() ({", "", "}) : () -> ()", n),
         |n| in_function(&nest("scf.if %c {", "", "}", n)),
@@ -76,6 +82,20 @@ fn aliases_that_double_are_never_spelled_out() {
     }
     let misuse = format!("{aliases}func.func @f(%x: !t100) {{ return %x : i8 }}");
     assert!(load(misuse).err().unwrap().message.len() < 1000);
+}
+
+#[test]
+fn what_cannot_keep_such_aliases_refuses_them() {
+    let lists = chain(100, |n| format!("#a{n} = [\"list\", [#a{0}, #a{0}]]\n", n - 1));
+    let function = "func.func private @f(!lapidary.dialect<\"x\", [#a100]>)";
+    let error = load(format!("#a0 = \"unit\"\n{lists}{function}")).err().unwrap();
+    assert!(error.message.contains("malformed type"), "{}", error.message);
+
+    let types = chain(100, |n| format!("!t{n} = (!t{0}, !t{0}) -> ()\n", n - 1));
+    let first = format!("!t0 = !lapidary.named<\"{}\", unit>", "long".repeat(1000));
+    let module = valid(format!("{first}\n{types}func.func private @f(!t100)"));
+    let error = lapidary_llvm::write(&module, &mut Vec::new()).unwrap_err();
+    assert!(error.to_string().contains("a type of over 128 MiB"), "{error}");
 }
 
 /// Damaged text is refused at a place within it, or else is written in a form that reads back.

@@ -10,9 +10,18 @@ use std::io::{Seek, Write};
 use lapidary_ir::{Diagnostic, Module, STACK_SIZE, verify_module};
 use lapidary_mlir::WriteOptions;
 
-const CUSTOM: WriteOptions = WriteOptions { generic: false, debug_info: false };
-const GENERIC: WriteOptions = WriteOptions { generic: true, debug_info: false };
-const LOCATED: WriteOptions = WriteOptions { generic: false, debug_info: true };
+const CUSTOM: WriteOptions = WriteOptions::new();
+const GENERIC: WriteOptions = generic(CUSTOM);
+const LOCATED: WriteOptions = {
+    let mut options = CUSTOM;
+    options.debug_info = true;
+    options
+};
+
+const fn generic(mut options: WriteOptions) -> WriteOptions {
+    options.generic = true;
+    options
+}
 
 /// Modules as the writer prints them, which between them hold every construct.
 const FIXTURES: [(&str, WriteOptions); 4] = [

@@ -1,6 +1,6 @@
 //! What is read is written back, as it was or in a form that MLIR takes for the same.
 
-use lapidary_mlir::{ReadOptions, WriteOptions, read_with, split};
+use lapidary_mlir::{ReadOptions, read_with, split};
 
 use crate::{
     CUSTOM, FIXTURES, GENERIC, LOCATED, assert_same_lines, in_function, mlir_reading,
@@ -20,7 +20,7 @@ fn every_construct_is_written_as_it_was_read() {
 fn the_generic_syntax_is_the_one_that_mlir_has() {
     for (fixture, options) in FIXTURES {
         let theirs = mlir_reading(fixture, options);
-        let ours = print(&valid(fixture), WriteOptions { generic: true, ..options });
+        let ours = print(&valid(fixture), crate::generic(options));
         assert_same_lines(&mlir_reading(&ours, options), &theirs);
         assert_same_lines(&mlir_reading(&print(&valid(&theirs), options), options), &theirs);
     }
@@ -109,7 +109,8 @@ fn large_tensors_keep_their_elements() {
 fn parts_of_a_file_keep_their_lines() {
     let source = b"\"a.b\"() : () -> ()\n// -----\n// ------\n  \"c.d\"() : () -> ()\n// -----\n?";
     let read = |range| {
-        let options = ReadOptions { range: Some(range), locate_in: Some("f.mlir") };
+        let mut options = ReadOptions::default();
+        (options.range, options.locate_in) = (Some(range), Some("f.mlir"));
         read_with(source, Default::default(), &options).map(|module| print(&module, LOCATED))
     };
     let [first, second, third] = split(source).try_into().unwrap();

@@ -97,6 +97,9 @@ impl LoadedPlugin {
         if plugin.api_size as usize > size_of::<abi::Api>() {
             return Err("it needs functions that a later Lapidary added to the plugin ABI".into());
         }
+        if (plugin.api_size as usize) < abi::FIRST_API_SIZE {
+            return Err("its 'api_size' is not sizeof(LapidaryApi)".into());
+        }
         // SAFETY: the caller's promise.
         let (name, passes) = unsafe {
             let passes = abi::items(plugin.passes, plugin.pass_count).iter();

@@ -49,6 +49,10 @@ impl LoadedPass {
         let statistics = statistics.map(|&name| Statistic(text(name).unwrap_or_default().leak()));
         let name = super::checked_name(text(pass.name), "a pass")?;
         let run = pass.run.ok_or_else(|| format!("its pass '{name}' has no function to run"))?;
+        // A later Lapidary may give the other bits a meaning.
+        if pass.flags & !(abi::THREAD_SAFE | abi::REQUIRED) != 0 {
+            return Err(format!("its pass '{name}' has a flag that this Lapidary does not know"));
+        }
         let mut info =
             PassInfo::new(name.leak(), text(pass.description).unwrap_or_default().leak());
         info.statistics = Vec::from_iter(statistics).leak();

@@ -47,14 +47,12 @@ fn interpret(source: &Source, arguments: &Arguments) -> Result<ExitCode, Failure
         [arguments.input.as_os_str()].into_iter().chain(arguments.args.iter().map(AsRef::as_ref));
     let args: Vec<_> = words.map(|word| word.as_encoded_bytes().to_vec()).collect();
     let mut stdout = BufWriter::new(io::stdout().lock());
-    let invocation = Invocation {
-        entry,
-        args: &args,
-        steps: arguments.max_steps.unwrap_or(u64::MAX),
-        stdin: &mut io::stdin().lock(),
-        stdout: &mut stdout,
-        stderr: &mut io::stderr(),
-    };
+    let (mut stdin, mut stderr) = (io::stdin().lock(), io::stderr());
+    let mut invocation = Invocation::new(entry);
+    invocation.args = &args;
+    invocation.steps = arguments.max_steps.unwrap_or(invocation.steps);
+    (invocation.stdin, invocation.stdout, invocation.stderr) =
+        (&mut stdin, &mut stdout, &mut stderr);
     let outcome = match lapidary_interp::run(&module, invocation) {
         Ending::Returned(results) => match &results[..] {
             [(Type::I32, Datum::Scalar(status))] if arguments.entry == "main" => {

@@ -91,9 +91,9 @@ fn fold_name(registry: &Registry, opcode: Opcode) -> String {
 
 fn compare(before: &Module, after: &Module, function: Symbol) -> Verdict {
     let (old, new) = (|symbol| before.body(symbol), |symbol| after.body(symbol));
-    let before = Program { symbols: before.symbols(), bodies: &old };
-    let after = Program { symbols: after.symbols(), bodies: &new };
-    let comparison = Comparison { before, after, function, sees_whole_module: false };
+    let before = Program::new(before.symbols(), &old);
+    let after = Program::new(after.symbols(), &new);
+    let comparison = Comparison::new(before, after, function);
     comparison.on_every_input().unwrap_or_else(|| comparison.on_seeded_inputs())
 }
 

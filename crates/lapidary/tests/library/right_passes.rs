@@ -75,12 +75,8 @@ pub fn verdicts(text: &[u8]) -> Vec<(String, Verdict)> {
         );
         let [old, new] = [body, module.body(twin)?]
             .map(|body| move |symbol| (symbol == function).then_some(body));
-        let (before, after) =
-            (Program { symbols, bodies: &old }, Program { symbols: &inferred, bodies: &new });
-        Some((
-            name,
-            Comparison { before, after, function, sees_whole_module: false }.on_seeded_inputs(),
-        ))
+        let (before, after) = (Program::new(symbols, &old), Program::new(&inferred, &new));
+        Some((name, Comparison::new(before, after, function).on_seeded_inputs()))
     };
     module.bodies().filter_map(verdict).collect()
 }

@@ -32,14 +32,16 @@ impl MlirFlags {
         source: &'a Source,
         range: Option<Range<usize>>,
     ) -> ReadOptions<'a> {
-        ReadOptions { range, locate_in: self.mlir_print_debuginfo.then_some(&source.name) }
+        let mut options = ReadOptions::default();
+        options.range = range;
+        options.locate_in = self.mlir_print_debuginfo.then_some(&source.name);
+        options
     }
 
     pub(super) fn write(&self, module: &Module, out: &mut dyn Write) -> Result<(), Unwritten> {
-        let options = WriteOptions {
-            generic: self.mlir_print_op_generic,
-            debug_info: self.mlir_print_debuginfo,
-        };
+        let mut options = WriteOptions::new();
+        options.generic = self.mlir_print_op_generic;
+        options.debug_info = self.mlir_print_debuginfo;
         let mut out = BufWriter::with_capacity(1 << 18, out);
         lapidary_mlir::write(module, options, &mut out)?;
         Ok(out.flush()?)

@@ -219,5 +219,6 @@ pub(crate) fn write_module(
     lapidary_llvm::write(module, out).map_err(|error| match error {
         WriteError::Unspellable(diagnostic) => Unwritten::Failed(source.bad_input(&diagnostic)),
         WriteError::Io(error) => Unwritten::Io(error),
+        other => Unwritten::Io(std::io::Error::other(other)),
     })
 }
