@@ -5,7 +5,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
+use super::measure::{self, Spread, print_row};
 use super::middle_end::{self, growth, run_program};
+use super::{generated_llvm, generated_mlir};
 use crate::judge::Reading;
 use crate::process::llvm;
 use crate::programs::build::Build;
@@ -36,9 +38,9 @@ pub const COMPARISONS: &[(&str, Prepare)] = &[
     ("run-zstd", |lapidary| run_program(lapidary, "zstd")),
     ("run-c++", |lapidary| run_program(lapidary, "c++")),
     ("run-rust", |lapidary| run_program(lapidary, "rust")),
-    ("growth-functions", |lapidary| growth(lapidary, middle_end::many_functions, 10_000)),
-    ("growth-blocks", |lapidary| growth(lapidary, middle_end::many_blocks, 200_000)),
-    ("growth-stores", |lapidary| growth(lapidary, middle_end::many_stores, 100_000)),
+    ("growth-functions", |lapidary| growth(lapidary, generated_llvm::many_functions, 10_000)),
+    ("growth-blocks", |lapidary| growth(lapidary, generated_llvm::many_blocks, 200_000)),
+    ("growth-stores", |lapidary| growth(lapidary, generated_llvm::many_stores, 100_000)),
 ];
 
 /// Two commands that do the same job.
@@ -51,11 +53,43 @@ pub struct Comparison {
     pub check: Box<dyn Fn() -> Result<Vec<Figure>>>,
 }
 
+/// Checks the outputs, times both sides and prints the figures.
+pub fn compare(name: &str, comparison: &Comparison, rounds: u32) -> Result<()> {
+    let Comparison { ours, theirs, rival, check } = comparison;
+    // This round also warms the file cache.
+    measure::interleave(ours, theirs, 1)?;
+    let figures = check()?;
+    let pairs = measure::interleave(ours, theirs, rounds)?;
+
+    println!("\n{name:<26}{:>12}{rival:>12}", "lapidary");
+    let seconds = [0, 1].map(|side| Spread::of(pairs.iter().map(|pair| pair[side].seconds)).median);
+    let speedup = Spread::of(pairs.iter().map(|[ours, theirs]| theirs.seconds / ours.seconds));
+    print_row("seconds", seconds, 3, speedup, "as fast");
+
+    let peaks =
+        [0, 1].map(|side| Spread::of(pairs.iter().map(|pair| pair[side].peak_megabytes)).median);
+    let growth = pairs.iter().map(|[ours, theirs]| ours.peak_megabytes / theirs.peak_megabytes);
+    print_row("peak megabytes", peaks, 0, Spread::of(growth), "as much");
+
+    for Figure { name, ours, theirs } in figures {
+        let ratio = ours as f64 / theirs as f64;
+        println!("  {name:<24}{ours:>12}{theirs:>12}{ratio:>9.2}× as many");
+    }
+    Ok(())
+}
+
 /// Something other than time and memory that both sides have, and that is better when smaller.
 pub struct Figure {
     pub name: &'static str,
     pub ours: usize,
     pub theirs: usize,
+}
+
+/// SQLite's unoptimized IR, with the build that owns it.
+pub fn sqlite_ir() -> Result<(Build, PathBuf)> {
+    let build = Build::new("bench", &SQLITE, &[])?;
+    let input = build.unoptimized_ir(build.sources.library.first().context("no source")?)?;
+    Ok((build, input))
 }
 
 /// `lapidary opt` and `opt -S` on SQLite's unoptimized IR. `check` gets their outputs.
@@ -65,8 +99,7 @@ pub fn on_sqlite_ir(
     their_flags: &[&str],
     check: fn(&Build, &Path, &Path) -> Result<Vec<Figure>>,
 ) -> Result<Comparison> {
-    let build = Build::new("bench", &SQLITE, &[])?;
-    let input = build.unoptimized_ir(build.sources.library.first().context("no source")?)?;
+    let (build, input) = sqlite_ir()?;
     let [our_output, their_output] =
         ["ours.ll", "theirs.ll"].map(|side| build.product(&input, side));
     let mut theirs = llvm("opt")?;
@@ -113,7 +146,7 @@ fn canonicalize(lapidary: &Lapidary) -> Result<Comparison> {
     let scratch = tempfile::tempdir()?;
     let [input, our_output, their_output] =
         ["kernels.mlir", "ours.mlir", "theirs.mlir"].map(|name| scratch.path().join(name));
-    std::fs::write(&input, super::kernels::module(12_000_000))?;
+    std::fs::write(&input, generated_mlir::module(12_000_000))?;
     let mut theirs = llvm("mlir-opt")?;
     // Nested, so that it too works on the functions in parallel.
     theirs.arg("--pass-pipeline=builtin.module(func.func(canonicalize,cse))");

@@ -6,11 +6,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::measure::{self, Spread};
-use super::print_row;
+use super::comparisons::sqlite_ir;
+use super::measure::{self, Spread, print_row};
 use crate::process::{Run, text};
 use crate::programs::build::Build;
-use crate::programs::catalog::SQLITE;
+
 use crate::workspace::Lapidary;
 
 const O1_MODULE_PASSES: &str = "--disable-pass=always-inline,inliner,globaldce";
@@ -20,8 +20,7 @@ const NO_OP_COUNT: usize = 100;
 
 /// SQLite's unoptimized IR, and a place for each side's output. The build owns them.
 fn files() -> Result<(Build, PathBuf, [PathBuf; 2])> {
-    let build = Build::new("bench", &SQLITE, &[])?;
-    let input = build.unoptimized_ir(build.sources.library.first().context("no source")?)?;
+    let (build, input) = sqlite_ir()?;
     let outputs = ["first.ll", "second.ll"].map(|side| build.product(&input, side));
     Ok((build, input, outputs))
 }

@@ -73,6 +73,25 @@ impl Spread {
     }
 }
 
+pub fn geometric_mean(values: &[f64]) -> Option<f64> {
+    let logarithms: f64 = values.iter().map(|value| value.ln()).sum();
+    (!values.is_empty()).then(|| (logarithms / values.len() as f64).exp())
+}
+
+pub fn print_row(
+    name: &str,
+    [ours, theirs]: [f64; 2],
+    decimals: usize,
+    ratio: Spread,
+    sense: &str,
+) {
+    let Spread { least, median, greatest } = ratio;
+    println!(
+        "  {name:<24}{ours:>12.decimals$}{theirs:>12.decimals$}{median:>9.2}× {sense} \
+         ({least:.2} to {greatest:.2})"
+    );
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

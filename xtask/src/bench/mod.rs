@@ -1,7 +1,9 @@
-//! `cargo xtask bench`: Lapidary against LLVM, side by side, once the outputs are known to be right.
+//! `cargo xtask bench`: Lapidary against its rivals, once the outputs are known to be right.
 
 mod comparisons;
-mod kernels;
+mod failures;
+mod generated_llvm;
+mod generated_mlir;
 mod loops;
 mod manager;
 mod measure;
@@ -11,12 +13,12 @@ mod reducers;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
+use self::comparisons::{COMPARISONS, compare};
+use self::failures::Failures;
 use crate::workspace::{Lapidary, Profile};
 use crate::{is_selected, packages};
-use comparisons::{COMPARISONS, Comparison, Figure};
-use measure::Spread;
 
 type Compare = fn(&str, &Lapidary, u32) -> Result<()>;
 
@@ -27,6 +29,11 @@ const OTHERS: &[(&str, Compare)] = &[
     ("csmith-reduce", reducers::compare),
 ];
 
+const COMPARISON_ROUNDS: u32 = 7;
+
+/// The suites have many programs, so each gets fewer rounds.
+const SUITE_ROUNDS: u32 = 3;
+
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Arguments {
@@ -35,81 +42,57 @@ pub struct Arguments {
     /// Measure this executable instead of a fresh release build
     #[arg(long, global = true, value_name = "FILE")]
     lapidary: Option<PathBuf>,
-    /// Run only the comparisons whose name contains one of these
+    /// Run only the comparisons whose name contains one of these, and neither suite
     filters: Vec<String>,
-    /// How many times to run each side
-    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
+    /// How many times to run each side, except for loop kernels, which repeat as their time allows
+    /// [default: 7 in comparisons, 3 in the suites]
+    #[arg(long, global = true, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: Option<u32>,
+    /// Draw the table of the textbook loop kernels as an SVG file
+    #[arg(long, value_name = "FILE", conflicts_with = "filters")]
+    chart: Option<PathBuf>,
 }
 
 #[derive(clap::Subcommand)]
 enum Suite {
-    /// Time the loop kernels against clang, Polly and OpenBLAS
+    /// Time only the loop kernels, against clang, Polly and OpenBLAS
     Loops(loops::Arguments),
-    /// Time compiled Python programs against CPython and PyPy
+    /// Time only compiled Python programs, against CPython and PyPy
     Python(python::Arguments),
 }
 
-pub fn run(Arguments { suite, lapidary, filters, rounds }: &Arguments) -> Result<()> {
-    let prepare_tools = || {
-        packages::install_missing()?;
-        Lapidary::given_or_built(lapidary.as_deref(), Profile { release: true })
-    };
-    if let Some(Suite::Loops(arguments)) = suite {
-        return loops::run(&prepare_tools()?, arguments);
-    }
-    if let Some(Suite::Python(arguments)) = suite {
-        return python::run(&prepare_tools()?, arguments);
-    }
-    let selected: Vec<_> =
-        COMPARISONS.iter().filter(|(name, _)| is_selected(name, filters)).collect();
+pub fn run(Arguments { suite, lapidary, filters, rounds, chart }: &Arguments) -> Result<()> {
     let names = COMPARISONS.iter().map(|it| it.0).chain(OTHERS.iter().map(|it| it.0));
     let names: Vec<&str> = names.collect();
     let is_any_selected = names.iter().any(|name| is_selected(name, filters));
     ensure!(is_any_selected, "the comparisons are {}", names.join(", "));
 
-    let lapidary = prepare_tools()?;
-    let cores = std::thread::available_parallelism()?;
+    packages::install_missing()?;
+    let lapidary = Lapidary::given_or_built(lapidary.as_deref(), Profile { release: true })?;
+    let (suite_rounds, mut failures) = (rounds.unwrap_or(SUITE_ROUNDS), Failures::default());
+    match suite {
+        Some(Suite::Loops(arguments)) => return loops::run(&lapidary, arguments, suite_rounds),
+        Some(Suite::Python(arguments)) => return python::run(&lapidary, arguments, suite_rounds),
+        None => {}
+    }
+    let compared = compare_all(&lapidary, filters, rounds.unwrap_or(COMPARISON_ROUNDS));
+    failures.keep("comparisons", compared);
+    if filters.is_empty() {
+        let all_loops = loops::Arguments::everything(chart.clone());
+        failures.keep("loops", loops::run(&lapidary, &all_loops, suite_rounds));
+        failures.keep("python", python::run(&lapidary, &Default::default(), suite_rounds));
+    }
+    failures.finish()
+}
+
+fn compare_all(lapidary: &Lapidary, filters: &[String], rounds: u32) -> Result<()> {
+    let (cores, mut failures) = (std::thread::available_parallelism()?, Failures::default());
     println!("{cores} cores; medians of {rounds} rounds, with the range of the ratio");
-    for (name, prepare) in selected {
-        prepare(&lapidary)
-            .and_then(|comparison| compare(name, &comparison, *rounds))
-            .context(name)?;
+    for (name, prepare) in COMPARISONS.iter().filter(|it| is_selected(it.0, filters)) {
+        failures.keep(name, prepare(lapidary).and_then(|it| compare(name, &it, rounds)));
     }
     for (name, compare) in OTHERS.iter().filter(|it| is_selected(it.0, filters)) {
-        compare(name, &lapidary, *rounds).context(name)?;
+        failures.keep(name, compare(name, lapidary, rounds));
     }
-    Ok(())
-}
-
-fn compare(name: &str, comparison: &Comparison, rounds: u32) -> Result<()> {
-    let Comparison { ours, theirs, rival, check } = comparison;
-    // This round also warms the file cache.
-    measure::interleave(ours, theirs, 1)?;
-    let figures = check()?;
-    let pairs = measure::interleave(ours, theirs, rounds)?;
-
-    println!("\n{name:<26}{:>12}{rival:>12}", "lapidary");
-    let seconds = [0, 1].map(|side| Spread::of(pairs.iter().map(|pair| pair[side].seconds)).median);
-    let speedup = Spread::of(pairs.iter().map(|[ours, theirs]| theirs.seconds / ours.seconds));
-    print_row("seconds", seconds, 3, speedup, "as fast");
-
-    let peaks =
-        [0, 1].map(|side| Spread::of(pairs.iter().map(|pair| pair[side].peak_megabytes)).median);
-    let growth = pairs.iter().map(|[ours, theirs]| ours.peak_megabytes / theirs.peak_megabytes);
-    print_row("peak megabytes", peaks, 0, Spread::of(growth), "as much");
-
-    for Figure { name, ours, theirs } in figures {
-        let ratio = ours as f64 / theirs as f64;
-        println!("  {name:<24}{ours:>12}{theirs:>12}{ratio:>9.2}× as many");
-    }
-    Ok(())
-}
-
-fn print_row(name: &str, [ours, theirs]: [f64; 2], decimals: usize, ratio: Spread, sense: &str) {
-    let Spread { least, median, greatest } = ratio;
-    println!(
-        "  {name:<24}{ours:>12.decimals$}{theirs:>12.decimals$}{median:>9.2}× {sense} \
-         ({least:.2} to {greatest:.2})"
-    );
+    failures.finish()
 }

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::measure::{Sample, Spread, sample};
+use super::failures::Failures;
+use super::measure::{Sample, Spread, geometric_mean, sample};
 use crate::is_selected;
 use crate::process::Run;
 use crate::workspace::{Lapidary, root, target_directory};
@@ -15,13 +16,10 @@ use crate::workspace::{Lapidary, root, target_directory};
 const CPYTHON: &str = "/usr/bin/python3";
 const PYPERFORMANCE: &str = "pyperformance==1.14.0";
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Arguments {
     /// Run only the programs whose name contains one of these
     filters: Vec<String>,
-    /// How many times to run each side
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
 }
 
 /// The folder of pyperformance's programs, which is installed on first use.
@@ -37,14 +35,14 @@ fn pyperformance() -> Result<PathBuf> {
     Ok(programs)
 }
 
-pub fn run(lapidary: &Lapidary, Arguments { filters, rounds }: &Arguments) -> Result<()> {
+pub fn run(lapidary: &Lapidary, Arguments { filters }: &Arguments, rounds: u32) -> Result<()> {
     let ours = root().join("benchmarks/python");
-    println!("Seconds of processor time and peak megabytes; medians of {rounds} rounds\n");
+    println!("\nSeconds of processor time and peak megabytes; medians of {rounds} rounds\n");
     println!(
         "| Program | Build | Lapidary | CPython | PyPy | As fast as CPython | As fast as PyPy | Memory | Of CPython's |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
-    let mut measured = 0;
+    let (mut is_any_selected, mut failures) = (false, Failures::default());
     for (folder, title) in [("drivers", "pyperformance"), ("programs", "others")] {
         let mut mains: Vec<_> =
             fs::read_dir(ours.join(folder))?.flatten().map(|entry| entry.path()).collect();
@@ -55,32 +53,29 @@ pub fn run(lapidary: &Lapidary, Arguments { filters, rounds }: &Arguments) -> Re
             if !is_selected(&name, filters) {
                 continue;
             }
-            let work = tempfile::tempdir()?;
-            fs::copy(&main, work.path().join("main.py"))?;
-            if folder == "drivers" {
-                fs::copy(ours.join("pyperf.py"), work.path().join("pyperf.py"))?;
-                fs::copy(
-                    pyperformance()?.join(format!("bm_{name}/run_benchmark.py")),
-                    work.path().join("program.py"),
-                )?;
-            }
-            speedups
-                .push(compare(lapidary, &name, work.path(), *rounds).context(name.into_owned())?);
+            is_any_selected = true;
+            let measure = || {
+                let work = tempfile::tempdir()?;
+                fs::copy(&main, work.path().join("main.py"))?;
+                if folder == "drivers" {
+                    let program = pyperformance()?.join(format!("bm_{name}/run_benchmark.py"));
+                    fs::copy(ours.join("pyperf.py"), work.path().join("pyperf.py"))?;
+                    fs::copy(program, work.path().join("program.py"))?;
+                }
+                compare(lapidary, &name, work.path(), rounds)
+            };
+            speedups.extend(failures.keep(&name, measure()));
         }
-        let mean = |side: usize| {
-            (speedups.iter().map(|it| it[side].ln()).sum::<f64>() / speedups.len() as f64).exp()
-        };
-        if !speedups.is_empty() {
+        let mean =
+            |side: usize| geometric_mean(&Vec::from_iter(speedups.iter().map(|it| it[side])));
+        if let [Some(cpython), Some(pypy)] = [0, 1].map(mean) {
             println!(
-                "| **Geometric mean, {title}** | | | | | **{:.1}×** | **{:.1}×** | | |",
-                mean(0),
-                mean(1)
+                "| **Geometric mean, {title}** | | | | | **{cpython:.1}×** | **{pypy:.1}×** | | |"
             );
         }
-        measured += speedups.len();
     }
-    ensure!(measured > 0, "no program in {} has such a name", ours.display());
-    Ok(())
+    ensure!(is_any_selected, "no program in {} has such a name", ours.display());
+    failures.finish()
 }
 
 /// Prints a row, and returns how many times as fast the program is as on CPython and on PyPy.

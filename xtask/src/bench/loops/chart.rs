@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::table::{Row, Table, geometric_mean};
+use super::table::{Row, Table};
+use crate::bench::measure::geometric_mean;
 
 const WIDTH: f64 = 760.0;
 const LEFT: f64 = 130.0;

@@ -9,6 +9,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use clap::Parser;
 use lapidary_harness::kernels::{Kernel, Set};
 
 use self::table::Table;
@@ -16,7 +17,7 @@ use self::targets::Target;
 use self::timer::{Clock, Contender, Timer};
 use crate::workspace::Lapidary;
 
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
 pub struct Arguments {
     /// Run only these kernels; a word that names none selects those whose name contains it
     kernels: Vec<String>,
@@ -68,6 +69,10 @@ enum SizeKind {
 }
 
 impl Arguments {
+    pub fn everything(chart: Option<PathBuf>) -> Self {
+        Self { chart, ..Self::parse_from(["loops"]) }
+    }
+
     /// The selected kernels of both sets.
     fn select(&self) -> Result<[Vec<Kernel>; 2]> {
         let mut sets = [Set::Textbook.kernels()?, Set::More.kernels()?];
@@ -96,7 +101,7 @@ impl Arguments {
     }
 }
 
-pub fn run(lapidary: &Lapidary, arguments: &Arguments) -> Result<()> {
+pub fn run(lapidary: &Lapidary, arguments: &Arguments, rounds: u32) -> Result<()> {
     let [textbook, more] = arguments.select()?;
     let wants = |section, kernels: &[Kernel]| arguments.wants(section) && !kernels.is_empty();
     let has_chart_data = wants(Section::Textbook, &textbook);
@@ -108,7 +113,8 @@ pub fn run(lapidary: &Lapidary, arguments: &Arguments) -> Result<()> {
         let table = Table::measure(&mut timer, "textbook", &textbook, &arguments.compilers);
         targets.extend(targets::means(&table));
         if let Some(path) = &arguments.chart {
-            fs::write(path, chart::draw(&table)).with_context(|| path.display().to_string())?;
+            let written = fs::write(path, chart::draw(&table));
+            timer.failures.keep("chart", written.with_context(|| path.display().to_string()));
         }
     }
     if wants(Section::More, &more) {
@@ -119,18 +125,20 @@ pub fn run(lapidary: &Lapidary, arguments: &Arguments) -> Result<()> {
         targets.extend(targets::sweep(&mut timer, &textbook));
     }
     if arguments.wants(Section::Openblas) {
-        targets.extend(targets::openblas(&mut timer)?);
+        let target = targets::openblas(&mut timer);
+        targets.extend(timer.failures.keep("openblas", target).flatten());
     }
     if wants(Section::Parallel, &textbook) {
         targets.extend(targets::parallel(&mut timer, &textbook));
     }
     if wants(Section::CompileTime, &textbook) {
-        targets.push(targets::compile_time(&timer, lapidary, &textbook)?);
+        let target = targets::compile_time(&timer, lapidary, &textbook, rounds);
+        targets.extend(timer.failures.keep("compile-time", target));
     }
     if arguments.wants(Section::Sqlite) {
-        targets.push(targets::sqlite(lapidary)?);
+        targets.extend(timer.failures.keep("sqlite", targets::sqlite(lapidary, rounds)));
     }
 
     targets::print(&targets);
-    timer.finish()
+    timer.failures.finish()
 }

@@ -3,6 +3,7 @@
 use lapidary_harness::kernels::Kernel;
 
 use super::timer::{Contender, Timer};
+use crate::bench::measure::geometric_mean;
 
 const COLUMNS: [(Contender, &str); 4] = [
     (Contender::Clang, "clang"),
@@ -77,11 +78,6 @@ impl Table {
     pub fn all(&self, figure: fn(&Row) -> Option<f64>) -> Vec<f64> {
         self.0.iter().filter_map(figure).collect()
     }
-}
-
-pub fn geometric_mean(values: &[f64]) -> Option<f64> {
-    let logarithms: f64 = values.iter().map(|value| value.ln()).sum();
-    (!values.is_empty()).then(|| (logarithms / values.len() as f64).exp())
 }
 
 /// The time of a run that was attempted.

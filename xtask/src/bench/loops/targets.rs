@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use lapidary_harness::kernels::{Kernel, Set, harness_file};
 use lapidary_harness::workshop::unoptimized_ir;
 
-use super::table::{Row, Table, duration, geometric_mean, ratio};
+use super::table::{Row, Table, duration, ratio};
 use super::timer::{Clock, Contender, Problem, Timer};
-use crate::bench::measure::{Spread, interleave};
+use crate::bench::comparisons::sqlite_ir;
+use crate::bench::measure::{Spread, geometric_mean, interleave};
 use crate::process::llvm;
-use crate::programs::build::Build;
-use crate::programs::catalog::SQLITE;
+
 use crate::workspace::Lapidary;
 
 /// Each replaces all the sizes of a kernel.
@@ -26,8 +26,6 @@ const GEMM_ORDERS: [u32; 3] = [997, 1000, 1024];
 
 /// Threads are judged on the kernels that take more seconds than this on one core.
 const WORTH_THREADS: f64 = 0.1;
-
-const COMPILE_ROUNDS: u32 = 3;
 
 pub struct Target {
     measure: String,
@@ -140,8 +138,8 @@ pub fn parallel(timer: &mut Timer, kernels: &[Kernel]) -> Vec<Target> {
 }
 
 /// The median seconds of each command.
-fn race(ours: &Command, theirs: &Command) -> Result<[f64; 2]> {
-    let pairs = interleave(ours, theirs, COMPILE_ROUNDS)?;
+fn race(ours: &Command, theirs: &Command, rounds: u32) -> Result<[f64; 2]> {
+    let pairs = interleave(ours, theirs, rounds)?;
     Ok([0, 1].map(|side| Spread::of(pairs.iter().map(|pair| pair[side].seconds)).median))
 }
 
@@ -150,7 +148,12 @@ fn print_race(name: &str, [ours, theirs]: [f64; 2]) {
     println!("  {name:<18}{first:>11}{second:>11}{} as long", ratio(Some(ours / theirs)));
 }
 
-pub fn compile_time(timer: &Timer, lapidary: &Lapidary, kernels: &[Kernel]) -> Result<Target> {
+pub fn compile_time(
+    timer: &Timer,
+    lapidary: &Lapidary,
+    kernels: &[Kernel],
+    rounds: u32,
+) -> Result<Target> {
     println!("\n{:<20}{:>11}{:>11}", "time to optimize", "opt -polly", "lapidary");
     let folder = tempfile::tempdir()?;
     let output = folder.path().join("optimized.ll");
@@ -159,7 +162,7 @@ pub fn compile_time(timer: &Timer, lapidary: &Lapidary, kernels: &[Kernel]) -> R
         let input = unoptimized_ir(kernel, timer.options(kernel), folder.path())?;
         let mut theirs = llvm("opt")?;
         theirs.args(["-O3", "-polly", "-S"]).arg(&input).arg("-o").arg(&output);
-        let seconds = race(&lapidary.opt(&input, &output, &["-O3"]), &theirs)?;
+        let seconds = race(&lapidary.opt(&input, &output, &["-O3"]), &theirs, rounds)?;
         print_race(&kernel.name, seconds);
         total = [total[0] + seconds[0], total[1] + seconds[1]];
     }
@@ -168,12 +171,11 @@ pub fn compile_time(timer: &Timer, lapidary: &Lapidary, kernels: &[Kernel]) -> R
     Ok(Target::new(measure, total[0] / total[1], ..=1.0))
 }
 
-pub fn sqlite(lapidary: &Lapidary) -> Result<Target> {
+pub fn sqlite(lapidary: &Lapidary, rounds: u32) -> Result<Target> {
     println!("\n{:<20}{:>11}{:>11}", "time to optimize", "-O2", "-O3");
-    let build = Build::new("bench-loops", &SQLITE, &[])?;
-    let input = build.unoptimized_ir(build.sources.library.first().context("no source")?)?;
+    let (build, input) = sqlite_ir()?;
     let at = |level| lapidary.opt(&input, &build.product(&input, "optimized.ll"), &[level]);
-    let seconds = race(&at("-O3"), &at("-O2"))?;
+    let seconds = race(&at("-O3"), &at("-O2"), rounds)?;
     print_race("SQLite", seconds);
     Ok(Target::new("time to optimize SQLite at -O3 against -O2", seconds[0] / seconds[1], ..=1.25))
 }

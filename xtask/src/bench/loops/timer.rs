@@ -11,6 +11,7 @@ use lapidary_harness::kernels::{Kernel, harness_file};
 use lapidary_harness::workshop::{Built, Compiler, Options, Sizes, Timing, Workshop};
 
 use super::{Arguments, SizeKind};
+use crate::bench::failures::Failures;
 use crate::workspace::{Lapidary, target_directory};
 
 const POLLY: &[&str] = &["-mllvm", "-polly"];
@@ -74,7 +75,7 @@ pub struct Timer<'a> {
     timings: HashMap<String, Timing>,
     /// The rivals' runs, now and earlier.
     records: Records,
-    failures: Vec<String>,
+    pub failures: Failures,
 }
 
 fn records_file() -> PathBuf {
@@ -105,7 +106,7 @@ impl<'a> Timer<'a> {
             records: earlier
                 .and_then(|json| serde_json::from_slice(&json).ok())
                 .unwrap_or_default(),
-            failures: Vec::new(),
+            failures: Failures::default(),
         })
     }
 
@@ -139,24 +140,20 @@ impl<'a> Timer<'a> {
         who: Contender,
         problem: &Problem,
     ) -> Option<f64> {
-        match (self.checked(kernel, who, problem), clock) {
-            (Ok(timing), Clock::Wall) => Some(timing.wall),
-            (Ok(timing), Clock::Cpu) => Some(timing.cpu),
-            (Err(error), _) => {
-                let Problem(built, given) = problem;
-                self.failures
-                    .push(format!("{}, {who:?}, {built:?} {given}: {error:#}", kernel.name));
-                None
-            }
-        }
+        let (Problem(built, given), timing) = (problem, self.checked(kernel, who, problem));
+        let timing =
+            self.failures.keep(&format!("{}, {who:?}, {built:?} {given}", kernel.name), timing)?;
+        Some(match clock {
+            Clock::Wall => timing.wall,
+            Clock::Cpu => timing.cpu,
+        })
     }
 
     /// Has clang and Lapidary take more turns while they are too close to tell apart from the drift
     /// of the machine. Each keeps its best time.
     pub fn settle(&mut self, kernel: &Kernel, problem: &Problem) {
-        if let Err(error) = self.take_turns(kernel, problem) {
-            self.failures.push(format!("{} at {}: {error:#}", kernel.name, problem.1));
-        }
+        let outcome = self.take_turns(kernel, problem);
+        self.failures.keep(&format!("{} at {}", kernel.name, problem.1), outcome);
     }
 
     fn take_turns(&mut self, kernel: &Kernel, problem: &Problem) -> Result<()> {
@@ -231,12 +228,5 @@ impl<'a> Timer<'a> {
             keep_best(&mut best, &time()?)?;
         }
         Ok(best)
-    }
-
-    /// Fails if any build or run did.
-    pub fn finish(self) -> Result<()> {
-        let (count, failures) = (self.failures.len(), self.failures.join("\n"));
-        ensure!(count == 0, "{count} runs failed, and are missing from the figures:\n{failures}");
-        Ok(())
     }
 }
