@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_uint, c_void};
 
-use crate::{Ctx, Dim, LoopType, Result};
+use crate::{Ctx, Dim, Result};
 
 pub(crate) type Raw = *mut c_void;
 
@@ -43,7 +43,7 @@ macro_rules! plain_arguments {
     )*};
 }
 
-plain_arguments!(usize => c_uint, i32 => c_int, i64 => c_long, Dim => c_int, LoopType => c_int);
+plain_arguments!(usize => c_uint, i32 => c_int, i64 => c_long, Dim => c_int);
 
 impl Argument for &str {
     type Raw = *const c_char;

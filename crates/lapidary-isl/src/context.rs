@@ -94,13 +94,11 @@ macro_rules! settings {
 settings! {
     AstAtomicUpperBound "ast_build_atomic_upper_bound",
     AstDetectMinMax "ast_build_detect_min_max",
-    AstExploitNestedBounds "ast_build_exploit_nested_bounds",
     ScheduleMaxCoefficient "schedule_max_coefficient",
     ScheduleMaxConstantTerm "schedule_max_constant_term",
     ScheduleMaximizeBandDepth "schedule_maximize_band_depth",
     ScheduleOuterCoincidence "schedule_outer_coincidence",
     TileScaleTileLoops "tile_scale_tile_loops",
-    TileShiftPointLoops "tile_shift_point_loops",
 }
 
 impl Ctx {

@@ -3,7 +3,6 @@
 use crate::*;
 
 functions! { Aff "aff":
-    zero_on_domain(ls: take &LocalSpace) -> Aff;
     val_on_domain(ls: take &LocalSpace, val: take &Val) -> Aff;
     var_on_domain(ls: take &LocalSpace, kind: copy Dim, pos: copy usize) -> Aff;
     dim(keep self, kind: copy Dim) -> Result<usize>;
@@ -11,23 +10,17 @@ functions! { Aff "aff":
     get_constant_val(keep self) -> Val;
     get_coefficient_val(keep self, kind: copy Dim, pos: copy i32) -> Val;
     get_denominator_val(keep self) -> Val;
-    set_constant_val(take self, v: take &Val) -> Aff;
     set_coefficient_val(take self, kind: copy Dim, pos: copy i32, v: take &Val) -> Aff;
-    add_constant_si(take self, v: copy i32) -> Aff;
     add(take self, other: take &Aff) -> Aff;
     sub(take self, other: take &Aff) -> Aff;
     neg(take self) -> Aff;
     scale_val(take self, v: take &Val) -> Aff;
     scale_down_val(take self, v: take &Val) -> Aff;
     floor(take self) -> Aff;
-    mod_val(take self, modulus: take &Val) -> Aff;
-    is_cst(keep self) -> Result<bool>;
     involves_dims(keep self, kind: copy Dim, first: copy usize, n: copy usize) -> Result<bool>;
     ge_set(take self, other: take &Aff) -> Set;
     le_set(take self, other: take &Aff) -> Set;
     lt_set(take self, other: take &Aff) -> Set;
-    gt_set(take self, other: take &Aff) -> Set;
-    eq_set(take self, other: take &Aff) -> Set;
 }
 
 functions! { PwAff "pw_aff":
@@ -42,11 +35,9 @@ functions! { PwAff "pw_aff":
     get_domain_space(keep self) -> Space;
     n_piece(keep self) -> Result<usize>;
     isa_aff(keep self) -> Result<bool>;
-    as_aff(take self) -> Aff;
     domain(take self) -> Set;
     set_tuple_id(take self, kind: copy Dim, id: take &Id) -> PwAff;
     add_dims(take self, kind: copy Dim, n: copy usize) -> PwAff;
-    insert_dims(take self, kind: copy Dim, first: copy usize, n: copy usize) -> PwAff;
     project_domain_on_params(take self) -> PwAff;
     insert_domain(take self, domain: take &Space) -> PwAff;
     align_params(take self, model: take &Space) -> PwAff;
@@ -60,30 +51,18 @@ functions! { PwAff "pw_aff":
     scale_down_val(take self, f: take &Val) -> PwAff;
     drop_dims(take self, kind: copy Dim, first: copy usize, n: copy usize) -> PwAff;
     floor(take self) -> PwAff;
-    ceil(take self) -> PwAff;
-    mod_val(take self, modulus: take &Val) -> PwAff;
-    tdiv_q(take self, other: take &PwAff) -> PwAff;
-    tdiv_r(take self, other: take &PwAff) -> PwAff;
     min(take self, other: take &PwAff) -> PwAff;
     max(take self, other: take &PwAff) -> PwAff;
-    cond(take self, other: take &PwAff, pwaff_false: take &PwAff) -> PwAff;
     union_add(take self, other: take &PwAff) -> PwAff;
     coalesce(take self) -> PwAff;
     gist(take self, context: take &Set) -> PwAff;
     gist_params(take self, context: take &Set) -> PwAff;
-    pullback_multi_aff(take self, ma: take &MultiAff) -> PwAff;
-    pullback_pw_multi_aff(take self, pma: take &PwMultiAff) -> PwAff;
-    eq_set(take self, other: take &PwAff) -> Set;
     ne_set(take self, other: take &PwAff) -> Set;
     lt_set(take self, other: take &PwAff) -> Set;
     le_set(take self, other: take &PwAff) -> Set;
-    gt_set(take self, other: take &PwAff) -> Set;
     ge_set(take self, other: take &PwAff) -> Set;
     nonneg_set(take self) -> Set;
     zero_set(take self) -> Set;
-    non_zero_set(take self) -> Set;
-    is_cst(keep self) -> Result<bool>;
-    is_equal(keep self, other: keep &PwAff) -> Result<bool>;
     plain_is_equal(keep self, other: keep &PwAff) -> Result<bool>;
     involves_dims(keep self, kind: copy Dim, first: copy usize, n: copy usize) -> Result<bool>;
 }
@@ -96,7 +75,6 @@ functions! { MultiAff "multi_aff":
 
 functions! { PwMultiAff "pw_multi_aff":
     from_map(map: take &Map) -> PwMultiAff;
-    from_multi_aff(ma: take &MultiAff) -> PwMultiAff;
     get_pw_aff(keep self, pos: copy i32) -> PwAff;
     n_piece(keep self) -> Result<usize>;
 }

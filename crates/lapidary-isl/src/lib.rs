@@ -22,6 +22,7 @@
 mod binding;
 mod ast;
 mod context;
+mod expr;
 mod flow;
 mod functions;
 mod maps;
@@ -30,15 +31,16 @@ mod schedules;
 mod sets;
 mod values;
 
-pub use ast::{Ast, Binary, Expr};
+pub use ast::Ast;
 pub use context::{Ctx, Error, Result, Setting, version};
+pub use expr::{Binary, Expr};
 pub use flow::Flow;
 pub use parts::NodeKind;
 
 objects! {
     printable:
     Aff "aff", BasicMap "basic_map", BasicSet "basic_set", Id "id", Map "map",
-    MultiAff "multi_aff", MultiPwAff "multi_pw_aff", MultiUnionPwAff "multi_union_pw_aff",
+    MultiAff "multi_aff", MultiUnionPwAff "multi_union_pw_aff",
     MultiVal "multi_val", Point "point", PwAff "pw_aff", PwMultiAff "pw_multi_aff",
     Schedule "schedule", ScheduleNode "schedule_node", Set "set", Space "space",
     UnionMap "union_map", UnionPwAff "union_pw_aff", UnionSet "union_set", Val "val"
@@ -46,8 +48,7 @@ objects! {
 
 objects! {
     AstBuild "ast_build", AstExpr "ast_expr", AstNode "ast_node", AstNodeList "ast_node_list",
-    LocalSpace "local_space", Mat "mat", ScheduleConstraints "schedule_constraints",
-    UnionAccessInfo "union_access_info", UnionFlow "union_flow"
+    LocalSpace "local_space", Mat "mat", ScheduleConstraints "schedule_constraints"
 }
 
 /// A kind of dimension.
@@ -68,17 +69,4 @@ pub enum Dim {
 impl Dim {
     /// One of a set.
     pub const SET: Self = Self::Out;
-}
-
-/// How the code for a member of a band is laid out.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum LoopType {
-    /// As isl sees fit.
-    Default = 0,
-    /// One loop, with conditions inside it.
-    Atomic = 1,
-    /// No loop, but a copy for each iteration.
-    Unroll = 2,
-    /// A loop for each set of statements that run together.
-    Separate = 3,
 }

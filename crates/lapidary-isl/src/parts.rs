@@ -38,7 +38,7 @@ unsafe extern "C" fn note(part: Raw, raws: *mut c_void) -> c_int {
 
 parts! {
     Set::basic_sets = "isl_set_foreach_basic_set" -> BasicSet;
-    Map::basic_maps = "isl_map_foreach_basic_map" -> BasicMap;
+
     UnionSet::sets = "isl_union_set_foreach_set" -> Set;
     UnionMap::maps = "isl_union_map_foreach_map" -> Map;
 }
@@ -63,6 +63,16 @@ impl PwAff {
             let pieces = pieces.collect();
             ctx.check(status >= 0).map(|()| pieces)
         }
+    }
+}
+
+impl BasicSet {
+    /// Its equalities and its inequalities. A row has the constant, and then the factors of the
+    /// parameters, the dimensions and the divisions.
+    pub fn constraints(&self) -> Result<[Vec<Vec<i64>>; 2]> {
+        let [equalities, inequalities] = [Self::equalities_matrix, Self::inequalities_matrix]
+            .map(|matrix| matrix(self, Dim::Constant, Dim::Param, Dim::SET, Dim::Div).to_rows());
+        Ok([equalities?, inequalities?])
     }
 }
 
@@ -158,14 +168,12 @@ impl Mat {
 pub enum NodeKind {
     /// Loops.
     Band,
-    /// A choice of instances.
-    Filter,
+
     /// The end of a branch.
     Leaf,
     /// A name on a subtree.
     Mark,
-    /// Children in order, or in any order.
-    Sequence,
+
     /// Any other.
     Other,
 }
@@ -179,10 +187,10 @@ impl ScheduleNode {
     pub fn kind(&self) -> Result<NodeKind> {
         Ok(match self.get_type()? {
             0 => NodeKind::Band,
-            5 => NodeKind::Filter,
+
             6 => NodeKind::Leaf,
             8 => NodeKind::Mark,
-            9 | 10 => NodeKind::Sequence,
+
             _ => NodeKind::Other,
         })
     }

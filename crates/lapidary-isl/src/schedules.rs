@@ -4,7 +4,6 @@ use crate::*;
 
 functions! { ScheduleConstraints "schedule_constraints":
     on_domain(domain: take &UnionSet) -> ScheduleConstraints;
-    set_context(take self, context: take &Set) -> ScheduleConstraints;
     set_validity(take self, validity: take &UnionMap) -> ScheduleConstraints;
     set_proximity(take self, proximity: take &UnionMap) -> ScheduleConstraints;
     set_coincidence(take self, coincidence: take &UnionMap) -> ScheduleConstraints;
@@ -36,20 +35,12 @@ functions! { ScheduleNode "schedule_node":
     root(take self) -> ScheduleNode;
     get_schedule_depth(keep self) -> Result<usize>;
     get_prefix_schedule_union_map(keep self) -> UnionMap;
-    get_subtree_schedule_union_map(keep self) -> UnionMap;
     insert_mark(take self, mark: take &Id) -> ScheduleNode;
     insert_partial_schedule(take self, schedule: take &MultiUnionPwAff) -> ScheduleNode;
     band_n_member(keep self) -> Result<usize>;
     band_get_space(keep self) -> Space;
     band_get_permutable(keep self) -> Result<bool>;
-    band_set_permutable(take self, permutable: copy i32) -> ScheduleNode;
-    band_get_partial_schedule(keep self) -> MultiUnionPwAff;
-    band_get_partial_schedule_union_map(keep self) -> UnionMap;
     band_member_get_coincident(keep self, pos: copy i32) -> Result<bool>;
-    band_member_set_coincident(take self, pos: copy i32, coincident: copy i32) -> ScheduleNode;
-    band_member_set_ast_loop_type(take self, pos: copy i32, kind: copy LoopType) -> ScheduleNode;
-    band_member_set_isolate_ast_loop_type(take self, pos: copy i32, kind: copy LoopType) -> ScheduleNode;
-    band_set_ast_build_options(take self, options: take &UnionSet) -> ScheduleNode;
     band_split(take self, pos: copy i32) -> ScheduleNode;
     band_sink(take self) -> ScheduleNode;
     band_tile(take self, sizes: take &MultiVal) -> ScheduleNode;

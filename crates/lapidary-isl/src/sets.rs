@@ -3,7 +3,6 @@
 use crate::*;
 
 functions! { BasicSet "basic_set":
-    remove_dims(take self, kind: copy Dim, first: copy usize, n: copy usize) -> BasicSet;
     gist(take self, other: take &BasicSet) -> BasicSet;
     is_subset(keep self, other: keep &BasicSet) -> Result<bool>;
     read_from_str(ctx: keep &Ctx, text: copy &str) -> BasicSet;
@@ -13,8 +12,6 @@ functions! { BasicSet "basic_set":
     intersect(take self, other: take &BasicSet) -> BasicSet;
     is_empty(keep self) -> Result<bool>;
     remove_divs(take self) -> BasicSet;
-    remove_redundancies(take self) -> BasicSet;
-    coefficients(take self) -> BasicSet;
     flatten(take self) -> BasicSet;
     equalities_matrix(keep self, c1: copy Dim, c2: copy Dim, c3: copy Dim, c4: copy Dim) -> Mat;
     inequalities_matrix(keep self, c1: copy Dim, c2: copy Dim, c3: copy Dim, c4: copy Dim) -> Mat;
@@ -23,11 +20,9 @@ functions! { BasicSet "basic_set":
 
 functions! { Set "set":
     make_disjoint(take self) -> Set;
-    remove_dims(take self, kind: copy Dim, first: copy usize, n: copy usize) -> Set;
     read_from_str(ctx: keep &Ctx, text: copy &str) -> Set;
     universe(space: take &Space) -> Set;
     empty(space: take &Space) -> Set;
-    from_basic_set(bset: take &BasicSet) -> Set;
     dim(keep self, kind: copy Dim) -> Result<usize>;
     get_space(keep self) -> Space;
     n_basic_set(keep self) -> Result<usize>;
@@ -36,7 +31,6 @@ functions! { Set "set":
     reset_tuple_id(take self) -> Set;
     get_dim_name(keep self, kind: copy Dim, pos: copy usize) -> Option<String>;
     set_dim_name(take self, kind: copy Dim, pos: copy usize, name: copy &str) -> Set;
-    find_dim_by_name(keep self, kind: copy Dim, name: copy &str) -> i32;
     intersect(take self, other: take &Set) -> Set;
     intersect_params(take self, other: take &Set) -> Set;
     union(take self, other: take &Set) -> Set;
@@ -47,56 +41,32 @@ functions! { Set "set":
     gist(take self, other: take &Set) -> Set;
     gist_params(take self, other: take &Set) -> Set;
     params(take self) -> Set;
-    from_params(take self) -> Set;
     project_out(take self, kind: copy Dim, first: copy usize, n: copy usize) -> Set;
     add_dims(take self, kind: copy Dim, n: copy usize) -> Set;
-    insert_dims(take self, kind: copy Dim, pos: copy usize, n: copy usize) -> Set;
     move_dims(take self, dst_type: copy Dim, dst_pos: copy usize, src_type: copy Dim, src_pos: copy usize, n: copy usize) -> Set;
     eliminate(take self, kind: copy Dim, first: copy usize, n: copy usize) -> Set;
     remove_divs(take self) -> Set;
-    remove_redundancies(take self) -> Set;
-    drop_unused_params(take self) -> Set;
-    detect_equalities(take self) -> Set;
     compute_divs(take self) -> Set;
     align_params(take self, model: take &Space) -> Set;
     is_params(keep self) -> Result<bool>;
     fix_si(take self, kind: copy Dim, pos: copy usize, value: copy i32) -> Set;
     fix_val(take self, kind: copy Dim, pos: copy usize, v: take &Val) -> Set;
-    lower_bound_si(take self, kind: copy Dim, pos: copy usize, value: copy i32) -> Set;
-    upper_bound_si(take self, kind: copy Dim, pos: copy usize, value: copy i32) -> Set;
     lower_bound_val(take self, kind: copy Dim, pos: copy usize, value: take &Val) -> Set;
     upper_bound_val(take self, kind: copy Dim, pos: copy usize, value: take &Val) -> Set;
-    lexmin(take self) -> Set;
     lexmax(take self) -> Set;
     dim_min(take self, pos: copy i32) -> PwAff;
     dim_max(take self, pos: copy i32) -> PwAff;
-    dim_min_val(take self, pos: copy i32) -> Val;
-    dim_max_val(take self, pos: copy i32) -> Val;
-    min_val(keep self, obj: keep &Aff) -> Val;
-    max_val(keep self, obj: keep &Aff) -> Val;
     simple_hull(take self) -> BasicSet;
-    unshifted_simple_hull(take self) -> BasicSet;
     affine_hull(take self) -> BasicSet;
-    convex_hull(take self) -> BasicSet;
     identity(take self) -> Map;
-    unwrap(take self) -> Map;
     flatten(take self) -> Set;
-    preimage_multi_aff(take self, ma: take &MultiAff) -> Set;
-    preimage_pw_multi_aff(take self, pma: take &PwMultiAff) -> Set;
-    preimage_multi_pw_aff(take self, mpa: take &MultiPwAff) -> Set;
     indicator_function(take self) -> PwAff;
     sample_point(take self) -> Point;
     is_empty(keep self) -> Result<bool>;
     is_subset(keep self, other: keep &Set) -> Result<bool>;
-    is_equal(keep self, other: keep &Set) -> Result<bool>;
     is_disjoint(keep self, other: keep &Set) -> Result<bool>;
-    is_bounded(keep self) -> Result<bool>;
-    is_singleton(keep self) -> Result<bool>;
     plain_is_empty(keep self) -> Result<bool>;
-    plain_is_universe(keep self) -> Result<bool>;
     involves_dims(keep self, kind: copy Dim, first: copy usize, n: copy usize) -> Result<bool>;
-    dim_has_lower_bound(keep self, kind: copy Dim, pos: copy usize) -> Result<bool>;
-    dim_has_upper_bound(keep self, kind: copy Dim, pos: copy usize) -> Result<bool>;
 }
 
 functions! { UnionSet "union_set":
@@ -104,7 +74,6 @@ functions! { UnionSet "union_set":
     empty(space: take &Space) -> UnionSet;
     from_set(set: take &Set) -> UnionSet;
     get_space(keep self) -> Space;
-    n_set(keep self) -> Result<usize>;
     extract_set(keep self, space: take &Space) -> Set;
     union(take self, other: take &UnionSet) -> UnionSet;
     intersect(take self, other: take &UnionSet) -> UnionSet;
@@ -118,12 +87,9 @@ functions! { UnionSet "union_set":
     params(take self) -> Set;
     universe(take self) -> UnionSet;
     identity(take self) -> UnionMap;
-    unwrap(take self) -> UnionMap;
-    lexmin(take self) -> UnionSet;
     lexmax(take self) -> UnionSet;
     align_params(take self, model: take &Space) -> UnionSet;
     is_empty(keep self) -> Result<bool>;
     is_subset(keep self, other: keep &UnionSet) -> Result<bool>;
-    is_equal(keep self, other: keep &UnionSet) -> Result<bool>;
     is_disjoint(keep self, other: keep &UnionSet) -> Result<bool>;
 }

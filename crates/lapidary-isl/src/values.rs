@@ -5,18 +5,10 @@ use crate::*;
 functions! { Val "val":
     int_from_si(ctx: keep &Ctx, i: copy i64) -> Val;
     is_int(keep self) -> Result<bool>;
-    is_zero(keep self) -> Result<bool>;
-    is_neg(keep self) -> Result<bool>;
-    is_pos(keep self) -> Result<bool>;
-    is_infty(keep self) -> Result<bool>;
-    is_neginfty(keep self) -> Result<bool>;
-    is_nan(keep self) -> Result<bool>;
     neg(take self) -> Val;
     add(take self, other: take &Val) -> Val;
     sub(take self, other: take &Val) -> Val;
     mul(take self, other: take &Val) -> Val;
-    eq(keep self, other: keep &Val) -> Result<bool>;
-    lt(keep self, other: keep &Val) -> Result<bool>;
 }
 
 functions! { Id "id":
@@ -26,16 +18,13 @@ functions! { Id "id":
 functions! { Space "space":
     params_alloc(ctx: keep &Ctx, nparam: copy usize) -> Space;
     set_alloc(ctx: keep &Ctx, nparam: copy usize, dim: copy usize) -> Space;
-    alloc(ctx: keep &Ctx, nparam: copy usize, n_in: copy usize, n_out: copy usize) -> Space;
     dim(keep self, kind: copy Dim) -> Result<usize>;
     params(take self) -> Space;
     domain(take self) -> Space;
     range(take self) -> Space;
     reverse(take self) -> Space;
     wrap(take self) -> Space;
-    unwrap(take self) -> Space;
     map_from_set(take self) -> Space;
-    map_from_domain_and_range(take self, other: take &Space) -> Space;
     is_set(keep self) -> Result<bool>;
     set_from_params(take self) -> Space;
     add_dims(take self, kind: copy Dim, n: copy usize) -> Space;
@@ -45,9 +34,7 @@ functions! { Space "space":
     set_tuple_name(take self, kind: copy Dim, name: copy &str) -> Space;
     get_dim_name(keep self, kind: copy Dim, pos: copy usize) -> Option<String>;
     get_tuple_name(keep self, kind: copy Dim) -> Option<String>;
-    find_dim_by_name(keep self, kind: copy Dim, name: copy &str) -> i32;
     align_params(take self, other: take &Space) -> Space;
-    is_equal(keep self, other: keep &Space) -> Result<bool>;
     is_params(keep self) -> Result<bool>;
     is_wrapping(keep self) -> Result<bool>;
 }

@@ -1,25 +1,19 @@
-//! Passes and analyses on static control parts: regions of loops with affine bounds and subscripts.
-//!
-//! A `Pass<ScopUnit>` stands inside `scop(...)` in pipeline text. It can list a region's loops and
-//! statements, ask whether a loop is parallel, and give the statements a new order.
+//! What a pass outside this crate can ask of a region, and do to it. Sets and maps cross as text.
 
 use std::any::Any;
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use lapidary_ir::{Body, Op};
-use lapidary_isl::Schedule;
-use lapidary_pass::Unit;
 
 use crate::dependences::{Dependences, Kind};
-pub use crate::unit::{ScopContext, ScopUnit};
-
-pub(crate) const DEPENDENCE_BUDGET: u64 = 1_000_000;
+use crate::jscop::{Refusal, read_schedule};
+use crate::{ScopContext, ScopUnit};
 
 /// What isl may spend on one question.
 const BUDGET: u64 = 1_000_000;
 
-/// Something that is computed from a region, and kept until that is edited.
+/// Something that is computed from a region, and kept until that is edited. A pass gets it from
+/// [`ScopUnit::analysis`].
 pub trait ScopAnalysis: Any {
     /// Computes it. It may ask for others.
     fn compute(region: &ScopUnit, cx: &mut ScopContext) -> Self;
@@ -52,6 +46,8 @@ pub struct Statement {
     pub reads: Vec<String>,
     /// The same for its write.
     pub write: String,
+    /// Whether data decides if an instance writes at all.
+    pub is_guarded: bool,
     /// An op at its place in the source, for remarks.
     pub op: Op,
 }
@@ -70,19 +66,13 @@ pub enum Parallelism {
     Unknown,
 }
 
-/// The analyses of a region, and its state when they were computed.
-#[derive(Default)]
-pub(crate) struct Cache(RefCell<Vec<(Stamp, Rc<dyn Any>)>>);
-
-type Stamp = <ScopUnit as Unit>::Stamp;
-
 impl ScopUnit {
     /// The function that the region is in. Only `codegen` edits it.
     pub fn body(&self) -> &Body {
         &self.body
     }
 
-    /// `%entry---%exit`.
+    /// What printed models and JScop files call it, such as `%entry---%exit`.
     pub fn name(&self) -> &str {
         &self.scop().name
     }
@@ -116,6 +106,7 @@ impl ScopUnit {
             domain: it.domain.to_string(),
             reads: it.reads().map(|read| scop.plain_relation(it, read.1).to_string()).collect(),
             write: scop.plain_relation(it, &it.write).to_string(),
+            is_guarded: it.guard.is_some(),
             op: it.source,
         };
         scop.statements.iter().map(describe).collect()
@@ -136,16 +127,18 @@ impl ScopUnit {
 
     /// Has the statements run at these times: one map for each, as in `{ S[i, j] -> [j, i] }`.
     ///
+    /// Times are compared from left to right, and shorter ones are padded with zeros.
+    ///
     /// # Errors
-    /// If a map is malformed, or the new order breaks a dependence. Nothing then changes.
+    /// If a map is malformed, the new order breaks a dependence, or checking that takes too much
+    /// work. Nothing then changes.
     pub fn reschedule(
         &mut self,
         cx: &ScopContext,
         times: &[impl AsRef<str>],
-    ) -> Result<(), String> {
+    ) -> Result<(), Refusal> {
         let times: Vec<_> = times.iter().map(AsRef::as_ref).collect();
-        let schedule =
-            crate::jscop::read_schedule(self, cx, &times).map_err(|it| it.to_string())?;
+        let schedule = read_schedule(self, cx, &times)?;
         self.set_schedule(schedule);
         Ok(())
     }
@@ -153,44 +146,5 @@ impl ScopUnit {
     /// An analysis of the region as it is now.
     pub fn analysis<A: ScopAnalysis>(&self, cx: &mut ScopContext) -> Rc<A> {
         self.cached().unwrap_or_else(|| self.keep(Rc::new(A::compute(self, cx))))
-    }
-
-    fn cached<A: Any>(&self) -> Option<Rc<A>> {
-        let (mut entries, now) = (self.cache.0.borrow_mut(), self.stamp());
-        entries.retain(|entry| entry.0 == now);
-        entries.iter().find_map(|entry| entry.1.clone().downcast().ok())
-    }
-
-    fn keep<A: Any>(&self, result: Rc<A>) -> Rc<A> {
-        self.cache.0.borrow_mut().push((self.stamp(), result.clone()));
-        result
-    }
-
-    pub(crate) fn dependences(&self, cx: &ScopContext) -> lapidary_isl::Result<Rc<Dependences>> {
-        self.dependences_within(cx, DEPENDENCE_BUDGET)
-    }
-
-    pub(crate) fn dependences_within(
-        &self,
-        cx: &ScopContext,
-        budget: u64,
-    ) -> lapidary_isl::Result<Rc<Dependences>> {
-        if let Some(known) = self.cached() {
-            return Ok(known);
-        }
-        let found = self
-            .scop()
-            .isl
-            .within(budget, || Dependences::of(self.scop(), &self.body, cx.symbols()))?;
-        Ok(self.keep(Rc::new(found)))
-    }
-
-    /// Dependences follow the order of the source, so they outlast this edit.
-    pub(crate) fn set_schedule(&mut self, schedule: Schedule) {
-        let dependences = self.cached::<Dependences>();
-        self.edit().schedule = Some(schedule);
-        if let Some(dependences) = dependences {
-            self.keep(dependences);
-        }
     }
 }

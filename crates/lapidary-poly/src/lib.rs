@@ -1,8 +1,9 @@
 //! The polyhedral optimizer: it turns loops into a model, transforms that, and writes new loops
 //! behind one test, with the old ones as the fallback.
 
-pub mod api;
+mod api;
 mod build;
+mod cache;
 mod codegen;
 mod dependences;
 mod detect;
@@ -10,14 +11,17 @@ mod flow;
 mod guard;
 mod jscop;
 mod machine;
-pub mod model;
+mod model;
 mod passes;
 mod plan;
 mod program;
+mod reductions;
 mod survey;
 mod unit;
 
+pub use api::{Loop, Parallelism, ScopAnalysis, Statement};
 pub use detect::blocks_of_regions;
+pub use jscop::Refusal;
 pub use lapidary_isl::version as isl_version;
 pub use unit::{ScopContext, ScopUnit};
 

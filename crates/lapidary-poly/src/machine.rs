@@ -4,6 +4,12 @@ use lapidary_ir::{Attr, Body, NamedAttr, Spelling, VectorShape};
 
 use crate::ScopContext;
 
+/// The bytes of a cache line.
+pub(crate) const LINE: i128 = 64;
+
+/// The bytes of the last cache that one core can count on.
+pub(crate) const LAST_CACHE_SHARE: i128 = 4 << 20;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Machine {
     /// The vectors of ordinary code.

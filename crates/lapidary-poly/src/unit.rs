@@ -4,6 +4,7 @@ use lapidary_ir::{Block, Body, Op, Stamp, Symbols, Value};
 use lapidary_pass::{Details, FunctionScope, Ir, PassContext, Unit};
 
 use crate::build::Model;
+use crate::cache::Cache;
 use crate::detect::Region;
 use crate::guard::Entry;
 use crate::model::{ArrayId, Scop};
@@ -15,7 +16,7 @@ const TEXT_BUDGET: u64 = 1_000_000;
 /// The context of a pass on a [`ScopUnit`].
 pub type ScopContext<'a> = PassContext<'a, ScopUnit>;
 
-/// A region of loops, with its model. Only `codegen` edits the body.
+/// A region of loops, with its model. Passes edit the model, and only `codegen` edits the body.
 pub struct ScopUnit {
     pub(crate) body: Body,
     /// The op that remarks about the whole region point at.
@@ -30,8 +31,8 @@ pub struct ScopUnit {
     /// The loops as they were found, if remarks are on.
     before: Option<String>,
     edits: u32,
-    is_abandoned: bool,
-    pub(crate) cache: crate::api::Cache,
+    is_finished: bool,
+    pub(crate) cache: Cache,
 }
 
 /// The place for new loops, behind the entry test.
@@ -48,7 +49,7 @@ pub(crate) struct Versioned {
 
 impl ScopUnit {
     pub(crate) fn new(body: Body, region: Region, Model { scop, entry, nests }: Model) -> Self {
-        let (program, before, edits, is_abandoned, cache) = Default::default();
+        let (program, before, edits, is_finished, cache) = Default::default();
         Self {
             body,
             anchor: nests[0],
@@ -59,7 +60,7 @@ impl ScopUnit {
             program,
             before,
             edits,
-            is_abandoned,
+            is_finished,
             cache,
         }
     }
@@ -78,14 +79,12 @@ impl ScopUnit {
         self.before = program.ok().map(|program| program.print(scop, &self.body, symbols));
     }
 
-    #[doc(hidden)]
-    pub fn scop(&self) -> &Scop {
+    pub(crate) fn scop(&self) -> &Scop {
         &self.scop
     }
 
     /// The model, to change. This counts as an edit.
-    #[doc(hidden)]
-    pub fn edit(&mut self) -> &mut Scop {
+    pub(crate) fn edit(&mut self) -> &mut Scop {
         self.edits += 1;
         self.program = None;
         &mut self.scop
@@ -101,7 +100,7 @@ impl ScopUnit {
 
     /// Lets no further optimization run on it.
     pub(crate) fn finish(&mut self) {
-        self.is_abandoned = true;
+        self.is_finished = true;
     }
 }
 
@@ -119,6 +118,6 @@ impl Unit for ScopUnit {
     }
 
     fn wants(&self, _: &FunctionScope<'_>, _: u64) -> bool {
-        !self.is_abandoned
+        !self.is_finished
     }
 }

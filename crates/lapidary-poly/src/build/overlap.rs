@@ -2,14 +2,15 @@
 
 use lapidary_analysis::affine::{Invariant, Polynomial};
 use lapidary_ir::{Op, Opcode};
-use lapidary_isl::{Binary, Expr, Set};
+use lapidary_isl::{Binary, Dim, Expr, LocalSpace, PwAff, Set};
 
 use super::hoisting::Safeguard;
 use super::numbers::{plus, times};
 use super::ranges::{added, scaled};
-use super::shapes::gcd;
+
 use super::{Builder, Built, Stop, refuse};
 use crate::guard::{Extent, Rows, Test};
+use crate::program::gcd;
 use crate::survey::{Base, Touch};
 
 /// The most tests of one region.
@@ -204,7 +205,7 @@ impl Builder<'_> {
     }
 
     fn table_extent(&mut self, array: usize) -> Built<Extent> {
-        let (Base::Direct(base) | Base::Rows(base)) = self.groups[array].base;
+        let base = self.groups[array].base.pointer();
         let size =
             self.survey.size_of(self.survey.body.ty(self.survey.affine.invariant_value(base)));
         Ok(Extent {
@@ -224,11 +225,7 @@ impl Builder<'_> {
         let sure: Vec<_> = sure.map(|(touch, subscript)| (touch.part, subscript.clone())).collect();
         let (read, values) = (self.values(&sure, LAST_STAGE)?, self.subscript_values(array, 0)?);
         let [least, most] = self.ends(&values).map(|it| it.insert_domain(&self.space_of(1)));
-        let row = lapidary_isl::PwAff::var_on_domain(
-            &lapidary_isl::LocalSpace::from_space(&self.space_of(1)),
-            lapidary_isl::Dim::SET,
-            0,
-        );
+        let row = PwAff::var_on_domain(&LocalSpace::from_space(&self.space_of(1)), Dim::SET, 0);
         let unread = row.ge_set(&least).intersect(&row.le_set(&most)).subtract(&read).params();
         let unsure = unread.union(&read.params().complement());
         self.rule_out(
@@ -249,14 +246,9 @@ impl Builder<'_> {
         }
         let first = rank - group.strided().len();
         let strides: Vec<Polynomial> = group.strided().iter().map(|it| it.stride.clone()).collect();
-        let lengths = strides.windows(2).map(|it| {
-            it[0].divide_exactly(&it[1]).filter(|it| it.terms().all(|it| it.0.len() < 2))
-        });
+        let lengths: Option<Vec<_>> = group.row_lengths().collect();
         self.add_test(LAST_STAGE, Test::Distinct(extent));
-        match lengths
-            .collect::<Option<Vec<_>>>()
-            .filter(|_| strides.last().is_some_and(|it| it.as_number().is_some()))
-        {
+        match lengths.filter(|_| strides.last().is_some_and(|it| it.as_number().is_some())) {
             Some(lengths) => lengths.iter().enumerate().try_for_each(|(outer, length)| {
                 let values = self.subscript_values(array, first + outer + 1)?;
                 let bad = self.wider_than(&values, length)?;

@@ -14,6 +14,7 @@ use super::numbers::Point;
 use super::{Builder, Built, refuse};
 use crate::guard::Recipe;
 use crate::model::{Array, InvariantId, Storage, Stride};
+use crate::program::gcd;
 use crate::survey::{Base, Touch};
 
 /// A row is believed without proof if it has room for this many steps of each counter in it.
@@ -48,15 +49,14 @@ impl Group {
     pub(super) fn strided(&self) -> &[Dimension] {
         &self.dimensions[usize::from(matches!(self.base, Base::Rows(_)))..]
     }
-}
 
-pub(super) fn gcd(numbers: impl IntoIterator<Item = i128>) -> i128 {
-    numbers.into_iter().fold(0, |mut first, mut second| {
-        while second != 0 {
-            (first, second) = (second, first % second);
-        }
-        first.abs()
-    })
+    /// The length of each of those but the first, where its strides give an affine one.
+    pub(super) fn row_lengths(&self) -> impl Iterator<Item = Option<Polynomial>> {
+        self.strided().windows(2).map(|pair| {
+            let length = pair[0].stride.divide_exactly(&pair[1].stride);
+            length.filter(|it| it.terms().all(|it| it.0.len() < 2))
+        })
+    }
 }
 
 /// What multiplies each counter or function in some numbers.
@@ -172,7 +172,7 @@ impl<'a> Builder<'a> {
 
     /// The type of an array that is a `memref`.
     pub(super) fn memref_of(&self, group: &Group) -> Option<&'a ShapedType> {
-        let (body, Base::Direct(id) | Base::Rows(id)) = (self.survey.body, group.base);
+        let (body, id) = (self.survey.body, group.base.pointer());
         body.cx().as_memref(body.ty(self.survey.affine.invariant_value(id)))
     }
 
@@ -196,8 +196,7 @@ impl<'a> Builder<'a> {
                 group.touches.iter().map(|it| it.offsets[group.dimensions.len()].clone()).collect();
             group.dimensions.push(Dimension { stride: 0.into(), subscripts });
         }
-        let (Base::Direct(id) | Base::Rows(id)) = group.base;
-        let (memref, name) = self.named_base(id);
+        let (memref, name) = self.named_base(group.base.pointer());
         Ok(Array { name, element: group.ty, sizes, storage: Storage::Memref(memref) })
     }
 
@@ -363,7 +362,7 @@ impl<'a> Builder<'a> {
     }
 
     fn array(&mut self, group: &Group) -> Built<Array> {
-        let (Base::Direct(id) | Base::Rows(id)) = group.base;
+        let id = group.base.pointer();
         let (pointer, name) = self.named_base(id);
         let start = match group.origin.as_number() {
             Some(0) => pointer,
@@ -383,11 +382,7 @@ impl<'a> Builder<'a> {
                 }
             });
         }
-        for pair in group.strided().windows(2) {
-            let length = pair[0]
-                .stride
-                .divide_exactly(&pair[1].stride)
-                .filter(|it| it.terms().all(|it| it.0.len() < 2));
+        for length in group.row_lengths() {
             sizes.push(length.map(|it| self.fixed_function(&it)).transpose()?);
         }
         let align = group.touches.iter().map(|it| it.align).min().unwrap_or(1);

@@ -58,10 +58,6 @@ impl Draft<'_> {
     }
 }
 
-fn whole(array: ArrayId) -> Access {
-    Access { array, subscripts: Vec::new() }
-}
-
 impl Builder<'_> {
     pub(super) fn statements(&mut self, source: &Source) -> Built<Vec<(Seat, Statement)>> {
         let (body, outline, mut listing) = (self.survey.body, self.outline, Listing::default());
@@ -204,7 +200,7 @@ impl Builder<'_> {
         let array = self.scalar(listing, Variable::Value(value), self.survey.body.ty(value));
         let Some(mut draft) = self.draft(listing, Seat::Part(part), op)? else { return Ok(()) };
         let value = self.compute(&mut draft, value)?;
-        self.close(draft, value, whole(array))
+        self.close(draft, value, Access::scalar(array))
     }
 
     /// Writes the scalars of the arguments that a way leads to. Each is read before it is written.
@@ -258,10 +254,10 @@ impl Builder<'_> {
                 return Ok(());
             };
             let value = match saved.iter().find(|it| it.0 == value && it.1 != array) {
-                Some(saved) => draft.add(Node::Read(whole(saved.1))),
+                Some(saved) => draft.add(Node::Read(Access::scalar(saved.1))),
                 None => self.value(&mut draft, value)?,
             };
-            self.close(draft, value, whole(array))?;
+            self.close(draft, value, Access::scalar(array))?;
         }
         Ok(())
     }
@@ -319,7 +315,7 @@ impl Builder<'_> {
         {
             let array =
                 self.scalar(draft.listing, Variable::Value(value), self.survey.body.ty(value));
-            draft.add(Node::Read(whole(array)))
+            draft.add(Node::Read(Access::scalar(array)))
         } else {
             self.nested(draft, |this, draft| this.compute(draft, value))?
         };

@@ -51,9 +51,7 @@ impl Emitter<'_> {
     fn held_by(&self, nest: &[&Loop]) -> BTreeMap<Reference, bool> {
         let (it, mut held) = (nest[0], BTreeMap::new());
         let entangled = self.together.entangled.clone().unwrap_or_else(|| it.entangled());
-        let runs: Vec<_> = (nest[nest.len() - 1].body.iter())
-            .filter_map(|step| if let Step::Run(run) = step { Some(run) } else { None })
-            .collect();
+        let runs: Vec<_> = (nest[nest.len() - 1].body.iter()).filter_map(Step::as_run).collect();
         for reference in runs.iter().flat_map(|run| self.operations.sure_references(run)) {
             // Otherwise copies could spell one element in two ways.
             let is_plain = reference.subscripts.iter().all(|it| it.is_plain());
@@ -108,8 +106,7 @@ impl Emitter<'_> {
     /// Finds what each iteration of an innermost loop reads of the last one's writes, and loads it
     /// for the first.
     pub(super) fn start_carrying(&mut self, it: &Loop, first: Value) -> Vec<Carried> {
-        let runs =
-            it.body.iter().map(|step| if let Step::Run(run) = step { Some(run) } else { None });
+        let runs = it.body.iter().map(Step::as_run);
         let runs = self.together.runs(&runs.collect::<Option<Vec<_>>>().unwrap_or_default());
         let next = Linear::name(&it.iterator) + it.step;
         let mut carried: Vec<Carried> = Vec::new();

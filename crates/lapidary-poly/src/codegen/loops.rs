@@ -3,11 +3,9 @@
 use lapidary_ir::{Flags, IntPredicate, NewOp, Opcode, Type, Value};
 use lapidary_transforms::edit::lanes;
 
-use super::emitter::{Emitter, Vector};
+use super::emitter::{Emitter, Together, Vector};
+use crate::machine::LINE;
 use crate::program::{Jam, Loop, Step, Walk, Widening, all_runs};
-
-/// The bytes of a cache line. A vector that lies across two costs twice as much.
-const LINE: i128 = 64;
 
 /// How many vectors make a loop worth aligning.
 const LEAST_ALIGNED: i128 = 6;
@@ -86,8 +84,7 @@ impl Emitter<'_> {
 
     /// How many vectors a loop takes at once, so that its test is no large part of it.
     fn unrolling(&self, it: &Loop) -> u32 {
-        let is_alone = self.together.entangled.is_none()
-            && it.body.iter().all(|step| matches!(step, Step::Run(_)));
+        let is_alone = self.together.entangled.is_none() && it.is_straight();
         let nodes: usize = all_runs(&it.body).map(|run| self.operations.nodes(run).count()).sum();
         let is_own = all_runs(&it.body).any(|run| self.operations.scop[run.write.array].is_own());
         if is_alone
@@ -158,7 +155,7 @@ impl Emitter<'_> {
     }
 
     /// Runs the iterations of a long vector loop before its first store to a whole cache line, and
-    /// gives the next.
+    /// gives the next. A vector that lies across two lines costs twice as much.
     fn align(
         &mut self,
         it: &Loop,
@@ -264,7 +261,7 @@ impl Emitter<'_> {
 
     /// Runs copies of a loop that differ in its bounds: side by side where all of them run, and
     /// one after another before and after that.
-    fn ragged(&mut self, it: &Loop, inner: &Loop, copies: u32, alone: &super::emitter::Together) {
+    fn ragged(&mut self, it: &Loop, inner: &Loop, copies: u32, alone: &Together) {
         let (start, mut common) = (self.code.names[&it.iterator], None);
         for copy in 0..copies {
             let counter = self.code.with_number(Opcode::ADD, start, copy.into());

@@ -61,7 +61,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Asks for an element's cache line. Its row exists, but it may lie beyond the end of that.
+    /// Asks for an element's cache line. It need not exist, but a pointer to its row must.
     pub(super) fn prefetch(&mut self, element: &Reference) {
         let (address, site) = (self.address(element).address, Site::before(self.code.end));
         // LLVM's code generator crashes on some other address spaces.
@@ -141,7 +141,7 @@ impl Emitter<'_> {
 
     /// The first lane of a vector need not be one that the source touches.
     fn whole_vector(&self, reference: &Reference, at: Aligned) -> Aligned {
-        let size = self.operations.bytes(self.operations.scop[reference.array].element);
+        let size = self.operations.element_bytes(reference.array);
         Aligned { align: at.align.min(size), ..at }
     }
 

@@ -179,16 +179,19 @@ impl Emitter<'_> {
     /// Writes all the loops, and then the last values of some scalars to their slots.
     fn program(&mut self, steps: &[Step], scalars: &[ArrayId], slots: &[lapidary_ir::Value]) {
         let scop = &self.operations.scop;
-        let whole = |array| Reference { array, subscripts: Vec::new() };
+
         for (position, array) in scop.arrays.iter().enumerate() {
             if array.is_own() && array.rank() == 0 {
                 let slot = self.code.slots(array.element, 1);
-                self.cells.insert(whole(ArrayId(position)), Cell::Variable(slot, array.element));
+                self.cells.insert(
+                    Reference::scalar(ArrayId(position)),
+                    Cell::Variable(slot, array.element),
+                );
             }
         }
         self.steps(steps);
         for (&array, &address) in scalars.iter().zip(slots) {
-            let value = self.read(&whole(array), None);
+            let value = self.read(&Reference::scalar(array), None);
             let align = self.code.cx.layout(scop[array].element).map_or(1, |it| it.align);
             self.code.store(value, Aligned { address, align });
         }

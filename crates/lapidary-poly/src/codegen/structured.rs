@@ -57,14 +57,9 @@ pub(super) fn generate(
         uses.into_iter().for_each(|it| body.set_use(it, new));
     });
     writer.region(choice, &[], |it, _| {
-        match &program.otherwise {
-            Some((is_large, small)) => {
-                it.steps(&[Step::If(is_large.clone(), program.steps.clone(), small.clone())])
-            }
-            None => it.steps(&program.steps),
-        }
+        it.steps(&program.for_all_sizes());
         let last = |last: &Last| match *last {
-            Last::Scalar(array) => it.read(&Reference { array, subscripts: Vec::new() }),
+            Last::Scalar(array) => it.read(&Reference::scalar(array)),
             Last::Invariant(id) => it.invariants[id.0],
         };
         unit.entry.escaping.iter().map(last).collect()

@@ -1,12 +1,12 @@
 //! The memory of the arrays that exist only while the new loops run.
+//!
+//! Each buffer, and each thread's part of one, starts a cache line.
 
 use lapidary_ir::{Block, IntPredicate, Opcode, Type, Value};
 
 use super::emitter::Emitter;
+use crate::machine::LINE;
 use crate::program::Temporary;
-
-/// What each buffer, and each thread's part of one, is aligned to.
-const LINE: i128 = 64;
 
 /// No buffer has this many bytes, nor any dimension this many elements. So sizes do not overflow.
 const LIMIT: i128 = 1 << 31;
@@ -33,7 +33,7 @@ impl Emitter<'_> {
 
     /// A buffer that starts at `start`, as an offset, and where it ends.
     fn lay_out(&mut self, temporary: &Temporary, start: Value) -> (Buffer, Value) {
-        let element = self.operations.bytes(self.operations.scop[temporary.array].element);
+        let element = self.operations.element_bytes(temporary.array);
         let (mut size, mut origin) = (self.code.number(element.into()), start);
         let mut strides = Vec::new();
         for (position, bounds) in temporary.extents.iter().rev().enumerate() {

@@ -1,6 +1,7 @@
 //! JScop, Polly's format for a model: one JSON file for each region, which people edit.
 
 mod read;
+mod refusal;
 
 use std::fs::File;
 use std::io::ErrorKind;
@@ -12,6 +13,7 @@ use lapidary_pass::{Pass, PassResult, Role, as_file_name, pass};
 use serde_json::{Value, json};
 
 pub(crate) use self::read::read_schedule;
+pub use self::refusal::Refusal;
 use crate::model::{Access, Array, Statement, type_text};
 use crate::{ScopContext, ScopUnit};
 
@@ -103,9 +105,7 @@ impl Pass<ScopUnit> for Import {
                     format!("ordered as '{}' says", path.display())
                 });
             }
-            Err(read::Refusal::Budget) => {
-                unit.abandon(cx, "while importing, the work budget ran out")
-            }
+            Err(Refusal::Budget) => unit.abandon(cx, "while importing, the work budget ran out"),
             Err(refusal) => return Err(failure(&path, refusal).into()),
         }
         Ok(())

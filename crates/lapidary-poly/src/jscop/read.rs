@@ -8,10 +8,12 @@ use lapidary_ir::{Context, Type};
 use lapidary_isl::{Ctx, Dim, Map, MultiUnionPwAff, PwAff, Schedule, Set, Space, UnionMap, Val};
 use serde_json::Value;
 
-use super::BUDGET;
+use super::{BUDGET, Refusal};
 use crate::dependences::Dependences;
-use crate::model::{Access, Array, ArrayId, Node, Parameter, Scop, Statement, Storage, type_text};
-use crate::passes::subscripts;
+use crate::model::{
+    Access, Array, ArrayId, Node, Parameter, Scop, Statement, Storage, subscripts, type_text,
+};
+
 use crate::{ScopContext, ScopUnit};
 
 /// The most dimensions of a schedule or a new array.
@@ -28,30 +30,6 @@ const MOST_COMMAS: usize = 256;
 
 /// The longest text of a set or a map.
 const LONGEST_TEXT: usize = 20_000;
-
-pub(crate) enum Refusal {
-    Budget,
-    /// The field and what is wrong with it.
-    Invalid(String),
-}
-
-impl From<lapidary_isl::Error> for Refusal {
-    fn from(error: lapidary_isl::Error) -> Self {
-        match error {
-            lapidary_isl::Error::Budget => Self::Budget,
-            lapidary_isl::Error::Failed(message) => Self::Invalid(message),
-        }
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Budget => lapidary_isl::Error::Budget.fmt(f),
-            Self::Invalid(message) => f.write_str(message),
-        }
-    }
-}
 
 type Result<T> = std::result::Result<T, Refusal>;
 

@@ -7,24 +7,24 @@ use super::InvariantId;
 
 /// A position in [`Scop::arrays`](super::Scop::arrays).
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub struct ArrayId(pub usize);
+pub(crate) struct ArrayId(pub(crate) usize);
 
 /// An array, all of whose accesses have one type.
 #[derive(Clone, Debug)]
-pub struct Array {
+pub(crate) struct Array {
     /// Its name in isl's maps: a C identifier that no other array has.
-    pub name: String,
+    pub(crate) name: String,
     /// The type of an element.
-    pub element: Type,
+    pub(crate) element: Type,
     /// For each dimension, outermost first, its length in the parameters where that is known.
-    pub sizes: Vec<Option<PwAff>>,
+    pub(crate) sizes: Vec<Option<PwAff>>,
     /// Where it lives.
-    pub storage: Storage,
+    pub(crate) storage: Storage,
 }
 
 /// The bytes from one subscript to the next.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Stride {
+pub(crate) enum Stride {
     /// A number.
     Bytes(i64),
     /// A 64-bit integer.
@@ -33,7 +33,7 @@ pub enum Stride {
 
 /// Where the elements of an array are.
 #[derive(Clone, Debug)]
-pub enum Storage {
+pub(crate) enum Storage {
     /// At `base + Σ subscript × stride`.
     Strided {
         /// A pointer.
@@ -64,13 +64,18 @@ pub enum Storage {
 }
 
 impl Array {
+    /// What remarks and printed loops call it.
+    pub(crate) fn short_name(&self) -> &str {
+        self.name.strip_prefix("MemRef_").unwrap_or(&self.name)
+    }
+
     /// How many dimensions it has.
-    pub fn rank(&self) -> usize {
+    pub(crate) fn rank(&self) -> usize {
         self.sizes.len()
     }
 
     /// Whether it stands for an SSA value.
-    pub fn is_scalar(&self) -> bool {
+    pub(crate) fn is_scalar(&self) -> bool {
         matches!(self.storage, Storage::Scalar { .. })
     }
 
@@ -80,7 +85,7 @@ impl Array {
     }
 
     /// Whether what it holds at the end of the region matters.
-    pub fn is_live_out(&self) -> bool {
+    pub(crate) fn is_live_out(&self) -> bool {
         !matches!(self.storage, Storage::Scalar { escapes: false } | Storage::Temporary)
     }
 }

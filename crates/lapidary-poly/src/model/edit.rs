@@ -1,7 +1,7 @@
 //! Comparing and rewriting statements.
 
 use lapidary_ir::{Body, Symbols};
-use lapidary_isl::{Dim, Id, PwAff, Result, Set};
+use lapidary_isl::{Dim, Id, Map, PwAff, PwMultiAff, Result, Set, Val};
 
 use super::{Access, ArrayId, Node, NodeId, Scop, Statement};
 
@@ -11,6 +11,17 @@ pub(crate) fn widened(function: &PwAff) -> Result<PwAff> {
         [(_, only)] => PwAff::from_aff(only),
         _ => function.clone(),
     })
+}
+
+/// A map that has one value where it has any, as functions that are defined everywhere.
+pub(crate) fn subscripts(map: &Map) -> Result<Vec<PwAff>> {
+    let function = PwMultiAff::from_map(map);
+    let subscript = |at: usize| {
+        let known = widened(&function.get_pw_aff(at as i32).coalesce())?;
+        let zero = PwAff::val_on_domain(&known.domain().complement(), &Val::int(map.ctx(), 0));
+        Ok(known.union_add(&zero))
+    };
+    (0..map.dim(Dim::Out)?).map(subscript).collect()
 }
 
 impl Scop {

@@ -15,83 +15,83 @@ mod text;
 use lapidary_ir::{Op, Type};
 use lapidary_isl::{Ctx, Schedule, Set, UnionSet};
 
-pub use array::{Array, ArrayId, Storage, Stride};
-pub(crate) use edit::widened;
-pub use statement::{Access, Node, NodeId, Statement};
+pub(crate) use array::{Array, ArrayId, Storage, Stride};
+pub(crate) use edit::{subscripts, widened};
+pub(crate) use statement::{Access, Node, NodeId, Statement};
 pub(crate) use text::type_text;
 
 /// What no parameter exceeds, so that generated code can count in 64 bits.
-pub const PARAMETER_LIMIT: i128 = 1 << 40;
+pub(crate) const PARAMETER_LIMIT: i128 = 1 << 40;
 
 /// A value that is the same throughout the region, and that is at hand once the entry test passed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub struct InvariantId(pub usize);
+pub(crate) struct InvariantId(pub(crate) usize);
 
 /// What is known of an invariant without computing it.
 #[derive(Clone, Debug)]
-pub struct Invariant {
+pub(crate) struct Invariant {
     /// Its type.
-    pub ty: Type,
+    pub(crate) ty: Type,
     /// How it is printed: a name, or a constant.
-    pub name: String,
+    pub(crate) name: String,
 }
 
 /// An invariant integer that bounds, conditions or subscripts mention.
 #[derive(Clone, Debug)]
-pub struct Parameter {
+pub(crate) struct Parameter {
     /// Its name in isl's sets: a C identifier that no other parameter has, and no keyword of isl.
-    pub name: String,
+    pub(crate) name: String,
     /// The number, as a signed 64-bit integer or an `index`.
-    pub value: InvariantId,
+    pub(crate) value: InvariantId,
 }
 
 /// A loop of the source. Its counter rises.
 #[derive(Clone, Debug)]
-pub struct SourceLoop {
+pub(crate) struct SourceLoop {
     /// What its counter is called, for people.
-    pub counter: String,
+    pub(crate) counter: String,
     /// An op at its place in the source.
-    pub op: Op,
+    pub(crate) op: Op,
 }
 
 /// A static control part.
 #[derive(Clone)]
-pub struct Scop {
+pub(crate) struct Scop {
     /// Where all its sets live.
-    pub isl: Ctx,
+    pub(crate) isl: Ctx,
     /// `%entry---%exit`.
-    pub name: String,
+    pub(crate) name: String,
     /// The invariants.
-    pub invariants: Vec<Invariant>,
+    pub(crate) invariants: Vec<Invariant>,
     /// The parameters. Every set and function of the model has these, in this order.
-    pub parameters: Vec<Parameter>,
+    pub(crate) parameters: Vec<Parameter>,
     /// What holds of the parameters, known or tested.
-    pub context: Set,
+    pub(crate) context: Set,
     /// The arrays and scalars.
-    pub arrays: Vec<Array>,
+    pub(crate) arrays: Vec<Array>,
     /// The loops of the source.
-    pub loops: Vec<SourceLoop>,
+    pub(crate) loops: Vec<SourceLoop>,
     /// The statements, in the order of the source: within one iteration of the loops that two of
     /// them share, the first runs first. Those of one loop stand together.
-    pub statements: Vec<Statement>,
+    pub(crate) statements: Vec<Statement>,
     /// The order that isl's scheduler or a JScop file chose; none for that of the source.
-    pub schedule: Option<Schedule>,
+    pub(crate) schedule: Option<Schedule>,
 }
 
 impl Scop {
     /// The instances of all statements.
-    pub fn domain(&self) -> UnionSet {
+    pub(crate) fn domain(&self) -> UnionSet {
         let nothing = UnionSet::empty(&self.context.get_space());
         (self.statements.iter()).fold(nothing, |all, it| all.union(&UnionSet::from_set(&it.domain)))
     }
 
     /// The position of the statement with this name.
-    pub fn statement_named(&self, name: &str) -> Option<usize> {
+    pub(crate) fn statement_named(&self, name: &str) -> Option<usize> {
         self.statements.iter().position(|statement| statement.name == name)
     }
 
     /// Adds an array that exists only while the generated code runs. Its name starts with `stem`.
-    pub fn add_temporary(&mut self, stem: &str, element: Type, rank: usize) -> ArrayId {
+    pub(crate) fn add_temporary(&mut self, stem: &str, element: Type, rank: usize) -> ArrayId {
         let names = (0..).map(|it| if it == 0 { stem.to_owned() } else { format!("{stem}_{it}") });
         let name = names.into_iter().find(|name| self.arrays.iter().all(|it| it.name != *name));
         let (name, sizes) = (name.unwrap_or_default(), vec![None; rank]);

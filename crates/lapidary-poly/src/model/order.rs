@@ -6,19 +6,19 @@ use super::{Scop, Statement};
 
 impl Statement {
     /// The counter of the loop at `depth`, as a function on this statement's space.
-    pub fn counter(&self, depth: usize) -> PwAff {
+    pub(crate) fn counter(&self, depth: usize) -> PwAff {
         PwAff::var_on_domain(&LocalSpace::from_space(&self.domain.get_space()), Dim::SET, depth)
     }
 }
 
 impl Scop {
     /// The schedule tree of the source.
-    pub fn source_order(&self) -> Schedule {
+    pub(crate) fn source_order(&self) -> Schedule {
         self.order_within(&self.statements, 0)
     }
 
     /// The order that code is generated in.
-    pub fn order(&self) -> Schedule {
+    pub(crate) fn order(&self) -> Schedule {
         self.schedule.clone().unwrap_or_else(|| self.source_order())
     }
 

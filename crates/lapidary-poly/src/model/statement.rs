@@ -6,20 +6,27 @@ use lapidary_isl::{Dim, Map, PwAff, Set};
 use super::{ArrayId, InvariantId, Scop};
 
 /// A position in [`Statement::nodes`].
-pub type NodeId = usize;
+pub(crate) type NodeId = usize;
 
 /// An element of an array.
 #[derive(Clone, Debug)]
-pub struct Access {
+pub(crate) struct Access {
     /// The array.
-    pub array: ArrayId,
+    pub(crate) array: ArrayId,
     /// One function of the statement's counters for each dimension, defined on all of its domain.
-    pub subscripts: Vec<PwAff>,
+    pub(crate) subscripts: Vec<PwAff>,
+}
+
+impl Access {
+    /// The one element of an array without dimensions.
+    pub(crate) fn scalar(array: ArrayId) -> Self {
+        Self { array, subscripts: Vec::new() }
+    }
 }
 
 /// A step in the computation of a statement. It comes after its operands.
 #[derive(Clone, Debug)]
-pub enum Node {
+pub(crate) enum Node {
     /// What an element holds when the statement starts.
     Read(Access),
     /// A value from outside the region, or a constant.
@@ -39,7 +46,7 @@ pub enum Node {
 
 impl Node {
     /// The nodes that it may need.
-    pub fn operands(&self) -> &[NodeId] {
+    pub(crate) fn operands(&self) -> &[NodeId] {
         match self {
             Self::Compute { operands, .. } => operands,
             Self::Choose(operands) => operands,
@@ -48,7 +55,7 @@ impl Node {
     }
 
     /// The same, to change.
-    pub fn operands_mut(&mut self) -> &mut [NodeId] {
+    pub(crate) fn operands_mut(&mut self) -> &mut [NodeId] {
         match self {
             Self::Compute { operands, .. } => operands,
             Self::Choose(operands) => operands,
@@ -59,41 +66,41 @@ impl Node {
 
 /// `if (guard) write = value`, once for each point of the domain.
 #[derive(Clone, Debug)]
-pub struct Statement {
+pub(crate) struct Statement {
     /// The name of its tuple in isl's sets.
-    pub name: String,
+    pub(crate) name: String,
     /// The positions in [`Scop::loops`] of the loops around it, outermost first.
-    pub loops: Vec<usize>,
+    pub(crate) loops: Vec<usize>,
     /// The values of their counters for which it runs.
-    pub domain: Set,
+    pub(crate) domain: Set,
     /// Its computation, of at most [`Statement::MOST_NODES`]. The guard or the value needs each.
-    pub nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
     /// A condition that depends on data. Where it is false, the value is not even computed.
-    pub guard: Option<NodeId>,
+    pub(crate) guard: Option<NodeId>,
     /// What it writes.
-    pub value: NodeId,
+    pub(crate) value: NodeId,
     /// Where it writes.
-    pub write: Access,
+    pub(crate) write: Access,
     /// An op at its place in the source.
-    pub source: Op,
+    pub(crate) source: Op,
 }
 
 impl Statement {
     /// The limit on nodes, which bounds the recursion of all code that walks them.
-    pub const MOST_NODES: usize = 512;
+    pub(crate) const MOST_NODES: usize = 512;
 
     /// How many loops are around it.
-    pub fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.loops.len()
     }
 
     /// How many loops it shares with another.
-    pub fn common_depth(&self, other: &Self) -> usize {
+    pub(crate) fn common_depth(&self, other: &Self) -> usize {
         self.loops.iter().zip(&other.loops).take_while(|(own, other)| own == other).count()
     }
 
     /// What it may read, each with its node.
-    pub fn reads(&self) -> impl Iterator<Item = (NodeId, &Access)> {
+    pub(crate) fn reads(&self) -> impl Iterator<Item = (NodeId, &Access)> {
         self.nodes.iter().enumerate().filter_map(|(id, node)| match node {
             Node::Read(access) => Some((id, access)),
             _ => None,
@@ -101,12 +108,12 @@ impl Statement {
     }
 
     /// Its reads, then its write.
-    pub fn accesses(&self) -> impl Iterator<Item = &Access> {
+    pub(crate) fn accesses(&self) -> impl Iterator<Item = &Access> {
         self.reads().map(|read| read.1).chain([&self.write])
     }
 
     /// The same, to change.
-    pub fn accesses_mut(&mut self) -> impl Iterator<Item = &mut Access> {
+    pub(crate) fn accesses_mut(&mut self) -> impl Iterator<Item = &mut Access> {
         let reads = self.nodes.iter_mut().filter_map(|node| match node {
             Node::Read(access) => Some(access),
             _ => None,
@@ -115,7 +122,7 @@ impl Statement {
     }
 
     /// For each node, whether every instance computes it.
-    pub fn unconditional_nodes(&self) -> Vec<bool> {
+    pub(crate) fn unconditional_nodes(&self) -> Vec<bool> {
         let mut always = vec![false; self.nodes.len()];
         always[self.guard.unwrap_or(self.value)] = true;
         for (id, node) in self.nodes.iter().enumerate().rev() {
@@ -128,7 +135,7 @@ impl Statement {
     }
 
     /// The map from each instance to the element that an access of this statement selects.
-    pub fn relation(&self, scop: &Scop, access: &Access) -> Map {
+    pub(crate) fn relation(&self, scop: &Scop, access: &Access) -> Map {
         let join = |map: Map, subscript| map.flat_range_product(&Map::from_pw_aff(subscript));
         let map = access.subscripts.iter().fold(Map::from_domain(&self.domain), join);
         map.set_tuple_name(Dim::Out, &scop[access.array].name)

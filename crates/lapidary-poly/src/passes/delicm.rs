@@ -229,14 +229,14 @@ impl Life<'_> {
     /// For each reader, the home of the writes that reach it, if that is one affine function.
     fn reads(&mut self, homes: &[Home]) -> Result<Option<Vec<Access>>> {
         let (scop, array) = (&self.draft.scop, homes[0].element.array);
-        let whole = |array| Access { array, subscripts: Vec::new() };
+
         if scop[array].is_scalar() {
-            return Ok(Some(vec![whole(array); self.readers.len()]));
+            return Ok(Some(vec![Access::scalar(array); self.readers.len()]));
         }
         if self.sources.is_none() {
             let (writes, mut sources) = (scop.writes_of(self.scalar), Vec::new());
             for &reader in &self.readers {
-                let read = scop.reading(reader, &whole(self.scalar));
+                let read = scop.reading(reader, &Access::scalar(self.scalar));
                 let flow = scop.nearest(&read, &writes, Side::Before)?;
                 if !scop.rules_out(&flow.without_source.wrap())? {
                     return Ok(None);

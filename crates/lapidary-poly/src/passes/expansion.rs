@@ -9,13 +9,13 @@
 //! written twice, or if a write to it has a guard, since then no read knows its source in advance.
 
 use lapidary_ir::Type;
-use lapidary_isl::{Dim, Map, PwAff, PwMultiAff, Result, Set, Val};
+use lapidary_isl::{Result, Set};
 use lapidary_pass::{Pass, PassResult, pass};
 
 use super::{Draft, finish, rewrite};
 use crate::flow::{Side, Touch};
 use crate::machine::Machine;
-use crate::model::{Access, ArrayId, Node, Scop, Statement, Storage, widened};
+use crate::model::{Access, ArrayId, Node, Scop, Statement, Storage, subscripts};
 use crate::{ScopContext, ScopUnit};
 
 pass! {
@@ -141,17 +141,6 @@ fn choice(
         }
     }
     Ok(nodes)
-}
-
-/// A map that has one value where it has any, as functions that are defined everywhere.
-pub(crate) fn subscripts(map: &Map) -> Result<Vec<PwAff>> {
-    let function = PwMultiAff::from_map(map);
-    let subscript = |at: usize| {
-        let known = widened(&function.get_pw_aff(at as i32).coalesce())?;
-        let zero = PwAff::val_on_domain(&known.domain().complement(), &Val::int(map.ctx(), 0));
-        Ok(known.union_add(&zero))
-    };
-    (0..map.dim(Dim::Out)?).map(subscript).collect()
 }
 
 /// The statement that copies `cell` to where `old` wrote, in the iterations of `last`.

@@ -1,6 +1,6 @@
 //! The passes that rewrite the model.
 
-mod dead_code;
+mod dead_instances;
 mod delicm;
 mod expansion;
 mod forward;
@@ -15,7 +15,6 @@ use lapidary_ir::{Body, Op, Symbols};
 use lapidary_isl::Result;
 use lapidary_pass::{Declared, PassResult, Passes, Statistic};
 
-pub(crate) use self::expansion::subscripts;
 use crate::model::{ArrayId, Scop};
 use crate::{ScopContext, ScopUnit};
 
@@ -23,7 +22,7 @@ pub(crate) fn register(passes: &mut Passes) {
     passes.add(simplify::Simplify::default);
     passes.add(forward::ForwardOperandTrees::default);
     passes.add(delicm::DeLicm::default);
-    passes.add(dead_code::DeadInstances::default);
+    passes.add(dead_instances::DeadInstances::default);
     passes.add(expansion::StaticExpansion::default);
     passes.add(prune::PruneUnprofitable::default);
     passes.add(schedule::Reschedule::default);
@@ -59,8 +58,7 @@ impl Draft<'_> {
 
     /// What remarks call an array.
     fn name(&self, array: ArrayId) -> &str {
-        let name = &self.scop[array].name;
-        name.strip_prefix("MemRef_").unwrap_or(name)
+        self.scop[array].short_name()
     }
 }
 

@@ -29,12 +29,7 @@ pub(super) fn model(unit: &ScopUnit, cx: &mut ScopContext, title: &str) {
     show(unit, cx, title, text);
 }
 
-pub(super) fn show(
-    unit: &ScopUnit,
-    cx: &mut ScopContext,
-    title: &str,
-    text: lapidary_isl::Result<String>,
-) {
+fn show(unit: &ScopUnit, cx: &mut ScopContext, title: &str, text: lapidary_isl::Result<String>) {
     let text = text.unwrap_or_else(|error| format!("  unknown: {error}\n"));
     let function = cx.symbols().display_name(cx.function());
     cx.print(&format!("{title} of {} in '{function}':\n{text}", unit.scop().name));
@@ -44,7 +39,7 @@ pass! {
     /// Finds the value-based dependences of a polyhedral model, with its reductions, for the passes that follow.
     pub struct FindDependences("dependences", "polly-dependences") {
         /// The most operations that isl may spend on one region.
-        budget: u64 = crate::api::DEPENDENCE_BUDGET,
+        budget: u64 = crate::cache::DEPENDENCE_BUDGET,
         /// Whether to print them.
         print: bool = false,
     }

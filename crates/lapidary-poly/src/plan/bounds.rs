@@ -103,6 +103,24 @@ impl Planner<'_> {
         Ok(constraints)
     }
 
+    /// The bounds of a part that tie one of its counters to another, as in a triangle. The names in
+    /// `placed` count as others.
+    pub(super) fn ties(&self, part: &Part, placed: &[String]) -> Result<Vec<Linear>> {
+        let is_tie = |sum: &Linear| {
+            let names = part.counters.iter().chain(placed).filter(|it| sum.mentions(it));
+            !part.is_free_of_counters(sum) && names.count() > 1
+        };
+        if !part.constraints.iter().any(is_tie) {
+            return Ok(Vec::new());
+        }
+        Ok(self.essential(part.constraints.clone())?.into_iter().filter(is_tie).collect())
+    }
+
+    /// Whether the bounds of a part tie this counter to another.
+    pub(super) fn is_tied(&self, part: &Part, counter: &str) -> Result<bool> {
+        Ok(self.ties(part, &[])?.iter().any(|it| it.mentions(counter)))
+    }
+
     /// Whether a counter takes at most `most` values here.
     pub(super) fn is_short(&self, part: &Part, counter: &str, most: i128) -> Result<bool> {
         if part.extent(counter).is_some_and(|it| it <= most) {
@@ -111,6 +129,21 @@ impl Planner<'_> {
         let (mut pairs, counter) = (self.system(&part.constraints)?, Linear::name(counter));
         self.solver.restrict(&mut pairs, &part.constraints, true)?;
         self.solver.holds(&pairs, -self.solver.rise(&counter, &counter) + (most - 1))
+    }
+
+    /// Whether a part may have more instances than this.
+    pub(super) fn is_large(&self, part: &Part, instances: i128) -> Result<bool> {
+        let mut most = 1;
+        for counter in &part.counters {
+            let mut bounds = [4, self.lengths.blocks[1], self.lengths.blocks[0], 1024]
+                .into_iter()
+                .map(|it| Ok(self.is_short(part, counter, it)?.then_some(it)));
+            most *= bounds.find_map(Result::transpose).transpose()?.unwrap_or(instances + 1);
+            if most > instances {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The values of a name that cover several sets, in which no other name is free.

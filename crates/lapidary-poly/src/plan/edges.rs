@@ -48,7 +48,7 @@ impl Planner<'_> {
     }
 
     fn tie(&self, [from, to]: [&Part; 2], references: [&Reference; 2]) -> Tie {
-        let loops = |part: &Part| &self.operations.scop.statements[part.run.statement].loops;
+        let loops = |part| self.source_loops(part);
         let gathering = self.exact_gathering(from);
         if references == [&from.run.write, &to.run.write]
             && gathering.is_some()

@@ -140,11 +140,7 @@ impl Planner<'_> {
             if !is_parallel && is_deepest && side.is_parallel(self.solver, &axis.to_vec())? {
                 return Ok(false);
             }
-            let mut parts = side.parts.clone();
-            parts
-                .iter_mut()
-                .zip(axis)
-                .for_each(|(part, form)| part.equate(&(form.clone() - Linear::name(&iterator))));
+            let parts = side.parts_at(axis, &iterator);
             ranges.push(self.range_of(&parts, &iterator)?.facts);
             widens
                 .push(parts.iter().all(|part| self.gains_by_vectors(&[&part.run], &iterator, &[])));
@@ -160,7 +156,7 @@ impl Planner<'_> {
         let written = |part: &Part| {
             part.counters.iter().map(|it| part.run.write.mentions(it)).collect::<Vec<_>>()
         };
-        let loops = |part: &Part| &self.operations.scop.statements[part.run.statement].loops;
+        let loops = |part| self.source_loops(part);
         Ok(match sides.map(Nest::depth) {
             [1, 1] => is_same_range && (!is_parallel || widens[0] == widens[1]),
             // Rows of different lengths run side by side only if nothing else is in their loop.
@@ -180,9 +176,7 @@ impl Planner<'_> {
     /// Whether two nests share the rows of a triangle in the source, and one sums them. The other then
     /// runs for free while each sum waits for its last term.
     fn is_one_triangle(&self, sides: [&Nest; 2], both: &Nest, axis: &Axis) -> Result<bool> {
-        let loops = sides.map(|it| {
-            &self.operations.scop.statements[it.parts[it.dominant()].run.statement].loops
-        });
+        let loops = sides.map(|it| self.source_loops(&it.parts[it.dominant()]));
         let sums = |it: &Nest| Ok(it.depth() <= 2 && self.has_ragged_sums(it)?) as Result<bool>;
         Ok(loops[0] == loops[1]
             && loops[0].len() == 2
@@ -193,12 +187,8 @@ impl Planner<'_> {
     /// Whether the dominant part of a nest sums the rows of a triangle.
     fn has_ragged_sums(&self, nest: &Nest) -> Result<bool> {
         let part = &nest.parts[nest.dominant()];
-        let names = || part.counters.iter().chain(&self.iterators);
-        let is_tie = |sum: &Linear| {
-            !part.is_free_of_counters(sum) && names().filter(|it| sum.mentions(it)).count() > 1
-        };
         Ok(part.counters.iter().any(|it| !part.run.write.mentions(it))
-            && self.essential(part.constraints.clone())?.iter().any(is_tie))
+            && !self.ties(part, &self.iterators)?.is_empty())
     }
 
     pub(super) fn shared_strips(&mut self, nest: &Nest, axis: &Axis) -> Result<Vec<Step>> {

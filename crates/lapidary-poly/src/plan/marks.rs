@@ -175,8 +175,7 @@ impl Planner<'_> {
             return (leave.is_parallel && self.widens(it)).then_some(Jam::vectors(1));
         }
         // Copies take turns only between statements that stand together.
-        let is_straight =
-            || inner.iter().all(|inner| inner.body.iter().all(|it| matches!(it, Step::Run(_))));
+        let is_straight = || inner.iter().all(|inner| inner.is_straight());
         let has_calls = all_runs(&it.body).any(|run| {
             run.mentions(&inner[0].iterator)
                 && self.operations.applied(run).any(|it| it.has_effects)

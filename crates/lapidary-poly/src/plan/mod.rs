@@ -22,6 +22,7 @@ mod product;
 mod size;
 mod snapshots;
 mod solver;
+mod strides;
 mod strips;
 mod threads;
 mod time;
@@ -192,6 +193,11 @@ impl Planner<'_> {
         if !self.changes.iter().any(|it| it == change) {
             self.changes.push(change.to_owned());
         }
+    }
+
+    /// The loops of the source around a part.
+    fn source_loops(&self, part: &Part) -> &[usize] {
+        &self.operations.scop.statements[part.run.statement].loops
     }
 
     /// The instances of the model.

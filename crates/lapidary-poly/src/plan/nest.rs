@@ -104,6 +104,15 @@ impl Nest {
         }
     }
 
+    /// The instances of each part in which an axis has the value of an iterator.
+    pub(super) fn parts_at(&self, axis: &[Linear], iterator: &str) -> Vec<Part> {
+        let mut parts = self.parts.clone();
+        for (part, form) in parts.iter_mut().zip(axis) {
+            part.equate(&(form.clone() - Linear::name(iterator)));
+        }
+        parts
+    }
+
     /// One iteration of a loop, which takes `length` values of an axis.
     pub(super) fn place(
         &self,
@@ -120,8 +129,7 @@ impl Nest {
             return self
                 .narrowed(solver, &offsets.iter().enumerate().map(strip).collect::<Vec<_>>());
         }
-        let mut inner = Self { parts: self.parts.clone(), edges: Vec::new() };
-        inner.parts.iter_mut().zip(&offsets).for_each(|(part, zero)| part.equate(zero));
+        let mut inner = Self { parts: self.parts_at(axis, iterator), edges: Vec::new() };
         for edge in &self.edges {
             let mut edge = edge.clone();
             for (end, is_later) in edge.ends.into_iter().zip([false, true]) {

@@ -18,13 +18,11 @@ use lapidary_isl::{Expr, Result};
 use super::Planner;
 use super::bounds::{condition, project};
 use super::product::Product;
+use crate::machine::{LAST_CACHE_SHARE, LINE};
 use crate::model::{ArrayId, NodeId};
 use crate::program::{Jam, Leaf, Linear, Loop, Reference, Run, Sharing, Step, Temporary, Walk};
 
 const IN_VECTORS: Option<Jam> = Some(Jam::vectors(1));
-
-/// The most that the copies of a block of rows take, which is a part of the last cache.
-const ROW_BLOCK_BYTES: i128 = 4 << 20;
 
 /// An iterator within a tile or a block, with the number of its values.
 #[derive(Clone, Copy)]
@@ -174,7 +172,7 @@ impl Planner<'_> {
         let panels =
             (i128::from(self.machine.caches[1]) / 2 / panel_bytes).clamp(1, self.lengths.panels);
         let band_bytes = count * i128::from(rows) * lane * product.operands[0].len() as i128;
-        let bands = (ROW_BLOCK_BYTES / band_bytes).clamp(1, self.lengths.panels);
+        let bands = (LAST_CACHE_SHARE / band_bytes).clamp(1, self.lengths.panels);
         let offsets =
             [(depth, count), (row, rows.into()), (column, width), (band, bands), (panel, panels)];
         let [depth, row, column, band, panel] = offsets.map(|(name, count)| Offset { name, count });
@@ -347,8 +345,7 @@ impl Planner<'_> {
     /// An element in each cache line of the next tile in the row, which would be waited for.
     fn next_tile(&self, tiling: &Tiling) -> Vec<Reference> {
         let (write, Tiling { row, column, .. }) = (&tiling.run.write, tiling);
-        let per_line =
-            64 / self.operations.bytes(self.operations.scop[write.array].element).clamp(1, 64);
+        let per_line = (LINE / i128::from(self.operations.element_bytes(write.array))).max(1);
         // The layout of an expanded array is still open.
         let is_contiguous = self.operations.walk(write, column.name) == Walk::Forward
             && self.expansion(write.array).is_none();

@@ -32,9 +32,7 @@ pub(super) fn constraints_of(set: &BasicSet) -> Result<Option<Vec<Linear>>> {
             sum + Linear::name(name) * by.into()
         })
     };
-    let [constant, parameters, own, divisions] = [Dim::Constant, Dim::Param, Dim::SET, Dim::Div];
-    let equalities = set.equalities_matrix(constant, parameters, own, divisions).to_rows()?;
-    let inequalities = set.inequalities_matrix(constant, parameters, own, divisions).to_rows()?;
+    let [equalities, inequalities] = set.constraints()?;
     let both_ways = equalities.iter().map(sum).flat_map(|zero| [zero.clone(), -zero]);
     Ok(Some(inequalities.iter().map(sum).chain(both_ways).collect()))
 }

@@ -86,7 +86,7 @@ impl Planner<'_> {
     ) -> Option<([Vec<NodeId>; 2], u64)> {
         let (run, operations) = (&part.run, &self.operations);
         let (mut sides, mut operands) = (vec![0; run.leaves.len()], [Vec::new(), Vec::new()]);
-        let mut lane = operations.bytes(operations.scop[run.write.array].element);
+        let mut lane = operations.element_bytes(run.write.array);
         for node in operations.nodes(run) {
             let (leaf, inputs, ty) =
                 (&run.leaves[node], operations.operands(run, node), operations.ty(run, node));

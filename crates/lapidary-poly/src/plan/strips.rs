@@ -19,9 +19,8 @@ impl Planner<'_> {
     /// The other counters of a part that a triangular bound keeps on one side of an axis, or that
     /// it writes at where it reads at the axis. Each has the sign that makes it run the same way.
     fn tied_counters(&self, part: &Part, form: &Linear) -> Result<Vec<Linear>> {
-        let (mut ties, mut system) = (self.essential(part.constraints.clone())?, System::default());
-        ties.retain(|sum| part.counters.iter().filter(|it| sum.mentions(it)).count() > 1);
-        self.solver.restrict(&mut system, &ties, false)?;
+        let mut system = System::default();
+        self.solver.restrict(&mut system, &self.ties(part, &[])?, false)?;
         let is_near =
             |apart: Linear| self.solver.holds(&system, self.solver.row(&(apart + NEAR), false));
         let crosses = |value: &Linear| {
@@ -187,11 +186,7 @@ impl Planner<'_> {
     /// Runs an innermost loop in two stretches, if some of its parts start or end between those.
     pub(super) fn separate(&mut self, nest: &Nest, axis: &Axis) -> Result<Option<Vec<Step>>> {
         let iterator = self.fresh("place");
-        let (mut parts, mut borders) = (nest.parts.clone(), Vec::new());
-        parts
-            .iter_mut()
-            .zip(axis)
-            .for_each(|(part, form)| part.equate(&(form.clone() - Linear::name(&iterator))));
+        let (parts, mut borders) = (nest.parts_at(axis, &iterator), Vec::new());
         for border in
             parts.iter().flat_map(|part| &part.constraints).filter(|it| it.mentions(&iterator))
         {

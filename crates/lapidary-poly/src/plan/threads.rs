@@ -6,7 +6,7 @@ use super::Planner;
 use super::nest::{Axis, Nest};
 use super::order::Wish;
 use super::part::Part;
-use crate::program::{Linear, Sharing};
+use crate::program::Sharing;
 
 impl Planner<'_> {
     /// How threads would share a loop along an axis, if that is worth a test at run time.
@@ -22,15 +22,8 @@ impl Planner<'_> {
         }
         let (part, form) = (&nest.parts[nest.dominant()], &axis[nest.dominant()]);
         let Some(lead) = part.lead(form) else { return Ok(None) };
-        let is_tied = |sum: &Linear| {
-            sum.mentions(lead) && part.counters.iter().any(|it| it != lead && sum.mentions(it))
-        };
-        let ties = self.essential(part.constraints.clone())?.iter().any(is_tied);
-        Ok(self.is_large(part, self.lengths.shared_work)?.then_some(if ties {
-            Sharing::Turns
-        } else {
-            Sharing::Stretches
-        }))
+        let sharing = if self.is_tied(part, lead)? { Sharing::Turns } else { Sharing::Stretches };
+        Ok(self.is_large(part, self.lengths.shared_work)?.then_some(sharing))
     }
 
     /// Whether a group of two long loops would pass over a matrix on one thread, in each round of the

@@ -36,13 +36,7 @@ impl<A: Ord> Sum<A> {
 
     /// The sum with the least factors that is negative for the same integers.
     pub(crate) fn tightened(mut self) -> Self {
-        let common = self.terms.iter().fold(0, |mut common: i128, term| {
-            let mut other = term.1.saturating_abs();
-            while other != 0 {
-                (common, other) = (other, common % other);
-            }
-            common
-        });
+        let common = gcd(self.terms.iter().map(|term| term.1));
         if common > 1 {
             self.terms.iter_mut().for_each(|term| term.1 /= common);
             self.constant = self.constant.div_euclid(common);
@@ -101,6 +95,16 @@ impl Linear {
         let (start, rest) = sum.map_or((Expr::Int(self.constant), 0), |sum| (sum, self.constant));
         falling.into_iter().fold(start, |sum, it| sum.with(Binary::Sub, multiple(it))).plus(rest)
     }
+}
+
+/// The greatest common divisor, which is zero only if all the numbers are.
+pub(crate) fn gcd(numbers: impl IntoIterator<Item = i128>) -> i128 {
+    numbers.into_iter().map(i128::saturating_abs).fold(0, |mut first, mut second| {
+        while second != 0 {
+            (first, second) = (second, first % second);
+        }
+        first
+    })
 }
 
 /// A copy of an expression in which `name` is `meaning`.

@@ -14,7 +14,7 @@ mod shape;
 use lapidary_isl::Expr;
 
 pub(crate) use self::forms::{counter_name, temporaries_of};
-pub(crate) use self::linear::{Linear, Sum};
+pub(crate) use self::linear::{Linear, Sum, gcd};
 pub(crate) use self::operations::{Operations, only_error};
 pub(crate) use self::shape::{Walk, Widening};
 use crate::model::{ArrayId, NodeId};
@@ -38,6 +38,16 @@ pub(crate) struct Program {
     pub(crate) shared_work: Option<i128>,
     /// What was done, for people.
     pub(crate) changes: Vec<String>,
+}
+
+impl Program {
+    /// Its steps and those for small sizes, with the test between them.
+    pub(crate) fn for_all_sizes(&self) -> Vec<Step> {
+        match self.otherwise.clone() {
+            Some((is_large, small)) => vec![Step::If(is_large, self.steps.clone(), small)],
+            None => self.steps.clone(),
+        }
+    }
 }
 
 /// An array that the program allocates.
@@ -155,6 +165,11 @@ pub(crate) struct Run {
 }
 
 impl Reference {
+    /// The one element of an array without dimensions.
+    pub(crate) fn scalar(array: ArrayId) -> Self {
+        Self { array, subscripts: Vec::new() }
+    }
+
     pub(crate) fn mentions(&self, name: &str) -> bool {
         self.subscripts.iter().any(|subscript| subscript.mentions(name))
     }
@@ -238,6 +253,11 @@ impl Loop {
         }
     }
 
+    /// Whether its body is statements alone.
+    pub(crate) fn is_straight(&self) -> bool {
+        self.body.iter().all(|step| step.as_run().is_some())
+    }
+
     /// How often it runs, if that is a number.
     pub(crate) fn count(&self) -> Option<i128> {
         let span = Linear::from(&self.last).distance(&Linear::from(&self.first))?;
@@ -252,6 +272,10 @@ impl From<Loop> for Step {
 }
 
 impl Step {
+    pub(crate) fn as_run(&self) -> Option<&Run> {
+        if let Self::Run(run) = self { Some(run) } else { None }
+    }
+
     /// The lists of steps directly inside it.
     pub(crate) fn parts(&self) -> [&[Step]; 2] {
         match self {
@@ -282,7 +306,7 @@ pub(crate) fn all_steps(steps: &[Step]) -> impl Iterator<Item = &Step> {
 }
 
 pub(crate) fn all_runs(steps: &[Step]) -> impl Iterator<Item = &Run> {
-    all_steps(steps).filter_map(|step| if let Step::Run(run) = step { Some(run) } else { None })
+    all_steps(steps).filter_map(Step::as_run)
 }
 
 pub(crate) fn all_loops(steps: &[Step]) -> impl Iterator<Item = &Loop> {

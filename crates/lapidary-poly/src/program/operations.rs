@@ -5,7 +5,7 @@ use lapidary_transforms::edit::lanes::{has_vectors, lane_bits};
 use rustc_hash::FxHashMap;
 
 use super::{Leaf, Run};
-use crate::model::{Node, NodeId, Scop};
+use crate::model::{ArrayId, Node, NodeId, Scop};
 
 /// An op of the source, without its operands.
 #[derive(Clone, Copy)]
@@ -107,6 +107,10 @@ impl<'a> Operations<'a> {
 
     pub(crate) fn bytes(&self, ty: Type) -> u64 {
         self.cx.layout(ty).map_or(1, |layout| layout.size.max(1))
+    }
+
+    pub(crate) fn element_bytes(&self, array: ArrayId) -> u64 {
+        self.bytes(self.scop[array].element)
     }
 
     pub(crate) fn has_lanes(&self, ty: Type) -> bool {

@@ -22,15 +22,10 @@ impl Program {
         let mut printer = Printer { scop, body, symbols, text: String::new() };
         for Temporary { array, extents, .. } in &self.temporaries {
             let extents = extents.iter().map(|[least, most]| format!("[{least} .. {most}]"));
-            let (name, extents) = (printer.name(*array), extents.collect::<String>());
+            let (name, extents) = (scop[*array].short_name(), extents.collect::<String>());
             printer.line(0, &format!("temporary {name}{extents};"));
         }
-        match &self.otherwise {
-            Some((is_large, small)) => {
-                printer.steps(&[Step::If(is_large.clone(), self.steps.clone(), small.clone())], 0)
-            }
-            None => printer.steps(&self.steps, 0),
-        }
+        printer.steps(&self.for_all_sizes(), 0);
         printer.text
     }
 }
@@ -99,14 +94,9 @@ impl Printer<'_> {
         }
     }
 
-    fn name(&self, array: crate::model::ArrayId) -> String {
-        let name = &self.scop[array].name;
-        name.strip_prefix("MemRef_").unwrap_or(name).to_owned()
-    }
-
     fn reference(&self, reference: &Reference) -> String {
         let subscripts = reference.subscripts.iter().map(|it| format!("[{it}]"));
-        self.name(reference.array) + &subscripts.collect::<String>()
+        self.scop[reference.array].short_name().to_owned() + &subscripts.collect::<String>()
     }
 
     /// Writes a node, in parentheses if it binds less tightly than `least`.

@@ -51,6 +51,16 @@ impl Loop {
 
 impl Operations<'_> {
     pub(crate) fn walk(&self, reference: &Reference, iterator: &str) -> Walk {
+        self.walk_assuming(reference, iterator, false)
+    }
+
+    /// The same for costs alone. Where only run time tells the stride within a row, as in Fortran's
+    /// arrays of assumed shape, it is nearly always one element.
+    pub(crate) fn likely_walk(&self, reference: &Reference, iterator: &str) -> Walk {
+        self.walk_assuming(reference, iterator, reference.subscripts.len() > 1)
+    }
+
+    fn walk_assuming(&self, reference: &Reference, iterator: &str, is_dense: bool) -> Walk {
         let Some((last, outer)) = reference.subscripts.split_last() else { return Walk::Still };
         if outer.iter().any(|subscript| subscript.mentions(iterator)) {
             return Walk::Scattered;
@@ -63,7 +73,7 @@ impl Operations<'_> {
             Storage::Strided { strides, .. } | Storage::Rows { strides, .. } => {
                 match strides.last() {
                     Some(&Stride::Bytes(bytes)) => Some(bytes.into()),
-                    _ => None,
+                    _ => is_dense.then_some(size),
                 }
             }
             _ => Some(size.max(1)),
@@ -90,7 +100,7 @@ impl Operations<'_> {
     /// walks across. Each is sure to be touched, and any other that may select the same element
     /// in one iteration of the outer loop is spelled the same.
     pub(crate) fn crossed<'r>(&self, it: &'r Loop, outer: &str) -> Vec<&'r Reference> {
-        if it.step != 1 || it.body.iter().any(|step| !matches!(step, Step::Run(_))) {
+        if it.step != 1 || !it.is_straight() {
             return Vec::new();
         }
         let is_fit = |reference: &&Reference| {
@@ -146,7 +156,7 @@ impl Operations<'_> {
     ) -> Option<(u64, bool)> {
         // Only the machines with 32 registers mask lanes of one or two bytes.
         let can_mask = |reference: &Reference| {
-            let bytes = self.bytes(self.scop[reference.array].element);
+            let bytes = self.element_bytes(reference.array);
             matches!(self.walk(reference, iterator), Walk::Forward | Walk::Backward)
                 && shape.masks
                 && (bytes >= 4 || shape.registers > 16)
@@ -164,7 +174,7 @@ impl Operations<'_> {
                 || read.array == run.write.array
                 || sure.iter().any(is_same_row)
         };
-        let mut widest = self.bytes(self.scop[run.write.array].element);
+        let mut widest = self.element_bytes(run.write.array);
         for node in self.nodes(run) {
             let (ty, operation) = (self.ty(run, node), self.operation(run, node));
             let is_masked_well = match &run.leaves[node] {

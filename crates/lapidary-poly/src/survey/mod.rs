@@ -26,6 +26,13 @@ pub(crate) enum Base {
     Rows(usize),
 }
 
+impl Base {
+    pub(crate) fn pointer(self) -> usize {
+        let (Self::Direct(id) | Self::Rows(id)) = self;
+        id
+    }
+}
+
 /// A read or a write of an element.
 #[derive(Clone, Debug)]
 pub(crate) struct Touch {
@@ -232,10 +239,7 @@ impl<'a> Survey<'a> {
 
     /// Calls that set `errno` may move past loads and stores, so none of those may touch it.
     fn check_errno(&self) -> Result<(), Obstacle> {
-        let is_errno = |touch: &&Touch| {
-            let (Base::Direct(id) | Base::Rows(id)) = touch.base;
-            self.is_errno(id)
-        };
+        let is_errno = |touch: &&Touch| self.is_errno(touch.base.pointer());
         match self.errors().next().and_then(|_| self.touches.iter().find(is_errno)) {
             Some(touch) => {
                 Err(Obstacle::new(touch.op, "it uses `errno`, which calls in the loops set"))
