@@ -6,8 +6,8 @@
 
 use lapidary_ir::Diagnostic;
 use lapidary_isl::{
-    Error, Id, Map, MultiVal, NodeKind, Result, Schedule, ScheduleConstraints, ScheduleNode, Set,
-    Setting, UnionMap, UnionSet, Val,
+    Dim, Error, Id, Map, MultiVal, NodeKind, Result, Schedule, ScheduleConstraints, ScheduleNode,
+    Set, Setting, UnionMap, UnionSet, Val,
 };
 use lapidary_pass::{Pass, PassResult, Setup, Statistic, pass};
 
@@ -18,6 +18,9 @@ use crate::{ScopContext, ScopUnit};
 
 /// The most that a coefficient or a constant of a schedule may be.
 const LARGEST_TERM: i32 = 20;
+
+/// The most that a factor may be in a dependence that also divides.
+const LARGEST_FACTOR: u64 = 32;
 
 /// The length of a strip where the processor's vectors are not known.
 const USUAL_STRIP: u32 = 4;
@@ -122,7 +125,26 @@ impl Reschedule {
     }
 }
 
+/// Whether a dependence has a large factor beside an integer division. The scheduler's numbers can then
+/// grow so long that single operations take seconds, which its budget does not see.
+fn is_intractable(dependences: &UnionMap) -> Result<bool> {
+    for map in dependences.maps()? {
+        for piece in map.wrap().basic_sets()? {
+            if piece.dim(Dim::Div)? > 0 {
+                let mut rows = piece.constraints()?.into_iter().flatten();
+                if rows.any(|row| row[1..].iter().any(|it| it.unsigned_abs() > LARGEST_FACTOR)) {
+                    return Ok(true);
+                }
+            }
+        }
+    }
+    Ok(false)
+}
+
 fn reorder(scop: &Scop, dependences: &Dependences, all: &UnionMap) -> Result<Schedule> {
+    if is_intractable(all)? {
+        return Err(Error::Failed("a dependence has too large a stride for isl".to_owned()));
+    }
     scop.isl.set(Setting::ScheduleMaximizeBandDepth, 1);
     scop.isl.set(Setting::ScheduleOuterCoincidence, 0);
     scop.isl.set(Setting::ScheduleMaxCoefficient, LARGEST_TERM);
