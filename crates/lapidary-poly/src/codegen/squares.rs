@@ -5,7 +5,11 @@ use lapidary_ir::Value;
 use lapidary_transforms::edit::lanes;
 
 use super::emitter::{Cell, Emitter, Together, Vector};
-use crate::program::{Linear, Loop, Reference, Walk, all_runs};
+use crate::model::Storage;
+use crate::program::{Linear, Loop, Reference, Run, Walk, all_runs};
+
+/// How many iterations early a row is asked for.
+const ROWS_AHEAD: i128 = 16;
 
 /// The elements that one reference selects in a square of iterations.
 struct Square {
@@ -56,6 +60,31 @@ impl Emitter<'_> {
         each.collect()
     }
 
+    /// Asks for the coming rows of the arrays that a loop walks down. A processor does not foresee
+    /// such long steps, and the work on a square keeps it from looking far ahead.
+    fn prefetch_columns(&mut self, it: &Loop, vector: &Vector) {
+        let (operations, mut columns) = (self.operations, Vec::new());
+        for reference in all_runs(&it.body).flat_map(Run::references) {
+            // The pointer to a row that is never reached may not be there to load.
+            if matches!(operations.scop[reference.array].storage, Storage::Strided { .. })
+                && operations.walk(reference, &it.iterator) == Walk::Scattered
+                && operations.walk(reference, &vector.iterator) == Walk::Forward
+            {
+                columns.push(reference);
+            }
+        }
+        // The last of some neighbours is the first to reach a new line.
+        columns.sort_by(|first, second| second.cmp(first));
+        columns.dedup_by_key(|it| it.array);
+        let ahead = Linear::name(&it.iterator) + ROWS_AHEAD;
+        let last_lane = Linear::name(&vector.iterator) + i128::from(vector.lanes - 1);
+        for column in columns {
+            let column = column.map(|sum| sum.substitute(&it.iterator, &ahead));
+            let column = column.map(|sum| sum.substitute(&vector.iterator, &last_lane));
+            self.together.references(&column).iter().for_each(|element| self.prefetch(element));
+        }
+    }
+
     /// Writes as many iterations of a loop as there are lanes, with its squares in registers.
     /// `outer` is what runs side by side around the loop.
     pub(super) fn in_squares(
@@ -65,6 +94,7 @@ impl Emitter<'_> {
         steps: impl FnOnce(&mut Self),
     ) {
         let Some(vector) = &outer.vector else { return steps(self) };
+        self.prefetch_columns(it, vector);
         let mut squares = self.squares(it, vector, outer);
         squares.retain(|square| square.columns.iter().all(|it| !self.cells.contains_key(it)));
         for square in &squares {

@@ -8,6 +8,7 @@ use lapidary_isl::Result;
 
 use super::Planner;
 use super::nest::{Axis, Nest};
+use crate::machine::LAST_CACHE_SHARE;
 use crate::program::{Loop, Sharing, Step};
 
 /// How many rows a sweep may lag behind the one before.
@@ -36,10 +37,7 @@ impl Planner<'_> {
         let references = nest.parts.iter().flat_map(|part| part.run.references());
         let arrays: BTreeSet<_> =
             references.filter(|it| it.subscripts.len() >= space.len()).map(|it| it.array).collect();
-        let bytes: u64 = arrays
-            .into_iter()
-            .map(|it| self.operations.bytes(self.operations.scop[it].element))
-            .sum();
+        let bytes: u64 = arrays.into_iter().map(|it| self.operations.element_bytes(it)).sum();
         // A grid of unknown size is taken to have some millions of points.
         let extent = |counter: &str| {
             part.extent(counter).unwrap_or(if outer.len() == 1 { 1400 } else { 128 })
@@ -50,7 +48,11 @@ impl Planner<'_> {
             strips.iter().fold(row_bytes, |all, it| all.saturating_mul(it.2 + it.1 * sweeps))
         };
         let whole = outer.iter().fold(row_bytes, |all, it| all.saturating_mul(extent(it)));
-        let sweeps = (2..=self.lengths.sweeps).rev().find(|&it| footprint(it) <= cache * 5 / 8);
+        // A sweep finds most of its rows where the last one left them, so the rest may lie further away.
+        let is_in_memory = whole > LAST_CACHE_SHARE && footprint(1) <= cache;
+        let room = if is_in_memory { LAST_CACHE_SHARE } else { cache * 5 / 8 };
+        let sweeps = (2..=self.lengths.sweeps).rev().find(|&it| footprint(it) <= room);
+
         let Some(sweeps) = sweeps.filter(|_| {
             (whole > cache || self.lengths.tiles_any_grid) && strips.iter().any(|it| it.1 > 0)
         }) else {
