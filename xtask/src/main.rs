@@ -1,5 +1,6 @@
 //! Tests, conformance runs and benchmarks.
 
+mod api;
 mod bench;
 mod check_install;
 mod conformance;
@@ -37,6 +38,8 @@ enum Task {
     FuzzReaders(fuzz_readers::Arguments),
     /// Time Lapidary against LLVM, side by side
     Bench(bench::Arguments),
+    /// Hold the API, flags, pass names and JSON to the snapshots in api/
+    Api(api::Arguments),
     /// Write docs/passes.md from the declarations of the passes
     Reference,
     /// Install lapidary, lapidary-cc and lapidary-c++, with manual pages and completions
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         Task::FuzzReaders(arguments) => fuzz_readers::run(&arguments).map(succeeded),
         Task::CheckInstall(arguments) => check_install::run(&arguments).map(succeeded),
         Task::Bench(arguments) => bench::run(&arguments).map(succeeded),
+        Task::Api(arguments) => api::run(&arguments).map(succeeded),
         Task::Reference => reference::run().map(succeeded),
         Task::Install(arguments) => install::run(&arguments).map(succeeded),
     };

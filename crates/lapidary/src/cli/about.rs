@@ -62,7 +62,33 @@ pub(super) fn write_manual(Manual { directory }: Manual) -> Result<(), Failure> 
     while let Some(command) = commands.pop() {
         let page = page(command);
         write_to(&directory.join(page.get_filename()), |out| Ok(page.render(out)?))?;
-        commands.extend(command.get_subcommands());
+        commands.extend(command.get_subcommands().filter(|it| !it.is_hide_set()));
     }
     Ok(())
+}
+
+/// Each way to write a command, a flag or a flag's value, on a line. Hidden aliases are among them.
+pub(super) fn print_spellings() -> Result<(), Failure> {
+    let mut root = Command::command().disable_help_subcommand(true);
+    root.build();
+    let (mut commands, mut text) = (vec![("lapidary".to_owned(), &root)], String::new());
+    while let Some((name, command)) = commands.pop() {
+        text += &format!("{name}\n");
+        for flag in command.get_arguments().filter(|flag| !flag.is_positional()) {
+            let longs = flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default());
+            let short = flag.get_short().map(|letter| format!("-{letter}"));
+            let takes = if flag.get_action().takes_values() { " VALUE" } else { "" };
+            let spellings: Vec<_> = longs.map(|long| format!("--{long}")).chain(short).collect();
+            text.extend(spellings.iter().map(|it| format!("{name} {it}{takes}\n")));
+            if !flag.is_hide_possible_values_set() {
+                for choice in flag.get_possible_values() {
+                    let words = choice.get_name_and_aliases();
+                    text.extend(words.map(|word| format!("{name} {} {word}\n", spellings[0])));
+                }
+            }
+        }
+        let shown = command.get_subcommands().filter(|it| !it.is_hide_set());
+        commands.extend(shown.map(|it| (format!("{name} {}", it.get_name()), it)));
+    }
+    print(&text)
 }

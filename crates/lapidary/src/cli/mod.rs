@@ -74,6 +74,9 @@ enum Command {
     Completions(about::Completions),
     /// Print the manual page, for `man -l -`
     Man(about::Manual),
+    /// List every command, flag and choice, for the snapshot of them
+    #[command(hide = true)]
+    Spellings,
 }
 
 /// Runs the `lapidary` command on the arguments of this process.
@@ -121,6 +124,7 @@ fn run() -> Result<ExitCode, Failure> {
     let done = match command {
         Command::Completions(arguments) => about::print_completions(arguments),
         Command::Man(arguments) => about::write_manual(arguments),
+        Command::Spellings => about::print_spellings(),
         Command::Opt(arguments) => opt::run(*arguments),
         Command::Passes(arguments) => passes::run(&arguments),
         Command::Bisect(arguments) => bisect::run(*arguments),
