@@ -1,4 +1,6 @@
 //! Facts about the IR that passes share. Nothing here edits it.
+//!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
 
 pub mod affine;
 mod alias;

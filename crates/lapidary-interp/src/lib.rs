@@ -1,5 +1,7 @@
 //! The reference interpreter: the executable meaning of Lapidary's IR.
 //!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
+//!
 //! [`run`] runs a module as a process, with a C library and checked memory. [`Comparison`] runs a
 //! function before and after a transformation, and says whether the second refines the first.
 //! A dialect gives meaning to its own ops by attaching an [`Interpretation`] to them.

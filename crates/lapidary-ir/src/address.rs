@@ -6,6 +6,7 @@ use crate::{
 
 /// An address as a base and a number of bytes past it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct Offset {
     /// The address that is not itself a known distance from another.
     pub base: Value,
@@ -55,6 +56,7 @@ impl Context {
     }
 
     /// The constant address `bytes` past the constant `base`.
+    #[doc(hidden)]
     pub fn offset_constant(&self, base: Value, bytes: i64, flags: Flags) -> Option<Value> {
         if bytes == 0 {
             return Some(base);

@@ -55,8 +55,10 @@ pub enum Attr {
     /// A nested dictionary.
     Dict(Dict),
     /// Source text that is kept as written, such as what stands inside `allocsize(...)`.
+    #[doc(hidden)]
     Text(Name),
     /// One that only MLIR has, such as an affine map.
+    #[doc(hidden)]
     Mlir(crate::dialects::MlirAttrId),
 }
 

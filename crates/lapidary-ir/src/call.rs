@@ -76,6 +76,7 @@ impl Call<'_> {
     }
 
     /// The assembly that is called in place of a function.
+    #[doc(hidden)]
     pub fn inline_asm(&self) -> Option<&crate::InlineAsm> {
         match self.body.cx().as_constant(self.callee)? {
             Constant::InlineAsm(asm) => Some(asm),

@@ -28,18 +28,24 @@ pub enum Constant {
     /// The address of a global.
     Symbol(Symbol),
     /// The address of the block of a function that has that [label](crate::Body::label).
+    #[doc(hidden)]
     BlockAddress(Symbol, Name),
     /// An op on constants, left for the linker to compute.
+    #[doc(hidden)]
     Expr(Box<ConstExpr>),
     /// A pointer derived from constants in a way that a keyword names, such as `no_cfi`.
+    #[doc(hidden)]
     Derived(Name, Box<[Value]>),
     /// Assembly text, as the callee of a call.
+    #[doc(hidden)]
     InlineAsm(InlineAsm),
     /// Metadata, as an argument of an intrinsic.
     Metadata(Md),
     /// A string or a constant, as an argument of type `metadata`.
+    #[doc(hidden)]
     MetadataLeaf(crate::MdOperand),
     /// One that only its text format understands, such as MLIR's `dense_resource<...>`.
+    #[doc(hidden)]
     Opaque(crate::Attr),
 }
 

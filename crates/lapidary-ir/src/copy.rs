@@ -46,6 +46,7 @@ pub trait Relabel {
 
 impl Body {
     /// A new body in `cx` with the code of `from`, its parameters and labels included.
+    #[doc(hidden)]
     pub fn copy_of(from: &Body, cx: Arc<Context>, relabel: &mut impl Relabel) -> Body {
         let mut into = Body::new(cx, from.spelling());
         let Some(entry) = from.entry_of(Body::ROOT) else { return into };

@@ -4,6 +4,7 @@ use crate::{Context, Handle, StructType, Type, TypeData};
 
 /// The size and alignment of a type, in bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Layout {
     /// What a store of the type may overwrite.
     pub store_size: u64,
@@ -17,6 +18,7 @@ pub struct Layout {
 
 /// The pointers of one address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PointerLayout {
     /// The width of the representation.
     pub bits: u32,
@@ -137,6 +139,7 @@ impl DataLayout {
     }
 
     /// The layout of a module that names its target but no layout. It has no string.
+    #[doc(hidden)]
     pub fn implied_by(triple: &str) -> Self {
         let layout = Self::parse(crate::triples::implied_layout(triple)).unwrap_or_default();
         Self { text: String::new(), ..layout }

@@ -15,6 +15,7 @@ const MAX_EXPRESSION: usize = 32;
 
 impl Context {
     /// The node in a field of a specialized node.
+    #[doc(hidden)]
     pub fn md_child(&self, md: Md, key: &str) -> Option<Md> {
         match self.md_field(md, self.name(key))? {
             MdOperand::Node(child) => Some(child),
@@ -37,6 +38,7 @@ impl Context {
     }
 
     /// The place that a location names, if it has a line.
+    #[doc(hidden)]
     pub fn program_place(&self, location: Md) -> Option<ProgramPlace> {
         let described = self.describe_location(location)?;
         let mut parts = described.rsplitn(3, ':');
@@ -53,6 +55,7 @@ impl Context {
     }
 
     /// The size in bits of a source variable.
+    #[doc(hidden)]
     pub fn variable_bits(&self, variable: Md) -> Option<u64> {
         let types = std::iter::successors(self.md_child(variable, "type"), |&ty| {
             let is_array = self.md_child(ty, "elements").is_some();
@@ -65,6 +68,7 @@ impl Context {
     }
 
     /// The operations of an expression, and the offset and size in bits of the fragment it describes.
+    #[doc(hidden)]
     pub fn split_fragment(&self, expression: Md) -> (&[MdOperand], Option<(u64, u64)>) {
         match self.md_operands(expression) {
             [
@@ -78,6 +82,7 @@ impl Context {
     }
 
     /// The expression with these operations, for this fragment of a variable.
+    #[doc(hidden)]
     pub fn debug_expression(&self, operations: &[MdOperand], fragment: Option<(u64, u64)>) -> Md {
         let fragment = fragment.map(|(offset, size)| {
             [MdOperand::Word(Name::FRAGMENT), MdOperand::Int(offset), MdOperand::Int(size)]

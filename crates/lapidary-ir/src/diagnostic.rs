@@ -14,6 +14,7 @@ pub struct Diagnostic {
     /// What the user can do about it.
     pub help: Option<String>,
     /// Where that is in the program that a front end made the input of.
+    #[doc(hidden)]
     pub place: Option<Box<ProgramPlace>>,
 }
 
@@ -49,6 +50,7 @@ impl Diagnostic {
     }
 
     /// The fault of the character at `at`, if it is one that only strings and comments can hold.
+    #[doc(hidden)]
     pub fn stray_character(source: &[u8], at: usize) -> Option<Self> {
         let rest = source.get(at..)?;
         let first =
@@ -73,6 +75,7 @@ impl Diagnostic {
     }
 
     /// The message with the line of the file that its [place](Self::place) names, if that has it.
+    #[doc(hidden)]
     pub fn render_in_program(&self, program: &[u8]) -> Option<String> {
         let place = self.place.as_ref()?;
         let mut lines = program.split_inclusive(|&byte| byte == b'\n');

@@ -151,6 +151,7 @@ impl DomTree {
 
     /// The position of a reachable block in [`Self::preorder`].
     #[inline]
+    #[doc(hidden)]
     pub fn preorder_index(&self, block: Block) -> Option<u32> {
         self.nodes[block].first.checked_sub(1)
     }
@@ -199,6 +200,7 @@ impl DomTree {
     }
 
     /// The highest ancestor of `block`, or else itself, that does not dominate `other`.
+    #[doc(hidden)]
     pub fn highest_apart_from(&self, mut block: Block, other: Block) -> Block {
         let is_apart = |&above: &Block| !self.dominates(above, other);
         while let Some(above) =

@@ -61,13 +61,16 @@ pub enum MemoryKind {
     /// All the rest.
     Other,
     /// The first piece of state that the target defines.
+    #[doc(hidden)]
     Target0,
     /// The second.
+    #[doc(hidden)]
     Target1,
 }
 
 impl MemoryKind {
     /// Every kind.
+    #[doc(hidden)]
     pub const ALL: [MemoryKind; 6] = [
         Self::Argument,
         Self::Inaccessible,

@@ -64,17 +64,21 @@ impl Flags {
     /// A `landingpad` is entered for every exception.
     pub const CLEANUP: Flags = Flags(1 << 13);
     /// The last edge of a `catchswitch` is where it unwinds to.
+    #[doc(hidden)]
     pub const HAS_UNWIND_EDGE: Flags = Flags(1 << 13);
 
     /// An op of MLIR's keeps a spelling that means nothing, such as a stated default.
+    #[doc(hidden)]
     pub const AS_WRITTEN: Flags = Flags(1 << 15);
 
     /// The flags as a number, for a text format that cannot spell them.
+    #[doc(hidden)]
     pub fn to_bits(self) -> u16 {
         self.0
     }
 
     /// The flags that [`Self::to_bits`] gave that number for.
+    #[doc(hidden)]
     pub fn from_bits(bits: u16) -> Flags {
         Flags(bits)
     }

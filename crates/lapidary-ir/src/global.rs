@@ -5,6 +5,7 @@ use crate::{Dict, Name, SignatureAttrs, Type, Value};
 /// How the linker treats a global. The variants are LLVM's.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Linkage {
     #[default]
     External,
@@ -70,10 +71,13 @@ pub struct Function {
     /// The routine that unwinds its frames.
     pub personality: Option<Value>,
     /// Data placed before its entry.
+    #[doc(hidden)]
     pub prefix: Option<Value>,
     /// Data placed at its entry.
+    #[doc(hidden)]
     pub prologue: Option<Value>,
     /// The garbage collection strategy.
+    #[doc(hidden)]
     pub gc: Option<Name>,
 }
 
@@ -94,6 +98,7 @@ pub struct Variable {
     /// Whether something outside the program may change it before the program starts.
     pub externally_initialized: bool,
     /// Its attributes.
+    #[doc(hidden)]
     pub attrs: Dict,
 }
 
@@ -107,6 +112,7 @@ pub enum GlobalKind {
     /// Another name for that address.
     Alias(Value),
     /// A function that this resolver chooses at load time.
+    #[doc(hidden)]
     IFunc(Value),
 }
 
@@ -136,6 +142,7 @@ pub struct Global {
     /// The group with which the linker keeps or drops it.
     pub comdat: Option<Name>,
     /// What only its text format and the code generator read, such as `dllexport` or `partition`.
+    #[doc(hidden)]
     pub details: Dict,
     /// Its metadata attachments. A key may repeat.
     pub notes: Dict,

@@ -115,6 +115,7 @@ impl<K: Handle, V: Default> Table<K, V> {
     }
 
     /// Whether no entry was ever written.
+    #[doc(hidden)]
     pub fn is_untouched(&self) -> bool {
         self.entries.is_empty()
     }

@@ -49,10 +49,6 @@ impl<T> Interner<T> {
         self.entries.push(entry) as u32
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.entries.count()
-    }
-
     /// Finds the entry that `matches` the key, or adds the one that `make` builds from it.
     #[inline]
     pub(crate) fn intern_with<K: Hash>(

@@ -5,6 +5,7 @@ use crate::{Context, FunctionType, Global, Name, Opcode, Traits, Type};
 /// What a function named `llvm.*` is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Intrinsic {
     /// Another spelling of a built-in op.
     Op(Opcode),
@@ -29,6 +30,7 @@ pub enum Intrinsic {
     Trap,
     VaStart,
     /// One that gives a different answer, or is invalid, in another function's frame.
+    #[doc(hidden)]
     FrameBound,
     /// Any other. Its attributes alone say what it does.
     Other,
@@ -95,6 +97,7 @@ impl Intrinsic {
     }
 
     /// The intrinsic that a function of this name is.
+    #[doc(hidden)]
     pub fn from_name(name: &[u8]) -> Option<Self> {
         let Ok(mut name) = std::str::from_utf8(name.strip_prefix(b"llvm.")?) else {
             return Some(Self::Other);

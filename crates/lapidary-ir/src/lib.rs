@@ -1,5 +1,7 @@
 //! Lapidary's IR: SSA with block arguments, nested regions and an open set of ops.
 //!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
+//!
 //! A [`Module`] holds a shared [`Context`] of interned data, a table of [`Symbols`] and a [`Body`]
 //! for each function. This crate knows no pass, no file format and no particular target.
 
@@ -29,6 +31,7 @@ mod matching;
 mod metadata;
 mod module;
 mod name;
+mod op_table;
 mod processors;
 mod props;
 mod references;

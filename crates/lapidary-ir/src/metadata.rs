@@ -27,6 +27,7 @@ pub enum MdOperand {
     /// A number that is not negative.
     Int(u64),
     /// Anything else, as written: `DW_TAG_member`, `DIFlagA | DIFlagB`, `true`, `-1`.
+    #[doc(hidden)]
     Word(Name),
 }
 
@@ -55,8 +56,10 @@ pub enum MdKind {
     /// `!{...}`.
     Tuple(Box<[MdOperand]>),
     /// `!DILocation(...)`, which passes build so often that it has a form of its own.
+    #[doc(hidden)]
     Location(SourceLocation),
     /// `!DIExpression(...)`: words for operations, each followed by its arguments.
+    #[doc(hidden)]
     Expression(Box<[MdOperand]>),
     /// Any other specialized node: its kind, such as `DISubprogram`, and its fields as written.
     Record(Name, Box<[(Name, MdOperand)]>),
@@ -73,6 +76,7 @@ pub struct MdNode {
 
 impl MdKind {
     /// Calls `visit` with each operand, in order.
+    #[doc(hidden)]
     pub fn for_each_operand(&self, mut visit: impl FnMut(MdOperand)) {
         match self {
             Self::Tuple(items) | Self::Expression(items) => items.iter().copied().for_each(visit),
@@ -101,24 +105,22 @@ impl Context {
     }
 
     /// Makes a node that [`Self::define_md`] will fill.
+    #[doc(hidden)]
     pub fn reserve_md(&self) -> Md {
         Md::at(self.metadata.push_unique(OnceLock::new()))
     }
 
     /// Fills a reserved node. Returns false if it was filled before.
+    #[doc(hidden)]
     pub fn define_md(&self, md: Md, node: MdNode) -> bool {
         self.metadata.get(md.index()).set(node).is_ok()
     }
 
     /// The node, unless it is only reserved.
     #[inline]
+    #[doc(hidden)]
     pub fn md_node(&self, md: Md) -> Option<&MdNode> {
         self.metadata.get(md.index()).get()
-    }
-
-    /// How many nodes there are, for sizing a table.
-    pub fn md_count(&self) -> usize {
-        self.metadata.len()
     }
 
     /// The operands of a tuple or an expression; none for another node.
@@ -136,6 +138,7 @@ impl Context {
     }
 
     /// The location that `md` describes.
+    #[doc(hidden)]
     pub fn source_location(&self, md: Md) -> Option<&SourceLocation> {
         match &self.md_node(md)?.kind {
             MdKind::Location(location) => Some(location),

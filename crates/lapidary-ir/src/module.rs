@@ -16,14 +16,18 @@ pub struct ModuleHeader {
     /// The named structures, in the order of their definitions.
     pub named_types: Vec<Type>,
     /// Each comdat's name and selection kind.
+    #[doc(hidden)]
     pub comdats: Vec<(Name, Name)>,
     /// Named metadata, such as `llvm.module.flags`.
     pub named_metadata: Vec<(Name, Vec<Md>)>,
     /// The library definitions that were linked in for passes to call on. They stay, used or not.
+    #[doc(hidden)]
     pub annexes: Vec<Symbol>,
     /// Lines of the input that mean nothing to passes and are written back as they were.
+    #[doc(hidden)]
     pub verbatim: Vec<Name>,
     /// MLIR's names for attributes and types, in the order of their definitions.
+    #[doc(hidden)]
     pub aliases: Vec<crate::dialects::Alias>,
 }
 
@@ -64,6 +68,7 @@ impl Module {
     }
 
     /// Replaces the outline.
+    #[doc(hidden)]
     pub fn set_outline(&mut self, outline: Option<Body>) {
         self.outline = outline.map(Box::new);
     }

@@ -83,12 +83,7 @@ impl VectorShape {
         {
             // The 32-bit instruction set flushes denormals in its vectors, which would change results.
             let is_64_bit = cx.data_layout().pointer(0).bits == 64;
-            return is_64_bit.then_some(Self {
-                bits: 128,
-                registers: 32,
-                masks: false,
-                is_complete: true,
-            });
+            return is_64_bit.then_some(Self::new(128, 32));
         }
         let named = X86_PROCESSORS
             .iter()
@@ -103,18 +98,13 @@ impl VectorShape {
         let (bits, registers) =
             match ((0..X86_LEVELS.len()).find(has)?, text("prefer-vector-width")) {
                 (3, _) => {
-                    return Some(Self {
-                        bits: 128,
-                        registers: 16,
-                        masks: false,
-                        is_complete: false,
-                    });
+                    return Some(Self { is_complete: false, ..Self::new(128, 16) });
                 }
                 (2, _) | (_, "128") => (128, 16),
                 (0, "512") => (512, 32),
                 (0, _) => (256, 32),
                 _ => (256, 16),
             };
-        Some(Self { bits, registers, masks: true, is_complete: true })
+        Some(Self { masks: true, ..Self::new(bits, registers) })
     }
 }

@@ -25,6 +25,7 @@ pub enum PropsData {
     /// Those of a `call`, `invoke` or `callbr`.
     Call(CallProps),
     /// Those of an atomic op. A plain load or store has none.
+    #[doc(hidden)]
     Atomic(AtomicProps),
     /// Those of a dialect's op.
     Dict(Dict),
@@ -42,6 +43,7 @@ pub struct CallProps {
     /// The attributes at the call.
     pub attrs: SignatureAttrs,
     /// The tag of each operand bundle, with the number of its operands.
+    #[doc(hidden)]
     pub bundles: Box<[(Name, u32)]>,
 }
 

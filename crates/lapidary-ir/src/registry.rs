@@ -77,6 +77,9 @@ pub struct OpInfo {
     pub verify: Option<VerifyFn>,
     /// How it chooses an edge.
     pub taken_edge: Option<TakenEdgeFn>,
+    /// Keeps room for more fields, as `#[non_exhaustive]` would, but lets `..` fill them in.
+    #[doc(hidden)]
+    pub reserved: (),
 }
 
 impl OpInfo {
@@ -90,6 +93,7 @@ impl OpInfo {
             fold: None,
             verify: None,
             taken_edge: None,
+            reserved: (),
         }
     }
 }

@@ -185,6 +185,7 @@ impl Symbols {
     }
 
     /// Says that another shared object may replace any definition that is not `dso_local`.
+    #[doc(hidden)]
     pub fn set_semantic_interposition(&mut self, enabled: bool) {
         self.edits += u64::from(self.semantic_interposition != enabled);
         self.semantic_interposition = enabled;
@@ -234,7 +235,7 @@ impl Symbols {
     }
 
     /// The global that an alias leads into; any other global itself.
-    pub fn base_object(&self, mut symbol: Symbol) -> Option<Symbol> {
+    pub(crate) fn base_object(&self, mut symbol: Symbol) -> Option<Symbol> {
         for _ in 0..crate::MAX_NESTING {
             let GlobalKind::Alias(target) = self[symbol].kind else { return Some(symbol) };
             symbol = *crate::symbols_in(&self.cx, [target].into_iter()).first()?;
@@ -249,6 +250,7 @@ impl Symbols {
 
     /// Whether the global was removed. Metadata may still mention it.
     #[inline]
+    #[doc(hidden)]
     pub fn is_removed(&self, symbol: Symbol) -> bool {
         self.entries[symbol.index()].removed
     }
@@ -268,6 +270,7 @@ impl Symbols {
     }
 
     /// A counter that advances with every change to the table.
+    #[doc(hidden)]
     pub fn edits(&self) -> u64 {
         self.edits
     }

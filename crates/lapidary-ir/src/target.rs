@@ -19,15 +19,33 @@ pub struct VectorShape {
     pub masks: bool,
     /// Whether it multiplies, shifts, compares and rounds lanes of most widths in one instruction.
     pub is_complete: bool,
+    /// Keeps room for more fields, as `#[non_exhaustive]` would, but lets `..` fill them in.
+    #[doc(hidden)]
+    pub reserved: (),
+}
+
+impl VectorShape {
+    /// Registers that have all the usual instructions, but no masks.
+    pub const fn new(bits: u32, registers: u32) -> Self {
+        Self { bits, registers, masks: false, is_complete: true, reserved: () }
+    }
 }
 
 /// One level of data cache.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct Cache {
     /// Its capacity in bytes.
     pub size: u64,
     /// The bytes in a line.
     pub line: u32,
+}
+
+impl Cache {
+    /// A cache of `size` bytes, in lines of `line`.
+    pub const fn new(size: u64, line: u32) -> Self {
+        Self { size, line }
+    }
 }
 
 /// A machine. The defaults describe an ordinary scalar processor that can run every op.

@@ -28,6 +28,7 @@ pub enum FloatKind {
     /// IEEE binary128.
     Quad,
     /// PowerPC's pair of doubles.
+    #[doc(hidden)]
     DoubleDouble,
 }
 
@@ -116,6 +117,7 @@ pub enum TypeData {
     /// The type of metadata that is passed to an intrinsic.
     Metadata,
     /// The type of a block.
+    #[doc(hidden)]
     Label,
     /// A type that a dialect or a target gives meaning to.
     Dialect {

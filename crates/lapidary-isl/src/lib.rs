@@ -1,5 +1,7 @@
 //! A thin, safe wrapper over the system's [isl](https://libisl.sourceforge.io), 0.25 or later.
 //!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
+//!
 //! Types and functions have isl's names, so its manual applies. Three things differ:
 //!
 //! - Every argument is borrowed. Where isl consumes one, it gets a counted copy.

@@ -1,5 +1,7 @@
 //! Reads and writes the text form of LLVM IR.
 //!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
+//!
 //! Both directions work in parallel on the current rayon pool, whose threads need stacks of
 //! [`lapidary_ir::STACK_SIZE`] for deeply nested input. Results do not depend on the thread count.
 //!

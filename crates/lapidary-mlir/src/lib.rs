@@ -1,5 +1,7 @@
 //! Reads and writes MLIR 22's text format.
 //!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
+//!
 //! The dialects builtin, func, arith, math, cf, scf, memref, affine and ub have their custom syntax;
 //! any other has the generic one. [`lapidary_ir::dialects`] says how they are held.
 //!

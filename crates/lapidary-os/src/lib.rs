@@ -1,4 +1,6 @@
-//! What Lapidary asks of the operating system. This crate is internal, and has no stable API.
+//! What Lapidary asks of the operating system.
+//!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
 
 pub mod files;
 pub mod interruption;

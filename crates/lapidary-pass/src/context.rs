@@ -14,6 +14,7 @@ pub struct Settings {
     /// What watches each pass.
     pub instruments: Vec<Box<dyn Instrument>>,
     /// What may leave optimizations out.
+    #[doc(hidden)]
     pub gate: Option<Arc<dyn Gate>>,
     /// Whether statistics are counted.
     pub statistics: bool,

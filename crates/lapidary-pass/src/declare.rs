@@ -80,9 +80,11 @@ pub trait Declared: std::any::Any + Send + Sync {
     fn info(&self) -> &'static PassInfo;
 
     /// Sets the option at `index` of that description.
+    #[doc(hidden)]
     fn set_option(&mut self, index: usize, text: &OptionText<'_>) -> Result<(), PipelineError>;
 
     /// The value of each option, as text.
+    #[doc(hidden)]
     fn option_values(&self) -> Vec<String>;
 
     #[doc(hidden)]
@@ -94,9 +96,8 @@ pub trait Declared: std::any::Any + Send + Sync {
 /// Declares a pass. Its fields are its options, and the constants after it its statistics.
 ///
 /// ```
-/// use lapidary_ir::Body;
-/// use lapidary_pass::{Pass, PassContext, PassResult, pass};
-///
+/// # use lapidary_ir::Body;
+/// # use lapidary_pass::{Pass, PassContext, PassResult, pass};
 /// pass! {
 ///     /// Counts the functions that are large.
 ///     pub struct CountLarge("count-large") {
@@ -122,8 +123,7 @@ pub trait Declared: std::any::Any + Send + Sync {
 /// default, for [`initialize`](crate::Pass::initialize) to fill.
 ///
 /// ```
-/// use lapidary_pass::{Property, pass};
-///
+/// # use lapidary_pass::{Property, pass};
 /// const TILED: Property = Property::new("tiled");
 /// const STRUCTURED: Property = Property::initial("structured");
 ///
@@ -153,6 +153,7 @@ macro_rules! pass {
         $($statistic_vis:vis const $statistic:ident = $counted:literal;)*
     ) => {
         $(#[doc = $doc])+
+        #[non_exhaustive]
         $vis struct $pass $(<$unit: $crate::Unit>)? {
             $($(#[doc = $option_doc])+ pub $option: $ty,)*
             $($state: $state_ty,)*

@@ -1,5 +1,7 @@
 //! Lapidary's pass manager.
 //!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
+//!
 //! A [`Pass`] is declared with [`pass!`] and runs on a [`Unit`]. A [`Pipeline`] is built in code or
 //! read from text through [`Passes`], and takes functions through its passes on all cores. The edit
 //! record of the IR tells it which [`Analysis`] is stale and which pass has nothing new to look at.
@@ -23,6 +25,7 @@ mod pass;
 pub mod phase;
 mod pipeline;
 mod queue;
+mod remark;
 mod rewrite;
 mod sweep;
 mod text;
@@ -41,11 +44,12 @@ pub use function::FunctionScope;
 pub use gate::Gate;
 pub use guard::report_panics_as_errors;
 pub use instrument::{Instrument, Kept, VerifyEach};
-pub use log::{Activity, Details, Log, Remark, Sample, Span, Timing};
+pub use log::{Activity, Log, Sample, Span, Timing};
 pub use operation::Operation;
 pub use option::OptionValue;
 pub use pass::{Checked, Ir, Pass, PassError, PassResult, Role, Unit};
 pub use pipeline::Pipeline;
+pub use remark::{Details, Remark};
 pub use rewrite::{
     ANY_WITH_REGIONS, ERASED, FOLDED, Pattern, Rewrite, Rewriter, Stop, rewrite_greedily,
 };

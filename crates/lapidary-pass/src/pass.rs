@@ -32,6 +32,7 @@ pub trait Pass<U: Unit = Body>: Declared {
 
 /// What a pass is for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Role {
     /// It is skipped on `optnone` functions, and where it found nothing to do and nothing changed since.
     Optimization,

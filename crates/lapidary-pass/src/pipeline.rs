@@ -78,6 +78,7 @@ impl<U: Unit> Pipeline<U> {
     }
 
     /// Whether all its passes are optimizations that may be [left out](PassContext::optionally).
+    #[doc(hidden)]
     pub fn is_optional(&self) -> bool {
         !self.contract.is_required
     }
@@ -117,6 +118,7 @@ impl Pipeline<Module> {
     /// Runs the passes, from within another, except for function passes at the end.
     ///
     /// It returns those, for the caller to run in a [sweep](PassContext::sweep) of its own.
+    #[doc(hidden)]
     pub fn run_up_to_sweep(
         &self,
         module: &mut Module,

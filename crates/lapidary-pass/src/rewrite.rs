@@ -15,6 +15,7 @@ use crate::{PassContext, Statistic};
 
 /// What a pattern did to the op that it was given.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Rewrite {
     /// Its result is to be replaced by this value, and the op erased.
     Replace(Value),
@@ -42,6 +43,7 @@ pub const ANY_WITH_REGIONS: Opcode = Opcode::MODULE;
 
 /// Why rewriting ended.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Stop {
     /// The worklist ran empty.
     Settled,

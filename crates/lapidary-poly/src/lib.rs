@@ -1,5 +1,7 @@
 //! The polyhedral optimizer: it turns loops into a model, transforms that, and writes new loops
 //! behind one test, with the old ones as the fallback.
+//!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
 
 mod api;
 mod build;

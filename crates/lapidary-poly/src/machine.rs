@@ -29,7 +29,7 @@ impl Machine {
         let wish = NamedAttr { key, quoted: true, value: Attr::String(ir.name("512")) };
         let widest = if ir.has_attr(attrs, key) { attrs } else { ir.with_entry(attrs, wish) };
         // MLIR names no processor, and leaves vectors to whatever compiles it.
-        let unknown = VectorShape { bits: 256, registers: 16, masks: false, is_complete: true };
+        let unknown = VectorShape::new(256, 16);
         let [usual, widest] = [attrs, widest].map(|attrs| match body.spelling() {
             Spelling::Llvm => target.vector_shape(ir, attrs),
             Spelling::Mlir => Some(unknown),

@@ -1,6 +1,8 @@
 //! The runtime of compiled Python programs: the collector, the object model and the built-ins.
 //!
-//! Without the feature `runtime`, this is only [`abi`]. Nothing here is a supported API.
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
+//!
+//! Without the feature `runtime`, this is only [`abi`].
 //!
 //! The collector finds references on the stack and in its own heap, and nowhere else. So a value
 //! must never be held only by a `Vec` or a `Box` across an allocation: use a `List`.

@@ -1,6 +1,6 @@
 //! Python for Lapidary: the front end, the dialects `pyHIR`, `py` and `pyMem`, and their passes.
 //!
-//! Nothing here is a supported API. The command line and the passes' names are.
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
 
 mod dialect;
 mod emit;

@@ -1,5 +1,7 @@
 //! Finds LLVM's executables, for the command line, the tests and the benchmarks alike.
 //!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
+//!
 //! The version matters: a plain `llvm-dis` on the path is often years older than the `clang-22`
 //! beside it, and each major version writes slightly different IR.
 

@@ -1,4 +1,6 @@
 //! The passes that serve every dialect. They know no file format.
+//!
+//! **Internal:** this crate may change in any release. Programs depend on `lapidary` instead.
 
 #[doc(hidden)]
 pub mod edit;

@@ -10,6 +10,18 @@ use lapidary_ir::{Diagnostic, LinkInput, Linked, Module, Registry};
 ///
 /// They yield to the program's own definitions. They stay until the pass `release-annexes` removes
 /// the unused ones, which the command line runs last.
+///
+/// ```
+/// use lapidary::ir::LinkInput;
+///
+/// let mut annexes = lapidary::Annexes::default();
+/// annexes.add("helpers.ll", "define i32 @one() {\n  ret i32 1\n}");
+/// let registry = Default::default();
+/// let program = lapidary::llvm::read(b"declare i32 @one()", std::sync::Arc::clone(&registry))?;
+/// let linked = annexes.link(&[LinkInput::new(&program, "main.ll")], &registry)?;
+/// assert_eq!(linked.module.bodies().count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default, Debug)]
 pub struct Annexes {
     libraries: Vec<(String, Cow<'static, str>)>,
@@ -41,10 +53,8 @@ impl Annexes {
         };
         let modules: Vec<Module> = self.libraries.iter().map(read).collect::<Result<_, _>>()?;
         let annexes = (modules.iter().zip(&self.libraries)).map(|(module, (name, _))| LinkInput {
-            module,
-            name,
-            origin: None,
             is_annex: true,
+            ..LinkInput::new(module, name)
         });
         lapidary_ir::link(&program.iter().copied().chain(annexes).collect::<Vec<_>>())
     }

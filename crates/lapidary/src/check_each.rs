@@ -27,6 +27,21 @@ const MAX_SEARCHED: usize = 64;
 
 /// Stops a pipeline at the first pass that leaves invalid IR, or a function that does not refine
 /// what it was. It counts in the [`Log`] how many changed functions it could judge.
+///
+/// ```
+/// use lapidary::pass::{Log, Settings};
+/// use lapidary::{CheckEach, Toolbox};
+///
+/// let toolbox = Toolbox::standard();
+/// let pipeline = toolbox.passes.parse("instcombine")?;
+/// let text = b"define i8 @f(i8 %x) {\n  %y = mul i8 %x, 2\n  ret i8 %y\n}";
+/// let mut module = lapidary::llvm::read(text, toolbox.registry.into())?;
+/// let (mut settings, mut log) = (Settings::default(), Log::default());
+/// settings.instruments.push(Box::new(CheckEach));
+/// pipeline.run_on(&mut module, &settings, &mut log)?;
+/// assert!(CheckEach::summary(&log).contains("judged 1 of 1"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Default, Debug)]
 pub struct CheckEach;
 

@@ -15,6 +15,38 @@
 //! assert_eq!(written, b"define i32 @f(i32 %x) {\n  ret i32 %x\n}\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Read and write IR | [`llvm`], [`mlir`] |
+//! | Run pipelines, in an order of your own | [`Toolbox`], [`pass::Pipeline`], [`transforms`] |
+//! | Look at IR, build it and edit it | [`ir`] |
+//! | Write a pass or an analysis | [`pass`], [`analysis`] |
+//! | Add ops | [`ir::Registry`] |
+//! | Compile for a machine of your own | [`ir::Target`], [`TargetPipeline`] |
+//! | Run IR, and check passes | [`interp`], [`CheckEach`] |
+//! | Make a `lapidary` command with your additions | [`Plugin`], [`cli::main_with`] |
+//!
+//! # What is promised
+//!
+//! All that these pages show keeps working in later releases. What they hide, and the crates
+//! `lapidary-*` other than `lapidary-plugin`, may change in any.
+//!
+//! A type may grow if it is `#[non_exhaustive]`, or if its page says that some fields or variants
+//! are omitted. Match such an enum with a `_` arm. Make such a structure with its constructor or
+//! its default; unless it is `#[non_exhaustive]`, `..` works too:
+//!
+//! ```
+//! use lapidary::ir::{Effects, OpInfo};
+//!
+//! const SWAP: OpInfo = OpInfo { effects: Effects::empty(), ..OpInfo::new("toy.swap") };
+//! assert!(SWAP.fold.is_none());
+//! ```
+//!
+//! # Threads
+//!
+//! Readers, writers and pipelines work on the current pool of `rayon` 1. For input that you did not
+//! write, give its threads, and the calling one, a stack of [`ir::STACK_SIZE`].
 
 mod annexes;
 mod api;

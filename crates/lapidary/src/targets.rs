@@ -11,6 +11,36 @@ use crate::{ExtensionPoint, Toolbox};
 pub(crate) const CHECK: &str = "check-legal";
 
 /// What runs on the way to a target.
+///
+/// ```
+/// use lapidary::pass::{Log, Settings};
+/// use lapidary::ir::{Body, Op, Opcode, Symbols, Target};
+/// use lapidary::{TargetPipeline, Toolbox};
+///
+/// struct NoDivider;
+///
+/// impl Target for NoDivider {
+///     fn name(&self) -> &str {
+///         "no-divider"
+///     }
+///
+///     fn is_legal(&self, body: &Body, _: &Symbols, op: Op) -> bool {
+///         body.opcode(op) != Opcode::UDIV
+///     }
+/// }
+///
+/// let mut toolbox = Toolbox::standard();
+/// toolbox.add_target(NoDivider, TargetPipeline::Own("instcombine"));
+/// let mut settings = Settings::default();
+/// settings.target = toolbox.select_target("no-divider")?;
+/// let pipeline = toolbox.passes.parse("target<O2>")?;
+///
+/// let text = b"define i32 @f(i32 %x, i32 %y) {\n  %z = udiv i32 %x, %y\n  ret i32 %z\n}";
+/// let mut module = lapidary::llvm::read(text, toolbox.registry.into())?;
+/// let error = pipeline.run_on(&mut module, &settings, &mut Log::default()).unwrap_err();
+/// assert!(lapidary::render_error(&error, "f.ll", text).starts_with("f.ll:2:"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum TargetPipeline {

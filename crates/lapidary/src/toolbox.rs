@@ -8,6 +8,18 @@ use lapidary_pass::Passes;
 use crate::{Annexes, ExtensionPoint, TargetPipeline};
 
 /// What a crate adds to Lapidary. [`cli::main_with`](crate::cli::main_with) takes a list of them.
+///
+/// ```
+/// use lapidary::{ExtensionPoint, Plugin, Toolbox};
+///
+/// const CAREFUL: Plugin = Plugin::new("careful", |tools| tools.insert(ExtensionPoint::End, "verify"));
+///
+/// let mut toolbox = Toolbox::standard();
+/// toolbox.add_plugin(CAREFUL);
+/// let pipeline: lapidary::pass::Pipeline = toolbox.passes.parse("default<O2>")?;
+/// assert!(pipeline.to_string().ends_with("verify"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Plugin {
     name: &'static str,
@@ -22,6 +34,14 @@ impl Plugin {
 }
 
 /// The ops that modules may hold, and the passes and pipelines that may run on them.
+///
+/// ```
+/// let mut toolbox = lapidary::Toolbox::standard();
+/// toolbox.passes.disable("loop-vectorize")?;
+/// let pipeline: lapidary::pass::Pipeline = toolbox.passes.parse("default<O2>")?;
+/// assert!(!pipeline.to_string().contains("loop-vectorize"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[non_exhaustive]
 pub struct Toolbox {
     /// The dialects, with their rewriting rules.

@@ -129,10 +129,8 @@ fn simulate(input: &Path, hosts: &[PathBuf]) -> Outcome<ExitCode> {
 
     // Only the offsets of the kernels' file are kept, so that an error is at the kernel that ran.
     let inputs = modules.iter().zip(&files).enumerate().map(|(index, (module, file))| LinkInput {
-        module,
-        name: &file.name,
         origin: (index == 0).then_some(0),
-        is_annex: false,
+        ..LinkInput::new(module, &file.name)
     });
     let render = |diagnostic: Diagnostic| files[0].render(&diagnostic);
     let program = lapidary::ir::link(&Vec::from_iter(inputs)).map_err(render)?.module;

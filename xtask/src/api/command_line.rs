@@ -26,7 +26,8 @@ pub fn flags(lapidary: &Lapidary) -> Result<Promises> {
 }
 
 pub fn passes(lapidary: &Lapidary) -> Result<Promises> {
-    let listing: Value = serde_json::from_str(&lapidary.command("passes").arg("--json").quietly()?)?;
+    let listing: Value =
+        serde_json::from_str(&lapidary.command("passes").arg("--json").quietly()?)?;
     let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let mut found = Promises::new();
     for entry in listing.as_array().context("the listing is no array")? {
@@ -35,7 +36,8 @@ pub fn passes(lapidary: &Lapidary) -> Result<Promises> {
         for (key, relation) in [("units", "on"), ("aliases", "alias"), ("statistics", "counts")] {
             found.extend(items(key).map(|item| format!("{name} {relation} {}", word(item))));
         }
-        let option = |it: &Value| format!("{name} option {}: {}", word(&it["name"]), word(&it["type"]));
+        let option =
+            |it: &Value| format!("{name} option {}: {}", word(&it["name"]), word(&it["type"]));
         found.extend(items("options").map(option));
     }
     Ok(found)
@@ -49,17 +51,23 @@ pub fn json(lapidary: &Lapidary) -> Result<Promises> {
         let (subcommand, arguments) = writer.split_once(' ').unwrap_or_default();
         let mut command = lapidary.command(subcommand);
         command.current_dir(root().join("examples/samples"));
-        command.args(arguments.split(' ').map(|it| if it == "OUT" { &*output } else { it.as_ref() }));
+        command
+            .args(arguments.split(' ').map(|it| if it == "OUT" { &*output } else { it.as_ref() }));
         let printed = command.quietly()?;
         let text = if writer.ends_with("OUT") { fs::read_to_string(&output)? } else { printed };
-        add_shape(&format!("{writer}: "), &serde_json::from_str(&text).context(writer)?, &mut found);
+        add_shape(
+            &format!("{writer}: "),
+            &serde_json::from_str(&text).context(writer)?,
+            &mut found,
+        );
     }
     Ok(found)
 }
 
 /// Adds the path to each leaf of `value`, with its type.
 fn add_shape(path: &str, value: &Value, found: &mut Promises) {
-    let is_table = TABLES.iter().any(|table| path.ends_with(table)) && value["traceEvents"].is_null();
+    let is_table =
+        TABLES.iter().any(|table| path.ends_with(table)) && value["traceEvents"].is_null();
     match value {
         Value::Array(items) => {
             items.iter().for_each(|item| add_shape(&format!("{path}[]"), item, found));

@@ -33,9 +33,14 @@ pub fn promises(header: &str) -> Promises {
 mod tests {
     #[test]
     fn members_have_positions_and_comments_do_not_count() {
-        let header = "#define V 1 /* a; */\ntypedef struct S {\n int a; // b\n int (*f)(int,\n int);\n} S;";
-        let expected =
-            ["#define V 1", "S", "typedef struct S: 00: int a", "typedef struct S: 01: int (*f)(int, int)"];
+        let header =
+            "#define V 1 /* a; */\ntypedef struct S {\n int a; // b\n int (*f)(int,\n int);\n} S;";
+        let expected = [
+            "#define V 1",
+            "S",
+            "typedef struct S: 00: int a",
+            "typedef struct S: 01: int (*f)(int, int)",
+        ];
         assert!(super::promises(header).iter().eq(expected));
     }
 }

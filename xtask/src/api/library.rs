@@ -48,7 +48,8 @@ pub fn promises() -> Result<Promises> {
 }
 
 fn promises_of(documented: &Documented, renames: &Renames) -> Promises {
-    let items: HashMap<u32, &PublicItem> = documented.api.items().map(|it| (it.id().0, it)).collect();
+    let items: HashMap<u32, &PublicItem> =
+        documented.api.items().map(|it| (it.id().0, it)).collect();
     let mut found = Promises::new();
     for item in documented.api.items() {
         let line = renamed(&item.to_string(), renames);
@@ -63,7 +64,9 @@ fn promises_of(documented: &Documented, renames: &Renames) -> Promises {
         } else {
             // The trait says what its implementations hold.
             let is_in_trait_impl = parent.is_some_and(|it| it.to_string().contains(" for "));
-            subject(&line).is_some_and(is_nameable) && !line.starts_with("pub use") && !is_in_trait_impl
+            subject(&line).is_some_and(is_nameable)
+                && !line.starts_with("pub use")
+                && !is_in_trait_impl
         };
         if is_promised {
             let members = documented.closed_members(item.id().0).zip(subject(&line));
@@ -96,10 +99,16 @@ fn is_nameable(line: &str) -> bool {
 /// The line with each path as users write it. Of another crate's, only the ends are sure to last.
 fn renamed(line: &str, renames: &Renames) -> String {
     let rename = |word: &str| {
-        let mut ends = word.match_indices(|it| !is_in_path(it) || it == ':').map(|it| it.0).chain([word.len()]);
-        let known = ends.find_map(|end| Some(format!("{}{}", renames.get(&word[..end])?, &word[end..])));
+        let mut ends = word
+            .match_indices(|it| !is_in_path(it) || it == ':')
+            .map(|it| it.0)
+            .chain([word.len()]);
+        let known =
+            ends.find_map(|end| Some(format!("{}{}", renames.get(&word[..end])?, &word[end..])));
         known.unwrap_or_else(|| match (word.split_once("::"), word.rsplit_once("::")) {
-            (Some((first @ ("std" | "core" | "alloc"), _)), Some((_, last))) => format!("{first}::{last}"),
+            (Some((first @ ("std" | "core" | "alloc"), _)), Some((_, last))) => {
+                format!("{first}::{last}")
+            }
             _ => word.to_owned(),
         })
     };

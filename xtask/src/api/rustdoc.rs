@@ -77,11 +77,14 @@ impl Documented {
         let (kind, inner) = item["inner"].as_object()?.iter().next()?;
         let (members, hides_some) = match kind.as_str() {
             "enum" => (&inner["variants"], &inner["has_stripped_variants"]),
-            "struct" => (&inner["kind"]["plain"]["fields"], &inner["kind"]["plain"]["has_stripped_fields"]),
+            "struct" => {
+                (&inner["kind"]["plain"]["fields"], &inner["kind"]["plain"]["has_stripped_fields"])
+            }
             "trait" => (&inner["items"], &Value::Null),
             _ => return None,
         };
-        let is_open = hides_some == true || elements(&item["attrs"]).any(|it| it == "non_exhaustive");
+        let is_open =
+            hides_some == true || elements(&item["attrs"]).any(|it| it == "non_exhaustive");
         let has_default = |member: &Value| {
             let inner = &member["inner"];
             inner["function"]["has_body"] == true

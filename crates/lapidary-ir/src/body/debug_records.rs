@@ -67,6 +67,7 @@ pub(super) struct Records(Arena<DebugRecord, Entry>);
 impl Body {
     /// Whether the body has, or had, any debug record.
     #[inline]
+    #[doc(hidden)]
     pub fn has_debug_records(&self) -> bool {
         self.debug.0.len() > 0
     }
@@ -116,6 +117,7 @@ impl Body {
     }
 
     /// Adds a debug record. One at the end of a block goes before the next op that is appended.
+    #[doc(hidden)]
     pub fn add_debug_record(
         &mut self,
         at: Point,
@@ -135,27 +137,32 @@ impl Body {
 
     /// The debug records just before an op, in order.
     #[inline]
+    #[doc(hidden)]
     pub fn debug_records_before(&self, op: Op) -> impl Iterator<Item = DebugRecord> + '_ {
         self.ring(if self.has_debug_records() { self.sources[op].records } else { None })
     }
 
     /// The debug record behind each mention of a value.
     #[inline]
+    #[doc(hidden)]
     pub fn debug_users(&self, value: Value) -> impl Iterator<Item = DebugRecord> + '_ {
         self.weak_uses(value).map(|slot| self.slots.links[slot.index()].owner.handle())
     }
 
     /// What a debug record says.
+    #[doc(hidden)]
     pub fn debug_record(&self, record: DebugRecord) -> DebugRecordData {
         self.debug.0[record].data
     }
 
     /// The values that a debug record mentions. They may no longer be available where it stands.
+    #[doc(hidden)]
     pub fn debug_operands(&self, record: DebugRecord) -> &[Value] {
         &self.slots.values[self.debug.0[record].operands.range()]
     }
 
     /// Changes a debug record.
+    #[doc(hidden)]
     pub fn set_debug_record(
         &mut self,
         record: DebugRecord,
@@ -171,6 +178,7 @@ impl Body {
     }
 
     /// Erases a debug record.
+    #[doc(hidden)]
     pub fn erase_debug_record(&mut self, record: DebugRecord) {
         if self.record.assign(&mut self.debug.0[record].live, false) {
             let operands = std::mem::take(&mut self.debug.0[record].operands);

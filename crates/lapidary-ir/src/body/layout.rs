@@ -62,6 +62,7 @@ impl Body {
 
     /// A number that rises along the ops of a block. Inserting an op may change it.
     #[inline]
+    #[doc(hidden)]
     pub fn order(&self, op: Op) -> u32 {
         self.positions[op].order
     }
@@ -98,6 +99,7 @@ impl Body {
 
     /// Whether any op has, or had, a region.
     #[inline]
+    #[doc(hidden)]
     pub fn has_nested_regions(&self) -> bool {
         self.regions.len() > 1
     }
@@ -161,11 +163,13 @@ impl Body {
 
     /// The label by which constants take a block's address. Such a block is never erased.
     #[inline]
+    #[doc(hidden)]
     pub fn label(&self, block: Block) -> Option<Name> {
         self.blocks[block].label
     }
 
     /// Gives a block a label that is unique in its body.
+    #[doc(hidden)]
     pub fn set_label(&mut self, block: Block, label: Name) {
         self.record.assign(&mut self.blocks[block].label, Some(label));
     }
@@ -257,16 +261,6 @@ impl Body {
             self.unplace(op);
             self.place(op, Point::End(to));
             self.sources[op].records = self.join_records(self.sources[op].records, records);
-        }
-    }
-
-    /// Moves the ops before `end` in its block, debug records too, to the start of `to`.
-    pub fn move_head(&mut self, end: Op, to: Block) {
-        while let Some(op) = self.prev_op(end) {
-            let records = self.sources[op].records.take();
-            self.unplace(op);
-            self.place(op, Point::Start(to));
-            self.sources[op].records = records;
         }
     }
 

@@ -50,6 +50,7 @@ handle!(Extra);
 
 /// The text format that a body will be written in. Rewrites keep to what it can spell.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Spelling {
     /// LLVM IR.
     Llvm,
@@ -211,11 +212,13 @@ impl Body {
     }
 
     /// Moves the body out, with its edit record, and leaves one without blocks.
+    #[doc(hidden)]
     pub fn take(&mut self) -> Self {
         std::mem::replace(self, Self::new(self.cx.clone(), self.spelling))
     }
 
     /// Makes room for about `ops` more ops.
+    #[doc(hidden)]
     pub fn reserve(&mut self, ops: usize) {
         self.ops.reserve(ops);
         self.positions.reserve(ops);
@@ -224,6 +227,7 @@ impl Body {
     }
 
     /// Makes room for about `blocks` more blocks, with their terminators' edges.
+    #[doc(hidden)]
     pub fn reserve_blocks(&mut self, blocks: usize) {
         self.blocks.reserve(blocks);
         self.extras.reserve(blocks);
@@ -245,11 +249,6 @@ impl Body {
     #[inline]
     pub fn spelling(&self) -> Spelling {
         self.spelling
-    }
-
-    /// Changes the format whose ops the body keeps to.
-    pub fn set_spelling(&mut self, spelling: Spelling) {
-        self.record.assign(&mut self.spelling, spelling);
     }
 
     /// How many ops there are, those in regions included.

@@ -24,6 +24,7 @@ pub struct NewOp<'a> {
     /// Its place in the source program.
     pub location: Option<Md>,
     /// Its offset in the input text.
+    #[doc(hidden)]
     pub origin: Option<u32>,
 }
 

@@ -81,12 +81,14 @@ impl Body {
     }
 
     /// Starts or stops listing the ops that are added or changed, or that lose a use.
+    #[doc(hidden)]
     pub fn keep_journal(&mut self, keep: bool) {
         self.record.journal = keep.then(Vec::new);
     }
 
     /// Moves the ops listed since the last call to the end of `into`. They may repeat, or be erased.
     #[inline]
+    #[doc(hidden)]
     pub fn drain_journal(&mut self, into: &mut Vec<Op>) {
         if let Some(journal) = &mut self.record.journal {
             into.append(journal);

@@ -255,6 +255,7 @@ impl Body {
 
     /// Makes every debug record that mentions `old` mention `new`.
     #[inline]
+    #[doc(hidden)]
     pub fn replace_debug_uses(&mut self, old: Value, new: Value) {
         while old != new
             && let Some(slot) = { self.weak_uses(old).next() }

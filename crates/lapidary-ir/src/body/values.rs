@@ -30,6 +30,7 @@ impl Body {
     }
 
     /// A value that stands in for one not built yet, until its uses are replaced.
+    #[doc(hidden)]
     pub fn placeholder(&mut self, ty: Type) -> Value {
         self.new_local(ty, Def::Missing)
     }
@@ -104,6 +105,7 @@ impl Body {
     }
 
     /// The flags, location and metadata of a block argument.
+    #[doc(hidden)]
     pub fn arg_info(&self, arg: Value) -> ArgInfo {
         match arg.kind() {
             ValueKind::Local(local) => self.locals[local].info,
@@ -112,6 +114,7 @@ impl Body {
     }
 
     /// Sets the flags, location and metadata of a block argument.
+    #[doc(hidden)]
     pub fn set_arg_info(&mut self, arg: Value, info: ArgInfo) {
         if let ValueKind::Local(local) = arg.kind() {
             self.record.assign(&mut self.locals[local].info, info);

@@ -14,13 +14,13 @@ pub(crate) fn register(registry: &mut Registry) {
     for (index, &(name, traits, effects)) in ops::OPS.iter().enumerate() {
         let opcode = crate::Opcode(index as u16);
         registry.add_op(OpInfo {
-            name,
             traits,
             effects,
             effects_of: effects::of_kind(opcode),
             fold: fold::of_kind(opcode),
             verify: Some(crate::verify::builtin_op),
             taken_edge: branches::of_kind(opcode),
+            ..OpInfo::new(name)
         });
     }
     memory::register(registry);

@@ -1,42 +1,17 @@
 //! The table of built-in ops. Their meaning is LLVM's, poison included.
 
+use crate::op_table::*;
 use crate::{Effects, Opcode, Traits};
 
-macro_rules! builtin_ops {
-    ($($(#[$doc:meta])* $constant:ident = $name:literal, $traits:expr, $effects:expr;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Builtin { $($constant,)* }
-
-        impl Opcode {
-            $(#[doc = concat!("`", $name, "`.")]
-            $(#[$doc])*
-            pub const $constant: Opcode = Opcode(Builtin::$constant as u16);)*
-        }
-
-        pub(super) const OPS: &[(&str, Traits, Effects)] = &[$(($name, $traits, $effects),)*];
-    };
-}
-
-const PLAIN: Traits = Traits::empty();
-const ARITH: Traits = Traits::LANEWISE.union(Traits::SPREADS_POISON);
-const SYMMETRIC: Traits = ARITH.union(Traits::COMMUTATIVE);
-const FLOAT: Traits = ARITH.union(Traits::FAST_MATH);
 const FLOAT_SYMMETRIC: Traits = FLOAT.union(Traits::COMMUTATIVE);
 const CAST: Traits = ARITH.union(Traits::CAST);
-const END: Traits = Traits::TERMINATOR;
 const BRANCH: Traits = END.union(Traits::BRANCH);
 const CALL: Traits = Traits::CALL.union(Traits::FAST_MATH);
 const PAD: Traits = Traits::EXCEPTION_PAD;
 
-const PURE: Effects = Effects::empty();
-const PARTIAL: Effects = Effects::PARTIAL;
-const PINNED: Effects = Effects::PINNED;
-const READS: Effects = Effects::READ.union(PARTIAL);
-const WRITES: Effects = Effects::WRITE.union(PARTIAL);
-const UPDATES: Effects = READS.union(WRITES);
-const ANYTHING: Effects = Effects::all();
+op_table! {
+    first = 0;
 
-builtin_ops! {
     /// An op that no dialect has registered. Its name is in its properties.
     UNKNOWN = "unknown", Traits::GRAPH_REGIONS, ANYTHING;
     /// Gives its operand, which is a constant.
@@ -179,16 +154,19 @@ builtin_ops! {
 
 impl Opcode {
     /// Whether LLVM spells this op as a call of `llvm.NAME.TYPE`, where `TYPE` is its result's.
+    #[doc(hidden)]
     pub fn is_llvm_intrinsic(self) -> bool {
         (Self::SMAX.0..=Self::FMULADD.0).contains(&self.0)
     }
 
     /// Whether LLVM has an instruction for this op.
+    #[doc(hidden)]
     pub fn is_llvm_instruction(self) -> bool {
         (Self::RET.0..=Self::CALL.0).contains(&self.0)
     }
 
     /// How many operands an op has that LLVM spells as an intrinsic.
+    #[doc(hidden)]
     pub fn intrinsic_arity(self) -> usize {
         match self {
             Self::FSHL | Self::FSHR | Self::FMA | Self::FMULADD => 3,
@@ -199,6 +177,7 @@ impl Opcode {
     }
 
     /// The promise that the intrinsic's extra `i1` argument makes, where it has one.
+    #[doc(hidden)]
     pub fn intrinsic_flag(self) -> Option<crate::Flags> {
         match self {
             Self::ABS => Some(crate::Flags::NSW),
@@ -208,6 +187,7 @@ impl Opcode {
     }
 
     /// The flags and operands of this op, given the arguments of the intrinsic that spells it.
+    #[doc(hidden)]
     pub fn intrinsic_operands(self, args: &[crate::Value]) -> (crate::Flags, &[crate::Value]) {
         match (self.intrinsic_flag(), args.split_last()) {
             (Some(flag), Some((&last, rest))) => (flag.when(last == crate::Value::TRUE), rest),

@@ -17,7 +17,7 @@ enum Role {
 
 impl Opcode {
     /// Whether this op of affine asks that its indices be dimensions or symbols.
-    pub fn restricts_indices(self) -> bool {
+    pub(crate) fn restricts_indices(self) -> bool {
         (Self::AFFINE_FOR.0..=Self::AFFINE_DMA_WAIT.0).contains(&self.0)
             && self != Self::AFFINE_YIELD
     }
@@ -26,6 +26,7 @@ impl Opcode {
 impl Body {
     /// Whether an affine op may rely on `value` being a dimension or a symbol, or on its size being
     /// one, directly or through the ops between them.
+    #[doc(hidden)]
     pub fn feeds_affine_index(&self, value: Value) -> bool {
         let is_index = |value| self.ty(value) == Type::INDEX;
         let matters =
@@ -51,6 +52,7 @@ impl Body {
 
     /// Whether an `affine.apply` has come to take as a symbol what is only a dimension, as when a
     /// load is replaced by the induction variable that was stored. MLIR refuses that.
+    #[doc(hidden)]
     pub fn takes_dimension_as_symbol(&self, op: Op) -> bool {
         let Some(applied) = AppliedMap::of(self, op) else { return false };
         let symbols = &applied.operands[applied.map.dims as usize..];
@@ -85,6 +87,7 @@ impl Body {
     }
 
     /// Whether a value is an induction variable of an affine loop, which is never a symbol.
+    #[doc(hidden)]
     pub fn is_affine_induction(&self, value: Value) -> bool {
         let Def::Arg(block, index) = self.def(value) else { return false };
         match self.region_parent(self.region_of(block)).map(|op| self.opcode(op)) {

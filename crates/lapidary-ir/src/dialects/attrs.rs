@@ -25,8 +25,10 @@ pub enum MlirAttr {
     /// `@outer::@inner`.
     SymbolRef(Box<[Name]>),
     /// `loc(...)`. See [`Context::as_location`].
+    #[doc(hidden)]
     Location(Md),
     /// Any other, as written, with the type that follows it after a colon.
+    #[doc(hidden)]
     Opaque(Name, Option<Type>),
 }
 
@@ -99,6 +101,7 @@ impl Context {
 
 impl crate::Linkage {
     /// What `#llvm.linkage<...>` says of a definition.
+    #[doc(hidden)]
     pub fn stated_in_mlir(cx: &Context, attr: Attr) -> Option<Self> {
         let &MlirAttr::Opaque(text, _) = cx.as_mlir_attr(attr)? else { return None };
         Some(match cx.text(text).split(['<', '>']).nth(1)?.trim_matches([' ', '"']) {

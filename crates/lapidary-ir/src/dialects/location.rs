@@ -26,6 +26,7 @@ const FUSED: u64 = 4;
 
 impl Context {
     /// Interns a location.
+    #[doc(hidden)]
     pub fn location(&self, location: Location) -> Md {
         use MdOperand::{Const, Int, Node, Null, String, Word};
         let mut parts = vec![Word(Name::LOC)];
@@ -68,6 +69,7 @@ impl Context {
     }
 
     /// The location that `md` is, if it is one of MLIR's.
+    #[doc(hidden)]
     pub fn as_location(&self, md: Md) -> Option<Location> {
         use MdOperand::{Const, Int, Node, String, Word};
         let [Word(Name::LOC), Int(kind), parts @ ..] = self.md_operands(md) else { return None };

@@ -1,43 +1,19 @@
 //! The table of MLIR's own ops. Their properties are a dictionary with MLIR's keys, except that
 //! the sizes of operand groups are not stored, since they follow from the rest.
 
+use crate::op_table::*;
 use crate::{Effects, Opcode, Traits};
-
-macro_rules! dialect_ops {
-    ($($(#[$doc:meta])* $constant:ident = $name:literal, $traits:expr, $effects:expr;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Position { $($constant,)* }
-
-        impl Opcode {
-            $(#[doc = concat!("`", $name, "`.")]
-            $(#[$doc])*
-            pub const $constant: Opcode = Opcode(FIRST + Position::$constant as u16);)*
-        }
-
-        pub(super) const OPS: &[(&str, Traits, Effects)] = &[$(($name, $traits, $effects),)*];
-    };
-}
 
 pub(super) const FIRST: u16 = crate::builtin::OP_COUNT;
 
-const PLAIN: Traits = Traits::empty();
-const ARITH: Traits = Traits::LANEWISE.union(Traits::SPREADS_POISON);
-const SYMMETRIC: Traits = ARITH.union(Traits::COMMUTATIVE);
-const FLOAT: Traits = ARITH.union(Traits::FAST_MATH);
-const END: Traits = Traits::TERMINATOR;
 const NESTS: Traits = Traits::NESTED_EFFECTS;
 
-const PURE: Effects = Effects::empty();
-const PARTIAL: Effects = Effects::PARTIAL;
-const PINNED: Effects = Effects::PINNED;
 const MAY_LOOP: Effects = Effects::DIVERGE.union(PARTIAL);
 const ALLOCATES: Effects = Effects::ALLOCATE.union(PINNED);
-const READS: Effects = Effects::READ.union(PARTIAL);
-const WRITES: Effects = Effects::WRITE.union(PARTIAL);
-const UPDATES: Effects = READS.union(WRITES);
-const ANYTHING: Effects = Effects::all();
 
-dialect_ops! {
+op_table! {
+    first = FIRST;
+
     /// One region of one block.
     MODULE = "builtin.module", Traits::ISOLATED.union(Traits::GRAPH_REGIONS), ANYTHING;
     UNREALIZED_CAST = "builtin.unrealized_conversion_cast", PLAIN, PURE;

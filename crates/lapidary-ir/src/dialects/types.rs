@@ -26,6 +26,7 @@ pub enum MlirType {
     /// A tensor, a memref, or a vector that has not exactly one dimension.
     Shaped(Box<ShapedType>),
     /// A type of a dialect that we do not know, as written.
+    #[doc(hidden)]
     Opaque(Name),
 }
 
@@ -50,6 +51,7 @@ pub struct ShapedType {
     /// The size of each dimension, or [`DYNAMIC`].
     pub dims: Box<[i64]>,
     /// The positions of a vector's scalable dimensions.
+    #[doc(hidden)]
     pub scalable: Box<[u32]>,
     /// A memref's layout, unless it is row-major; a tensor's encoding.
     pub layout: Option<Attr>,

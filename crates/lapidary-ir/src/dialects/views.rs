@@ -47,6 +47,7 @@ impl Body {
     }
 
     /// The list of indices under `key`, each a constant or else the next of `dynamic`.
+    #[doc(hidden)]
     pub fn mixed_indices(&self, op: Op, key: Name, dynamic: &mut &[Value]) -> Option<Values> {
         let index = |&fixed: &i64| match fixed {
             DYNAMIC => dynamic.split_off_first().copied(),
@@ -86,6 +87,7 @@ impl<'a> AppliedMap<'a> {
     }
 
     /// The map under `key`, applied to the first of `operands`, which are taken off.
+    #[doc(hidden)]
     pub fn take(body: &'a Body, op: Op, key: Name, operands: &mut &'a [Value]) -> Option<Self> {
         let map = body.cx().as_map(body.property(op, key)?)?;
         Some(Self { map, operands: operands.split_off(..map.inputs())? })
@@ -94,6 +96,7 @@ impl<'a> AppliedMap<'a> {
 
 /// `scf.for`. Its operands are the bounds, the step and the first carried values.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct ScfFor<'a> {
     /// The first value of the induction variable.
     pub lower: Value,
@@ -126,6 +129,7 @@ impl<'a> ScfFor<'a> {
 
 /// `affine.for`. Its operands are the inputs of both bounds and the first carried values.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct AffineFor<'a> {
     /// The induction variable starts at the greatest of these.
     pub lower: AppliedMap<'a>,
@@ -158,6 +162,7 @@ impl<'a> AffineFor<'a> {
 
 /// `scf.parallel` or `scf.forall`.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct ScfParallel<'a> {
     /// The first value of each induction variable.
     pub lower: Values,
@@ -188,6 +193,7 @@ impl<'a> ScfParallel<'a> {
 
 /// How `affine.parallel` or `memref.atomic_rmw` combines two values.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct Reduction {
     /// Its name in MLIR.
     pub name: &'static str,
@@ -197,6 +203,7 @@ pub struct Reduction {
 
 impl Reduction {
     /// Every kind, at the position of the number that stands for it in a property.
+    #[doc(hidden)]
     pub const ALL: [Reduction; 16] = {
         const fn by(name: &'static str, opcode: Opcode) -> Reduction {
             Reduction { name, opcode: Some(opcode) }
@@ -229,6 +236,7 @@ impl Reduction {
 
 /// `affine.parallel`. Its operands are the inputs of the lower bounds, then of the upper.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct AffineParallel<'a> {
     /// All the lower bounds.
     pub lower: AppliedMap<'a>,
@@ -272,6 +280,7 @@ impl<'a> AffineParallel<'a> {
 
 /// An op of memref or affine that names one element, or the first of a vector of them.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct MemRefAccess<'a> {
     /// The value that is stored or combined, which is the first operand.
     pub stored: Option<Value>,
@@ -309,6 +318,7 @@ impl<'a> MemRefAccess<'a> {
 
 /// `memref.subview` or `memref.reinterpret_cast`. Static numbers appear as constants.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Slice {
     /// The memref that is viewed.
     pub source: Value,

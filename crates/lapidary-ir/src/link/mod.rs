@@ -28,6 +28,16 @@ pub struct LinkInput<'a> {
     ///
     /// They yield to the program's own, and stay exported until [released](Module::release_annexes).
     pub is_annex: bool,
+    /// Keeps room for more fields, as `#[non_exhaustive]` would, but lets `..` fill them in.
+    #[doc(hidden)]
+    pub reserved: (),
+}
+
+impl<'a> LinkInput<'a> {
+    /// A module of the program, whose offsets are dropped.
+    pub fn new(module: &'a Module, name: &'a str) -> Self {
+        Self { module, name, origin: None, is_annex: false, reserved: () }
+    }
 }
 
 /// What [`link`] makes.

@@ -72,6 +72,7 @@ pub struct Remap<'a> {
 
 impl<'a> Remap<'a> {
     /// A map within the context of a module whose named structures are `named_types`.
+    #[doc(hidden)]
     pub fn new(
         cx: Arc<Context>,
         named_types: &[Type],
@@ -105,6 +106,7 @@ impl<'a> Remap<'a> {
     }
 
     /// The named structures that were made, for the header of the module.
+    #[doc(hidden)]
     pub fn take_new_structs(&mut self) -> Vec<Type> {
         std::mem::take(&mut self.new_structs)
     }
@@ -123,6 +125,7 @@ impl<'a> Remap<'a> {
     }
 
     /// Whether everything maps to itself.
+    #[doc(hidden)]
     pub fn is_identity(&self) -> bool {
         self.stays_in_context()
             && self.rules.is_none()
@@ -130,6 +133,7 @@ impl<'a> Remap<'a> {
     }
 
     /// A counter that advances whenever something is mapped to another thing.
+    #[doc(hidden)]
     pub fn changes(&self) -> u64 {
         self.changes
     }
@@ -140,11 +144,13 @@ impl<'a> Remap<'a> {
     }
 
     /// Opens a scope.
+    #[doc(hidden)]
     pub fn push(&mut self) {
         self.scopes.push(Scope::default());
     }
 
     /// Closes the newest scope, and forgets what was mapped in it.
+    #[doc(hidden)]
     pub fn pop(&mut self) {
         self.scopes.pop();
         self.derived = Derived::default();
@@ -301,6 +307,7 @@ impl<'a> Remap<'a> {
     }
 
     /// What a global becomes, apart from the constants that it holds.
+    #[doc(hidden)]
     pub fn head(&mut self, old: &Global) -> Global {
         let kind = match &old.kind {
             GlobalKind::Function(function) => GlobalKind::Function(Function {
@@ -328,6 +335,7 @@ impl<'a> Remap<'a> {
     }
 
     /// Maps the constants that a global holds.
+    #[doc(hidden)]
     pub fn contents(&mut self, global: &mut Global) {
         let held = match &mut global.kind {
             GlobalKind::Function(Function { personality, prefix, prologue, .. }) => {

@@ -44,11 +44,13 @@ impl FloatKind {
     }
 
     /// The bit that is set in a quiet NaN. The rest of the payload lies below it.
+    #[doc(hidden)]
     pub fn quiet_bit(self) -> u128 {
         with_format!(self, F => Ok(1 << (F::PRECISION - 2))).unwrap_or(1 << 51)
     }
 
     /// Which bit of an `llvm.is.fpclass` mask stands for the class of `bits`.
+    #[doc(hidden)]
     pub fn class_position(self, bits: Int) -> u32 {
         let steps_from_zero = match classify(self, bits) {
             Some(Class::Nan) => return u32::from(bits.unsigned() & self.quiet_bit() != 0),

@@ -75,7 +75,7 @@ impl Context {
     }
 
     /// The structure of type `ty` that `add`, `sub` or `mul` with overflow gives for two constants.
-    pub fn fold_with_overflow(
+    pub(crate) fn fold_with_overflow(
         &self,
         opcode: Opcode,
         signed: bool,

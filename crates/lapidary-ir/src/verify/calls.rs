@@ -44,8 +44,7 @@ fn intrinsic_call(body: &Body, call: &Call<'_>, intrinsic: Intrinsic) -> Verdict
     require(call.direct.is_some(), "must have the signature that its intrinsic is declared with")?;
     let immediates = match (intrinsic, call.args) {
         (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, &[slot]) => {
-            let is_slot =
-                body.defining_op(slot).is_some_and(|op| body.opcode(op) == Opcode::ALLOCA);
+            let is_slot = body.opcode_of(slot) == Some(Opcode::ALLOCA);
             return require(
                 is_slot || cx.is_poison(slot),
                 "can mark only an 'alloca' with a lifetime",
@@ -74,10 +73,14 @@ pub(super) fn attributes(
             | (Name::BYVAL | Name::BYREF | Name::SRET | Name::INALLOCA, _) => {
                 require(is_pointer(cx, ty), "has an attribute of pointers on another type")
             }
-            (Name::RETURNED, _) => require(ty == result || (cx.is_vector(ty) && cx.is_vector(result)), "has a 'returned' argument of another type than its result"),
-(Name::RANGE, Attr::List(bounds)) => {
+            (Name::RETURNED, _) => {
+                let fits = ty == result || (cx.is_vector(ty) && cx.is_vector(result));
+                require(fits, "has a 'returned' argument of another type than its result")
+            }
+            (Name::RANGE, Attr::List(bounds)) => {
                 let fits = |bound: &Attr| {
-                    matches!(*bound, Attr::Const(bound) if cx.constant_type(bound) == Some(cx.scalar_type(ty)))
+                    let lane = Some(cx.scalar_type(ty));
+                    matches!(*bound, Attr::Const(bound) if cx.constant_type(bound) == lane)
                 };
                 require(cx.items(bounds).iter().all(fits), "has a 'range' of the wrong type")
             }

@@ -1,11 +1,7 @@
 //! Exception pads, and the edges that enter them.
 
 use super::{Verdict, require};
-use crate::{Body, Flags, Op, Opcode, Traits, Type, Value};
-
-fn defined_by(body: &Body, value: Value) -> Option<Opcode> {
-    body.defining_op(value).map(|op| body.opcode(op))
-}
+use crate::{Body, Flags, Op, Opcode, Traits, Type};
 
 pub(super) fn pad(body: &Body, op: Op) -> Verdict {
     let (opcode, operands) = (body.opcode(op), body.operands(op));
@@ -19,10 +15,10 @@ pub(super) fn pad(body: &Body, op: Op) -> Verdict {
     require(body.result_type(op) == Type::TOKEN, "gives a token")?;
     let &parent = operands.first().ok_or("needs a parent")?;
     if opcode == Opcode::CATCHPAD {
-        let parent = defined_by(body, parent);
+        let parent = body.opcode_of(parent);
         return require(parent == Some(Opcode::CATCHSWITCH), "must lie within a 'catchswitch'");
     }
-    let is_in_pad = matches!(defined_by(body, parent), Some(Opcode::CATCHPAD | Opcode::CLEANUPPAD));
+    let is_in_pad = matches!(body.opcode_of(parent), Some(Opcode::CATCHPAD | Opcode::CLEANUPPAD));
     require(is_in_pad || body.cx().is_zero(parent), "must lie within another pad, or 'none'")?;
     let has_handler =
         body.edges(op).len() > usize::from(body.flags(op).contains(Flags::HAS_UNWIND_EDGE));
@@ -31,7 +27,7 @@ pub(super) fn pad(body: &Body, op: Op) -> Verdict {
 
 /// Checks that a terminator leaves a pad of that kind.
 pub(super) fn leaves(body: &Body, op: Op, pad: Opcode) -> Verdict {
-    require(defined_by(body, body.operand(op, 0)) == Some(pad), "must leave a pad of its own kind")
+    require(body.opcode_of(body.operand(op, 0)) == Some(pad), "must leave a pad of its own kind")
 }
 
 /// Checks that the edge at `position` of `op` enters a pad exactly if it unwinds.

@@ -63,17 +63,12 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn is_graph(&self, region: Region) -> bool {
-        self.body
-            .region_parent(region)
-            .is_some_and(|op| self.body.has_traits(op, Traits::GRAPH_REGIONS))
-    }
-
     fn block(&self, block: Block) -> Result<(), String> {
         let body = self.body;
         let may_end =
             |op| body.has_traits(op, Traits::TERMINATOR) || body.opcode(op) == Opcode::UNKNOWN;
-        if !body.last_op(block).is_some_and(may_end) && !self.is_graph(body.region_of(block)) {
+        if !body.last_op(block).is_some_and(may_end) && !body.is_graph_region(body.region_of(block))
+        {
             return Err("a block must end in a terminator".into());
         }
         Ok(())
@@ -141,7 +136,7 @@ impl Checker<'_> {
                     .filter(|&outer| !body.has_traits(outer, Traits::ISOLATED));
                 inner = outer.ok_or("use of a value from a region that is not visible here")?;
             }
-            if self.is_graph(body.region_of(home)) {
+            if body.is_graph_region(body.region_of(home)) {
                 return Ok(());
             }
         }

@@ -15,6 +15,7 @@ pub(crate) use self::module::ModuleCache;
 
 /// What the result of an analysis follows from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[non_exhaustive]
 pub enum Input {
     /// The blocks, edges and regions of a body alone.
     ControlFlow,

@@ -3,38 +3,6 @@
 //! One round of a [`Phase`] runs its [analysis](PhaseAnalysis) to a fixpoint, rewrites what the
 //! annexes reach, then what the externals reach, and lets it [finalize](Phase::finalize). Both
 //! [forms](Form) work through one [`Rewriting`], and differ only in where the results go.
-//!
-//! ```
-//! use lapidary_ir::{Module, Symbol};
-//! use lapidary_pass::phase::{Form, Phase, Rewriting};
-//! use lapidary_pass::{Pass, PassContext, PassResult, pass};
-//!
-//! pass! {
-//!     /// Aligns every definition that is needed, and drops the others.
-//!     pub struct AlignAll("align-all") {}
-//! }
-//!
-//! impl Phase for AlignAll {
-//!     const FORM: Form = Form::Rebuild;
-//!     type Analysis = ();
-//!     type State = ();
-//!
-//!     fn rewrite(&self, rw: &mut Rewriting<'_, '_, Self>, symbol: Symbol) -> PassResult {
-//!         if rw.module().symbols().is_defined(symbol) {
-//!             let mut global = rw.global(symbol).clone();
-//!             global.align = global.align.max(Some(64));
-//!             rw.set_global(symbol, global);
-//!         }
-//!         Ok(())
-//!     }
-//! }
-//!
-//! impl Pass<Module> for AlignAll {
-//!     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {
-//!         cx.run_phase(self, module)
-//!     }
-//! }
-//! ```
 
 mod analysis;
 mod output;
@@ -48,6 +16,7 @@ use crate::{PassContext, PassError, PassResult, Pipeline};
 
 /// Where the results of a phase go.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Form {
     /// Into the module, at once. What is not reached stays as it is.
     InPlace,
@@ -57,6 +26,7 @@ pub enum Form {
 }
 
 /// What runs in the name of a phase.
+#[non_exhaustive]
 pub enum Resolved {
     /// The phase.
     Itself,

@@ -100,6 +100,7 @@ impl Passes {
     }
 
     /// Lets `prefix` stand before any name or alias of a pass.
+    #[doc(hidden)]
     pub fn add_prefix(&mut self, prefix: &'static str) {
         self.prefixes.push(prefix);
     }

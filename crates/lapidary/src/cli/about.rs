@@ -75,7 +75,8 @@ pub(super) fn print_spellings() -> Result<(), Failure> {
     while let Some((name, command)) = commands.pop() {
         text += &format!("{name}\n");
         for flag in command.get_arguments().filter(|flag| !flag.is_positional()) {
-            let longs = flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default());
+            let longs =
+                flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default());
             let short = flag.get_short().map(|letter| format!("-{letter}"));
             let takes = if flag.get_action().takes_values() { " VALUE" } else { "" };
             let spellings: Vec<_> = longs.map(|long| format!("--{long}")).chain(short).collect();

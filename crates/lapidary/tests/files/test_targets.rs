@@ -24,7 +24,7 @@ impl Target for Toy {
     }
 
     fn vector_shape(&self, _: &Context, _: Dict) -> Option<VectorShape> {
-        Some(VectorShape { bits: 512, registers: 32, masks: false, is_complete: true })
+        Some(VectorShape::new(512, 32))
     }
 
     fn is_legal(&self, body: &Body, _: &Symbols, op: Op) -> bool {

@@ -61,8 +61,8 @@ fn read(text: &str) -> Module {
 fn with_annex(program: &str, library: &'static str) -> Result<Module, Diagnostic> {
     let mut annexes = Annexes::default();
     annexes.add("library.ll", library);
-    let input =
-        LinkInput { module: &read(program), name: "a.ll", origin: Some(0), is_annex: false };
+    let program = read(program);
+    let input = LinkInput { origin: Some(0), ..LinkInput::new(&program, "a.ll") };
     Ok(annexes.link(&[input], &Arc::new(Registry::default()))?.module)
 }
 

@@ -55,7 +55,7 @@ fn pointers(
     if !predicate.is_equality() || cx.address_space(body.ty(left)) != Some(0) {
         return None;
     }
-    let is_slot = |base| body.defining_op(base).is_some_and(|op| body.opcode(op) == Opcode::ALLOCA);
+    let is_slot = |base| body.opcode_of(base) == Some(Opcode::ALLOCA);
     let distinct = if cx.is_zero(right) {
         first.in_bounds
             && (is_slot(first.base)

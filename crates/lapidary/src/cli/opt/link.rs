@@ -83,10 +83,8 @@ impl Linker {
         registry: &Arc<Registry>,
     ) -> Result<Module, Failure> {
         let inputs = modules.iter().zip(source.files()).map(|(module, (file, origin))| LinkInput {
-            module,
-            name: &file.name,
             origin,
-            is_annex: false,
+            ..LinkInput::new(module, &file.name)
         });
         let linked = self.annexes.link(&inputs.collect::<Vec<_>>(), registry);
         let linked = linked.map_err(|error| source.bad_input(&error))?;
