@@ -43,7 +43,7 @@ pub fn run(Arguments { add }: &Arguments) -> Result<()> {
             let lines: String = promised.iter().map(|line| format!("{line}\n")).collect();
             fs::write(root().join(&name), lines)?;
         }
-        faults.extend(differences(&promised, &offered).map(|fault| format!("{name}: {fault}")));
+        faults.extend(differences(&promised, &offered).iter().map(|fault| format!("{name}: {fault}")));
         println!("{name}: {} promises", promised.len());
     }
     ensure!(
@@ -54,9 +54,9 @@ pub fn run(Arguments { add }: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn differences(promised: &Promises, offered: &Promises) -> impl Iterator<Item = String> {
+fn differences(promised: &Promises, offered: &Promises) -> Vec<String> {
     let gone = promised.difference(offered).map(|line| format!("gone: {line}"));
-    gone.chain(offered.difference(promised).map(|line| format!("new: {line}")))
+    gone.chain(offered.difference(promised).map(|line| format!("new: {line}"))).collect()
 }
 
 #[cfg(test)]
@@ -67,7 +67,6 @@ mod tests {
     fn a_changed_line_is_one_gone_and_one_new() {
         let [promised, offered] =
             [["fn a()", "fn b(u8)"], ["fn a()", "fn b(u16)"]].map(|it| it.map(String::from).into());
-        let found: Vec<_> = differences(&promised, &offered).collect();
-        assert_eq!(found, ["gone: fn b(u8)", "new: fn b(u16)"]);
+        assert_eq!(differences(&promised, &offered), ["gone: fn b(u8)", "new: fn b(u16)"]);
     }
 }
