@@ -5,7 +5,6 @@ use crate::{Dict, Name, SignatureAttrs, Type, Value};
 /// How the linker treats a global. The variants are LLVM's.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
 #[allow(missing_docs)]
-#[non_exhaustive]
 pub enum Linkage {
     #[default]
     External,

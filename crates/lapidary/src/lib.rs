@@ -32,9 +32,9 @@
 //! All that these pages show keeps working in later releases. What they hide, and the crates
 //! `lapidary-*` other than `lapidary-plugin`, may change in any.
 //!
-//! A type may grow if it is `#[non_exhaustive]`, or if its page says that some fields or variants
-//! are omitted. Match such an enum with a `_` arm. Make such a structure with its constructor or
-//! its default; unless it is `#[non_exhaustive]`, `..` works too:
+//! A type may grow if it is `#[non_exhaustive]`, or if its page leaves out some fields or
+//! variants. Match such an enum with a `_` arm. Make such a structure with its constructor or its
+//! default. For descriptions such as [`ir::OpInfo`], [`ir::NewOp`] and [`ir::Global`], `..` works too:
 //!
 //! ```
 //! use lapidary::ir::{Effects, OpInfo};

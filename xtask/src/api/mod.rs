@@ -43,7 +43,9 @@ pub fn run(Arguments { add }: &Arguments) -> Result<()> {
             let lines: String = promised.iter().map(|line| format!("{line}\n")).collect();
             fs::write(root().join(&name), lines)?;
         }
-        faults.extend(differences(&promised, &offered).iter().map(|fault| format!("{name}: {fault}")));
+        faults.extend(
+            differences(&promised, &offered).iter().map(|fault| format!("{name}: {fault}")),
+        );
         println!("{name}: {} promises", promised.len());
     }
     ensure!(

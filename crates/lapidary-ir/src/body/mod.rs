@@ -50,7 +50,6 @@ handle!(Extra);
 
 /// The text format that a body will be written in. Rewrites keep to what it can spell.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
 pub enum Spelling {
     /// LLVM IR.
     Llvm,

@@ -1,9 +1,7 @@
 //! What holds of every body whatever its ops: terminators, edges and dominance.
 
 use super::{calls, exceptions, globals, require};
-use crate::{
-    Block, Body, Def, Diagnostic, DomTree, Op, Opcode, Region, Symbol, Symbols, Traits, Value,
-};
+use crate::{Block, Body, Def, Diagnostic, DomTree, Op, Opcode, Symbol, Symbols, Traits, Value};
 
 /// Checks the body of the function `symbol`.
 pub fn verify_body(body: &Body, symbols: &Symbols, symbol: Symbol) -> Result<(), Diagnostic> {

@@ -213,7 +213,8 @@ impl<'a> OpWriter<'a> {
     }
 
     pub(super) fn parallel(&mut self, at: &mut Progress<'_, 'a>) -> Option<()> {
-        let ScfParallel { lower, upper, steps, inits, block } = ScfParallel::of(self.body, at.op?)?;
+        let ScfParallel { lower, upper, steps, inits, block, .. } =
+            ScfParallel::of(self.body, at.op?)?;
         at.rest = &[];
         let lists = [
             (" (", self.body.block_args(block)),

@@ -187,7 +187,7 @@ fn conditional(b: &mut Builder<'_>, op: Op) -> Lowered {
 }
 
 fn access(b: &mut Builder<'_>, op: Op) -> Lowered {
-    let MemRefAccess { stored, memref, indices, map } = required(MemRefAccess::of(b.body, op))?;
+    let MemRefAccess { stored, memref, indices, map, .. } = required(MemRefAccess::of(b.body, op))?;
     let subscripts = HeldMap(required(map)?.clone(), indices.into()).results(b)?;
     let operands: Values = stored.into_iter().chain([memref]).chain(subscripts).collect();
     let cx = b.cx;

@@ -111,7 +111,8 @@ fn counted(b: &mut Builder<'_>, op: Op) -> Lowered<Values> {
 }
 
 fn parallel(b: &mut Builder<'_>, op: Op) -> Lowered<Values> {
-    let ScfParallel { lower, upper, steps, inits, block } = required(ScfParallel::of(b.body, op))?;
+    let ScfParallel { lower, upper, steps, inits, block, .. } =
+        required(ScfParallel::of(b.body, op))?;
     if b.body.opcode(op) == Opcode::SCF_FORALL && !inits.is_empty() {
         return refuse("it shares tensors, which must be bufferized first");
     }
