@@ -26,6 +26,8 @@ struct Placer<'a> {
     body: &'a Body,
     dominators: &'a DomTree,
     marks: Table<Block, Marks>,
+    /// For each entry of the frontiers, the number of the last variable to have passed it.
+    walked: Vec<u32>,
     writing: Vec<Block>,
     reading: Vec<Block>,
     nearest: Nearest,
@@ -76,11 +78,16 @@ impl Placer<'_> {
     /// Adds to the writing blocks those in which two of the variable's values may meet.
     fn add_meetings(&mut self, frontiers: &Frontiers, number: u32) {
         let (dominators, scope) = (self.dominators, self.scope(number));
+        // The scope's own block dominates the joins below its depth, which come first in a frontier.
         let is_in_scope =
-            |join| scope.is_none_or(|top| top != join && dominators.dominates(top, join));
+            |join| scope.is_none_or(|top| dominators.depth(join) > dominators.depth(top));
+        self.walked.resize(frontiers.entry_count(), 0);
         let mut next = 0;
         while let Some(&block) = self.writing.get(next) {
-            for &join in frontiers.of(block).iter().filter(|&&join| is_in_scope(join)) {
+            for (entry, join) in frontiers.numbered(block).take_while(|it| is_in_scope(it.1)) {
+                if std::mem::replace(&mut self.walked[entry as usize], number) == number {
+                    break;
+                }
                 let marks = &mut self.marks[join];
                 if std::mem::replace(&mut marks.meets, number) != number && marks.writes != number {
                     self.writing.push(join);
@@ -162,8 +169,8 @@ pub(super) fn place_joins(
     variables: &[Variable],
 ) -> Joins {
     let marks = Table::with_len(body.block_capacity());
-    let (writing, reading, nearest) = Default::default();
-    let mut placer = Placer { body, dominators, marks, writing, reading, nearest };
+    let (walked, writing, reading, nearest) = Default::default();
+    let mut placer = Placer { body, dominators, marks, walked, writing, reading, nearest };
     let (mut joins, mut frontiers) = (Joins::default(), None);
     for (index, variable) in (0..).zip(variables) {
         if placer.survey(variable, index + 1) {
