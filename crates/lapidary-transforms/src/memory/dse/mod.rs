@@ -11,7 +11,7 @@ mod unread;
 use lapidary_analysis::{
     Alias, AliasAnalysis, BulkOp, Iteration, Location, MemorySsa, MemoryState, Span,
 };
-use lapidary_ir::{Body, Effects, Name, Op, Touches};
+use lapidary_ir::{Body, DebugKind, Effects, Name, Op, Touches};
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 
 pub(super) use self::overwritten::Overwrites;
@@ -33,6 +33,7 @@ impl Pass for Dse {
         let Some(overwrites) = Overwrites::new(body, cx, &memory.aliases) else { return Ok(()) };
         for &op in overwrites.writes() {
             if overwrites.is_dead(body, op) {
+                forget_variables(body, &memory.aliases, op);
                 cx.count(DEAD);
             } else if changes_nothing(body, &memory, op) == Some(true) {
                 cx.count(IDLE);
@@ -42,6 +43,20 @@ impl Pass for Dse {
             body.erase(op);
         }
         Ok(())
+    }
+}
+
+/// Hides from the debugger the variables that `write` assigns. A declaration holds for the whole
+/// function, so without the write it would show an old value.
+fn forget_variables(body: &mut Body, aliases: &AliasAnalysis<'_>, write: Op) {
+    if !body.has_debug_records() {
+        return;
+    }
+    let Some(place) = written_place(body, aliases, write) else { return };
+    for (object, _) in aliases.origins(body, place.base) {
+        let is_declaration = |&record: &_| body.debug_record(record).kind == DebugKind::Declare;
+        let declarations: Vec<_> = body.debug_users(object).filter(is_declaration).collect();
+        declarations.into_iter().for_each(|record| body.erase_debug_record(record));
     }
 }
 
