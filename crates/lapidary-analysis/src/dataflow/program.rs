@@ -107,7 +107,7 @@ impl<'a> Program<'a> {
         let surveys: Vec<_> = (program.bodies.par_iter())
             .map(|body| Mentions::of(body, symbols, &followed, for_values))
             .collect();
-        let held = symbols.all().iter().flat_map(|&symbol| symbols[symbol].constants());
+        let held = symbols.all().iter().flat_map(|&symbol| symbols[symbol].held(module.cx()));
         let unseen = others.into_iter().map(|it| it.1).chain(module.outline());
         let mut escapes: Table<Symbol, bool> = Table::default();
         for symbol in (symbols_in(module.cx(), held).into_iter())

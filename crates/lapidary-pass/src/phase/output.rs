@@ -95,7 +95,8 @@ impl<'a> Output<'a> {
 
     /// The globals that the new definition names.
     pub(super) fn references(&self, symbol: Symbol) -> Vec<Symbol> {
-        let mut found = symbols_in(self.module.cx(), self.global(symbol).constants());
+        let cx = self.module.cx();
+        let mut found = symbols_in(cx, self.global(symbol).held(cx));
         found.extend(self.body(symbol).map(symbols_in_body).unwrap_or_default());
         found
     }

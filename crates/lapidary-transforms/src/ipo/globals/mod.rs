@@ -68,7 +68,7 @@ impl Survey {
             .for_each(|(symbol, mention)| survey.mentions[symbol].push(mention));
         let held = symbols_in(
             module.cx(),
-            symbols.all().iter().flat_map(|&symbol| symbols[symbol].constants()),
+            symbols.all().iter().flat_map(|&symbol| symbols[symbol].held(module.cx())),
         );
         for symbol in
             held.into_iter().chain(module.outline().map(symbols_in_body).unwrap_or_default())
