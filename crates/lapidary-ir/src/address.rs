@@ -1,5 +1,6 @@
 //! Constant offsets between addresses.
 
+use crate::value::ValueKind;
 use crate::{
     Body, ConstExpr, Constant, Context, Flags, Int, Opcode, Props, PropsData, Type, TypeData, Value,
 };
@@ -27,6 +28,13 @@ impl Context {
             width == 64 || Int::from_signed(width, bytes.into()).signed() == bytes.into()
         };
         let mut ty = self.props_type(props)?;
+        // Once simplified, every constant step counts bytes.
+        if let (Type::I8, &[index]) = (ty, indices)
+            && let ValueKind::SmallInt(_, bytes) = index.kind()
+            && self.layout(ty)?.size == 1
+        {
+            return Some(bytes.into()).filter(|&bytes| fits(bytes));
+        }
         let mut total = 0i64;
         for (position, &index) in indices.iter().enumerate() {
             let index =
@@ -102,7 +110,7 @@ impl Body {
             let Some(bytes) = step.and_then(|step| step.checked_add(found.bytes)) else { break };
             let space = self.cx().address_space(pointer).unwrap_or_default();
             let width = self.cx().data_layout().pointer(space).index_bits.min(64);
-            if Int::from_signed(width, bytes.into()).signed() != bytes.into() {
+            if width < 64 && Int::from_signed(width, bytes.into()).signed() != bytes.into() {
                 break;
             }
             found = Offset {

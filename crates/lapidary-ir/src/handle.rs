@@ -127,7 +127,9 @@ impl<K: Handle, V: Default> Table<K, V> {
 
     #[cold]
     fn grow_to_hold(&mut self, index: usize) {
-        self.entries.resize_with((index + 1).max(self.entries.len() * 3 / 2), V::default);
+        // Most tables are filled in ascending order, so they skip the smallest sizes.
+        let len = (index + 1).max(self.entries.len() * 3 / 2).max(32);
+        self.entries.resize_with(len, V::default);
     }
 }
 

@@ -61,8 +61,14 @@ impl Tag {
             }
             let start =
                 |field: &[MdOperand]| field.get(1).and_then(|at| number(cx, at)).unwrap_or(0);
-            let fields = cx.md_operands(ty).get(1..)?.chunks(2);
-            let field = fields.take_while(|field| start(field) <= offset).last()?;
+            // Fields are pairs of a type and an offset, in ascending order. A lone type is a parent.
+            let fields = cx.md_operands(ty).get(1..)?;
+            let field = match fields.as_chunks::<2>() {
+                (pairs, []) => {
+                    &pairs[..pairs.partition_point(|it| start(it) <= offset)].last()?[..]
+                }
+                _ => fields.chunks(2).take_while(|field| start(field) <= offset).last()?,
+            };
             (ty, offset) = (node(&field[0])?, offset - start(field));
         }
         Some(true)

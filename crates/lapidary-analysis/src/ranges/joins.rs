@@ -33,6 +33,13 @@ impl Facts<'_> {
             self.scopes.truncate(depth);
         }
         self.scopes.push(self.mark());
+        if depth == 0 && self.known.is_untouched() {
+            // The walk will fill these, and growing them step by step would copy them several times.
+            self.known = Table::with_len(body.value_capacity());
+            self.positions = Table::with_len(2 * body.block_capacity());
+            self.joins.arrived = Table::with_len(body.block_capacity());
+            self.joins.shared = Table::with_len(body.block_capacity());
+        }
         if body.is_entry(block) {
             self.enter_region(body, block);
             return;

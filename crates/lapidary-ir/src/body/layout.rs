@@ -118,7 +118,12 @@ impl Body {
 
     /// Every block, outer before inner.
     pub fn all_blocks(&self) -> Vec<Block> {
-        self.blocks_within(Self::ROOT)
+        if self.has_nested_regions() {
+            return self.blocks_within(Self::ROOT);
+        }
+        let mut found = Vec::with_capacity(self.block_capacity());
+        self.blocks(Self::ROOT).for_each(|block| found.push(block));
+        found
     }
 
     /// Every op, block by block.

@@ -33,7 +33,11 @@ pub(crate) struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// Builds just before `op`, at its place in the source.
     pub(crate) fn before(body: &'a mut Body, cx: &'a Context, op: Op) -> Self {
-        Self { body, cx, site: Site::before(op) }
+        Self::at(body, cx, Site::before(op))
+    }
+
+    pub(crate) fn at(body: &'a mut Body, cx: &'a Context, site: Site) -> Self {
+        Self { body, cx, site }
     }
 
     pub(crate) fn build(&mut self, new: NewOp<'_>) -> Value {

@@ -83,7 +83,7 @@ pub fn splat(body: &mut Body, at: &Expander, value: Value, lanes: u32) -> Value 
 }
 
 /// The first lane of each of `vectors`, which have `lanes` lanes, then the second of each, and so on.
-pub fn interleave(body: &mut Body, at: &Expander, vectors: &[Value], lanes: u32) -> Value {
+pub(crate) fn interleave(body: &mut Body, at: &Expander, vectors: &[Value], lanes: u32) -> Value {
     let (count, mut level, mut width) = (vectors.len() as u32, vectors.to_vec(), lanes);
     while level.len() > 1 {
         width *= 2;

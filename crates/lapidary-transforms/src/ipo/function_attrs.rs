@@ -14,13 +14,13 @@ use lapidary_ir::{
 };
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 
+use super::READ_WRITE;
+
 pass! {
     /// Infers what functions do to memory and to their pointer parameters, and whether they return.
     pub struct FunctionAttrs("function-attrs") {}
     const IMPROVED = "Functions given attributes";
 }
-
-const READ_WRITE: Effects = Effects::READ.union(Effects::WRITE);
 
 impl Pass<Module> for FunctionAttrs {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {

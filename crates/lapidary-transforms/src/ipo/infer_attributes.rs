@@ -11,13 +11,13 @@ use lapidary_ir::{
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 use rustc_hash::FxHashSet;
 
+use super::READ_WRITE;
+
 pass! {
     /// Puts what is known of the C library's functions on their declarations.
     pub struct InferAttrs("inferattrs") {}
     const ANNOTATED = "Declarations given attributes";
 }
-
-const READ_WRITE: Effects = Effects::READ.union(Effects::WRITE);
 
 impl Pass<Module> for InferAttrs {
     fn run(&self, module: &mut Module, cx: &mut PassContext<'_, Module>) -> PassResult {

@@ -13,6 +13,8 @@ use smallvec::SmallVec;
 
 use super::joins::{Joins, place_joins};
 use super::nested;
+use crate::edit::obstacles::is_unknown_branch;
+use crate::edit::place::top_of;
 
 /// Promoting a slot that held the address of another frees that one. This bounds such chains.
 pub(super) const MAX_ROUNDS: usize = 16;
@@ -21,9 +23,7 @@ pub(super) const MAX_ROUNDS: usize = 16;
 ///
 /// There are none where an op that we do not know branches, since it can pass no new argument.
 pub(super) fn slots(body: &Body) -> Vec<Op> {
-    let is_opaque =
-        |op| body.opcode(op) == lapidary_ir::Opcode::UNKNOWN && !body.edges(op).is_empty();
-    if body.spelling() == Spelling::Mlir && body.all_ops().any(is_opaque) {
+    if body.spelling() == Spelling::Mlir && body.all_ops().any(|op| is_unknown_branch(body, op)) {
         return Vec::new();
     }
     let allocates = body.cx().registry().interface::<AllocatesSlot>();
@@ -233,12 +233,9 @@ pub(super) fn promote(body: &mut Body, cx: &mut PassContext, variables: &[Variab
 
 /// The first place in a block where a debug record may stand.
 fn first_place(body: &Body, block: Block) -> Option<Point> {
-    match body
-        .first_op(block)
-        .filter(|&first| body.has_traits(first, lapidary_ir::Traits::EXCEPTION_PAD))
-    {
-        Some(pad) => body.next_op(pad).map(|_| Point::After(pad)),
-        None => Some(Point::Start(block)),
+    match top_of(body, block) {
+        Point::After(pad) if body.next_op(pad).is_none() => None,
+        top => Some(top),
     }
 }
 

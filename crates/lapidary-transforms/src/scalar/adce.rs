@@ -66,7 +66,6 @@ fn forget_skipped(
 }
 
 /// Which branches decide whether each block runs, where going round a loop counts as leaving.
-#[derive(Default)]
 struct Control {
     /// The first block that all ways from a block pass, unless one of them leaves before.
     meeting: Table<Block, Option<Block>>,
@@ -76,7 +75,10 @@ struct Control {
 impl Control {
     /// `None` if that would take too long.
     fn of(body: &Body, order: &[Block]) -> Option<Self> {
-        let (mut found, mut rank) = (Self::default(), Table::<Block, usize>::default());
+        let blocks = body.block_capacity();
+        let mut found =
+            Self { meeting: Table::with_len(blocks), deciders: Table::with_len(blocks) };
+        let mut rank: Table<Block, usize> = Table::with_len(blocks);
         order.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
         let mut budget = 0usize;
         for &block in order.iter().rev() {
@@ -120,8 +122,10 @@ impl Control {
         };
         let mut ops: Vec<Op> =
             order.iter().flat_map(|&block| body.ops(block)).filter(is_root).collect();
-        let (mut is_needed, mut runs) =
-            (Table::<Op, bool>::default(), Table::<Block, bool>::default());
+        let (mut is_needed, mut runs) = (
+            Table::<Op, bool>::with_len(body.op_capacity()),
+            Table::<Block, bool>::with_len(body.block_capacity()),
+        );
         let (mut is_read, mut values) = (Table::<Value, bool>::default(), Vec::new());
         while let Some(op) = ops.pop() {
             if std::mem::replace(&mut is_needed[op], true) {

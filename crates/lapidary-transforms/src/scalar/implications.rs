@@ -17,6 +17,7 @@ use lapidary_ir::{
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 
 use crate::edit::cfg::retain_cases;
+use crate::edit::obstacles::is_must_tail;
 
 pass! {
     /// Simplifies ops by the conditions and value ranges under which they run.
@@ -36,7 +37,7 @@ impl Pass for Implications {
                 body.first_op(block).filter(|_| !body.is_graph_region(body.region_of(block)));
             while let Some(op) = next {
                 next = body.next_op(op);
-                cx.add(SIMPLIFIED, use_constants(body, symbols, &facts, op));
+                cx.add(SIMPLIFIED, use_constants(body, &facts, op));
                 cx.add(PROMISED, promise(body, &facts, op).map_or(0, |()| 1));
                 facts.pass(body, op);
                 if body.opcode(op) == Opcode::SWITCH {
@@ -55,26 +56,29 @@ impl Pass for Implications {
 }
 
 /// Puts constants in the place of the inputs that are known. Returns their number.
-fn use_constants(body: &mut Body, symbols: &Symbols, facts: &Facts<'_>, op: Op) -> usize {
-    // The result of a `musttail` call must be returned as it is, and a marker names its slot.
-    let is_bound = |value| {
-        body.defining_op(value).is_some_and(|it| {
-            body.as_call(symbols, it).is_some() && body.flags(it).tail() == lapidary_ir::Tail::Must
-        })
-    };
+fn use_constants(body: &mut Body, facts: &Facts<'_>, op: Op) -> usize {
     // MLIR refuses some constants, such as a step of zero, even where the op cannot run.
-    let takes_any = body.spelling() == Spelling::Llvm
-        || body.has_traits(op, Traits::LANEWISE)
-        || body.has_traits(op, Traits::CALL)
-        || body.has_traits(op, Traits::TERMINATOR);
-    let known = |slot| {
-        let value =
-            Some(body.used_value(slot)).filter(|&it| takes_any || body.ty(it) == Type::I1)?;
-        let constant = facts.constant(body, value).filter(|_| !is_bound(value))?;
-        (!matches!(body.opcode_of(value), Some(Opcode::CONSTANT | Opcode::ALLOCA)))
-            .then_some((slot, constant))
+    let takes_any = || {
+        body.spelling() == Spelling::Llvm
+            || body.has_traits(op, Traits::LANEWISE)
+            || body.has_traits(op, Traits::CALL)
+            || body.has_traits(op, Traits::TERMINATOR)
     };
-    let known: smallvec::SmallVec<[_; 2]> = body.input_slots(op).filter_map(known).collect();
+    // A marker of a lifetime names its slot.
+    let stays = |source| {
+        matches!(body.opcode(source), Opcode::CONSTANT | Opcode::ALLOCA)
+            || is_must_tail(body, source)
+    };
+    let mut known = Vec::new();
+    body.input_slots(op).for_each(|slot| {
+        let value = body.used_value(slot);
+        if let Some(constant) = facts.constant(body, value)
+            && (takes_any() || body.ty(value) == Type::I1)
+            && !body.defining_op(value).is_some_and(stays)
+        {
+            known.push((slot, constant));
+        }
+    });
     known.iter().for_each(|&(slot, constant)| body.set_use(slot, constant));
     known.len()
 }

@@ -12,13 +12,15 @@
 
 use lapidary_analysis::{Facts, Loops};
 use lapidary_ir::{
-    Block, Body, DomTree, Edge, Effects, Handle, Name, NewOp, OP_COST, Op, Opcode, Point, Table,
-    Traits, Type, Use, Value,
+    Block, Body, DomTree, Edge, Effects, Handle, Name, OP_COST, Op, Opcode, Point, Table, Traits,
+    Type, Use, Value,
 };
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::cfg::{Args, append_jump, erase_dead_blocks};
+use crate::edit::obstacles::is_unknown_branch;
+use crate::edit::place::copy_with;
 use crate::edit::ssa::SsaUpdater;
 
 pass! {
@@ -55,9 +57,11 @@ struct Thread {
 
 impl Pass for JumpThreading {
     fn run(&self, body: &mut Body, cx: &mut PassContext) -> PassResult {
-        let is_opaque = |op| body.opcode(op) == Opcode::UNKNOWN && !body.edges(op).is_empty();
         if body.has_nested_regions()
-            || body.blocks(Body::ROOT).filter_map(|it| body.last_op(it)).any(is_opaque)
+            || body
+                .blocks(Body::ROOT)
+                .filter_map(|it| body.last_op(it))
+                .any(|op| is_unknown_branch(body, op))
         {
             return Ok(());
         }
@@ -204,19 +208,8 @@ impl Thread {
                 append_jump(body, copy, op, body.target(out), &args);
             } else {
                 let operands = map(&copies, body.operands(op));
-                let NewOp { opcode, ty, flags, props, notes, location, origin, .. } =
-                    body.describe(op);
-                let new = NewOp {
-                    opcode,
-                    ty,
-                    operands: &operands,
-                    flags,
-                    props,
-                    notes,
-                    location,
-                    origin,
-                };
-                let new = body.insert_value(Point::End(copy), new);
+                let new = copy_with(body, op, &operands, Point::End(copy));
+                let new = body.result(new);
                 body.set_value_name(new, body.value_name(body.result(op)));
                 copies.insert(body.result(op), new);
                 defined.push(body.result(op));

@@ -10,10 +10,11 @@
 
 use lapidary_analysis::dataflow::{Solution, solve_forward};
 use lapidary_analysis::{Constants, Constness};
-use lapidary_ir::{Body, Symbols, Tail, Traits, Value};
+use lapidary_ir::{Body, Symbols, Traits, Value};
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 
 use crate::edit::cfg::{erase_dead_blocks, keep_only_edge};
+use crate::edit::obstacles::is_must_tail;
 
 pass! {
     /// Propagates constants, following only the branches that can be taken.
@@ -69,8 +70,7 @@ pub(crate) fn apply(
         let mut next = body.first_op(block);
         while let Some(op) = next {
             next = body.next_op(op);
-            // It must be followed by a return of its own result.
-            if body.has_traits(op, Traits::CALL) && body.flags(op).tail() == Tail::Must {
+            if is_must_tail(body, op) {
                 break;
             }
             for index in 0..body.further_results(op).len() {

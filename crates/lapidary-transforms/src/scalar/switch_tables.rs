@@ -16,7 +16,9 @@ use lapidary_ir::{
 use lapidary_pass::{Pass, PassContext, PassResult, pass};
 
 use super::simplifycfg::loop_notes;
+use crate::edit::builder::Builder;
 use crate::edit::cfg::{Args, append_jump, forget_assignments};
+use crate::edit::intrinsics::{Aligned, Site};
 
 pass! {
     /// Turns switches that choose between constants into arithmetic or table lookups.
@@ -148,21 +150,15 @@ impl Plan {
         let (cx, switch, block) = (symbols.cx(), self.switch, body.block_of(self.switch));
         let (selector, lookup) = (body.operand(switch, 0), body.insert_block_after(block));
         let ty = body.ty(selector);
-        let mut before = Builder { body, at: Point::Before(switch), like: switch };
-        let index = before.op(Opcode::SUB, ty, Flags::NONE, &[selector, cx.int(ty, self.first)]);
+        let mut before = Builder::before(body, cx, switch);
+        let index = before.op(Opcode::SUB, ty, &[selector, cx.int(ty, self.first)]);
         let bound = [index, cx.uint(ty, self.columns[0].len() as u64)];
-        let is_inside = match self.needs_check {
-            true => before.op(
-                Opcode::ICMP,
-                Type::I1,
-                Flags::NONE.with_int_predicate(IntPredicate::Ult),
-                &bound,
-            ),
-            false => Value::TRUE,
-        };
-        let mut inside = Builder { body, at: Point::End(lookup), like: switch };
+        let is_below = NewOp::new(Opcode::ICMP, Type::I1, &bound)
+            .flags(Flags::NONE.with_int_predicate(IntPredicate::Ult));
+        let is_inside = if self.needs_check { before.build(is_below) } else { Value::TRUE };
+        let mut inside = Builder::at(body, cx, Site { at: Point::End(lookup), like: switch });
         let args: Args =
-            formulas.iter().map(|formula| inside.evaluate(symbols, formula, index)).collect();
+            formulas.iter().map(|formula| formula.evaluate(&mut inside, symbols, index)).collect();
         let jump = append_jump(body, lookup, switch, self.join, &args);
         body.set_notes(jump, cx.retain_attrs(body.notes(switch), |note| note.key == Name::LOOP));
         let sides: Vec<Block> = body
@@ -220,6 +216,39 @@ impl Formula {
                 .fold(0, |bits, it| bits << start.width() | it.unsigned() as u64),
         })
     }
+
+    /// Builds the entry at `index`.
+    fn evaluate(&self, builder: &mut Builder<'_>, symbols: &Symbols, index: Value) -> Value {
+        let cx = symbols.cx();
+        match *self {
+            Self::Same(value) => value,
+            Self::Linear { ty, start, step } => {
+                let index = builder.convert(index, ty);
+                let scaled = builder.op(Opcode::MUL, ty, &[index, cx.int(ty, step)]);
+                builder.op(Opcode::ADD, ty, &[scaled, cx.int(ty, start)])
+            }
+            Self::Packed { ty, bits } => {
+                let width = cx.uint(Type::I64, cx.bit_size(ty).unwrap_or(0));
+                let factors = [builder.convert(index, Type::I64), width];
+                let count =
+                    builder.build(NewOp::new(Opcode::MUL, Type::I64, &factors).flags(Flags::NUW));
+                let shifted =
+                    builder.op(Opcode::LSHR, Type::I64, &[cx.uint(Type::I64, bits), count]);
+                builder.convert(shifted, ty)
+            }
+            Self::Table(table) => {
+                let (base, global) = (symbols.address(table), &symbols[table]);
+                let pointer = cx.ptr_type(global.address_space);
+                let element = cx.member_type(global.ty, 0).expect("it is an array");
+                let index = builder.convert(index, cx.offset_type(pointer).unwrap_or(Type::I64));
+                let operands = [base, index];
+                let step =
+                    NewOp::new(Opcode::GEP, pointer, &operands).flags(Flags::INBOUNDS | Flags::NUW);
+                let address = builder.build(step.props(cx.props(PropsData::Type(element))));
+                builder.load(element, Aligned { address, align: global.align.unwrap_or(1) })
+            }
+        }
+    }
 }
 
 /// `made` numbers the tables, so that a free name is found at once.
@@ -244,71 +273,6 @@ fn add_table(module: &mut Module, function: Symbol, values: &[Value], made: &mut
             .add(Some(cx.name(format!("switch.table.{owner}.{made}"))), table.clone())
         {
             return symbol;
-        }
-    }
-}
-
-struct Builder<'a> {
-    body: &'a mut Body,
-    at: Point,
-    like: Op,
-}
-
-impl Builder<'_> {
-    fn op(&mut self, opcode: Opcode, ty: Type, flags: Flags, operands: &[Value]) -> Value {
-        self.build(NewOp::new(opcode, ty, operands).flags(flags))
-    }
-
-    fn build(&mut self, new: NewOp<'_>) -> Value {
-        self.body.insert_value(self.at, new.located_like(self.body, self.like))
-    }
-
-    fn resize(&mut self, value: Value, ty: Type) -> Value {
-        match self.body.cx().int_width(self.body.ty(value)).cmp(&self.body.cx().int_width(ty)) {
-            std::cmp::Ordering::Less => self.op(Opcode::ZEXT, ty, Flags::NONE, &[value]),
-            std::cmp::Ordering::Equal => value,
-            std::cmp::Ordering::Greater => self.op(Opcode::TRUNC, ty, Flags::NONE, &[value]),
-        }
-    }
-
-    fn evaluate(&mut self, symbols: &Symbols, formula: &Formula, index: Value) -> Value {
-        let cx = symbols.cx();
-        match *formula {
-            Formula::Same(value) => value,
-            Formula::Linear { ty, start, step } => {
-                let index = self.resize(index, ty);
-                let scaled = self.op(Opcode::MUL, ty, Flags::NONE, &[index, cx.int(ty, step)]);
-                self.op(Opcode::ADD, ty, Flags::NONE, &[scaled, cx.int(ty, start)])
-            }
-            Formula::Packed { ty, bits } => {
-                let (index, width) = (self.resize(index, Type::I64), cx.bit_size(ty).unwrap_or(0));
-                let count = self.op(
-                    Opcode::MUL,
-                    Type::I64,
-                    Flags::NUW,
-                    &[index, cx.uint(Type::I64, width)],
-                );
-                let shifted = self.op(
-                    Opcode::LSHR,
-                    Type::I64,
-                    Flags::NONE,
-                    &[cx.uint(Type::I64, bits), count],
-                );
-                self.resize(shifted, ty)
-            }
-            Formula::Table(table) => {
-                let (base, align) = (symbols.address(table), symbols[table].align.unwrap_or(1));
-                let (pointer, element) = (
-                    self.body.ty(base),
-                    cx.member_type(symbols[table].ty, 0).expect("it is an array"),
-                );
-                let index = self.resize(index, cx.offset_type(pointer).unwrap_or(Type::I64));
-                let operands = [base, index];
-                let address =
-                    NewOp::new(Opcode::GEP, pointer, &operands).flags(Flags::INBOUNDS | Flags::NUW);
-                let address = self.build(address.props(cx.props(PropsData::Type(element))));
-                self.op(Opcode::LOAD, element, Flags::NONE.with_align(align), &[address])
-            }
         }
     }
 }

@@ -34,7 +34,8 @@ impl Pass for TailCallElim {
             .filter(|&index| in_frame(index))
             .map(|index| body.params()[index])
             .collect();
-        let mut calls = Vec::new();
+        let (mut calls, mut recursive) = (Vec::new(), Vec::new());
+        let own = symbols.address(cx.function());
         for op in body.all_ops() {
             frame.extend((body.opcode(op) == Opcode::ALLOCA).then(|| body.result(op)));
             let Some(call) = body.as_call(symbols, op) else { continue };
@@ -45,6 +46,7 @@ impl Pass for TailCallElim {
             {
                 return Ok(());
             }
+            recursive.extend((body.opcode(op) == Opcode::CALL && call.callee == own).then_some(op));
             let is_plain =
                 intrinsic.is_none() && call.inline_asm().is_none() && call.props.bundles.is_empty();
             calls.extend(
@@ -61,11 +63,6 @@ impl Pass for TailCallElim {
                 cx.count(MARKED);
             }
         }
-        let own = symbols.address(cx.function());
-        let recursive: Vec<Op> = body
-            .all_ops()
-            .filter(|&op| body.opcode(op) == Opcode::CALL && body.operand(op, 0) == own)
-            .collect();
         cx.add(
             LOOPED,
             super::tail_recursion::make_loop(body, symbols, cx.function(), &recursive).unwrap_or(0),

@@ -12,6 +12,7 @@
 use lapidary_ir::{Body, Flags, Int, Name, NewOp, Op, Opcode, Point, Symbol, Symbols, Tail, Value};
 
 use crate::edit::cfg::{Args, append_jump};
+use crate::edit::obstacles::is_must_tail;
 
 /// A call of the function itself, after which it only returns.
 struct Recursion {
@@ -87,15 +88,13 @@ pub(super) fn make_loop(
             .any(|&key| cx.has_attr(param, key))
     };
     let slots: Vec<Op> = body.all_ops().filter(|&op| body.opcode(op) == Opcode::ALLOCA).collect();
-    let is_must_tail =
-        |op| body.as_call(symbols, op).is_some() && body.flags(op).tail() == Tail::Must;
     if symbols.is_interposable(function)
         || cx.function_type(symbols[function].ty)?.variadic
         || attrs.params.iter().any(is_tied)
         || slots
             .iter()
             .any(|&slot| body.block_of(slot) != entry || !body.operand(slot, 0).is_const())
-        || body.all_ops().any(is_must_tail)
+        || body.all_ops().any(|op| is_must_tail(body, op))
     {
         return None;
     }

@@ -1,10 +1,9 @@
 //! Lets the code generator choose how to call a function that is only ever called by name, here.
 
-use lapidary_ir::{
-    Body, CallProps, GlobalKind, Module, Name, Op, Opcode, PropsData, Spelling, Symbol, Tail,
-};
+use lapidary_ir::{CallProps, GlobalKind, Module, Name, PropsData, Spelling, Symbol};
 
 use super::{Mention, Survey};
+use crate::edit::obstacles::is_must_tail;
 
 /// Gives such functions and their calls `fastcc`. Returns how many.
 pub(super) fn make_fast(module: &mut Module, survey: &Survey) -> usize {
@@ -34,10 +33,6 @@ pub(super) fn make_fast(module: &mut Module, survey: &Survey) -> usize {
 }
 
 /// Both ends of a `musttail` call must have one convention.
-fn must_be_tail(body: &Body, op: Op) -> bool {
-    body.opcode(op) == Opcode::CALL && body.flags(op).tail() == Tail::Must
-}
-
 fn may_change(module: &Module, symbol: Symbol, calls: &[Mention]) -> Option<bool> {
     let (cx, global) = (module.cx(), &module.symbols()[symbol]);
     let (function, body) = (global.as_function()?, module.body(symbol)?);
@@ -47,7 +42,7 @@ fn may_change(module: &Module, symbol: Symbol, calls: &[Mention]) -> Option<bool
     let is_plain = |call: &Mention| {
         module.body(call.function).is_some_and(|body| {
             let props = cx.call_props(body.props(call.op));
-            !must_be_tail(body, call.op)
+            !is_must_tail(body, call.op)
                 && props.is_some_and(|props| props.convention == Name::EMPTY)
         })
     };
@@ -59,6 +54,6 @@ fn may_change(module: &Module, symbol: Symbol, calls: &[Mention]) -> Option<bool
             && !cx.has_attr(function.attrs.function, Name::NAKED)
             && !function.attrs.params.iter().any(is_in_frame)
             && calls.iter().all(is_plain)
-            && !body.all_ops().any(|op| must_be_tail(body, op)),
+            && !body.all_ops().any(|op| is_must_tail(body, op)),
     )
 }

@@ -173,6 +173,10 @@ pub(super) fn check(
     if !is_within(ours, theirs) || !is_within(theirs, ours) {
         return Err("it is compiled with other options");
     }
+    let is_same = |key| cx.string_attr(ours, key) == cx.string_attr(theirs, key);
+    if is_same(FEATURES) && is_same("target-cpu") {
+        return Ok(());
+    }
     // With more features, the callee's own calls could pass vectors in other registers.
     let (ours, theirs) = (features(cx, ours), features(cx, theirs));
     if ours == theirs || !summary.passes_vectors && has_features_of(&ours, &theirs) {

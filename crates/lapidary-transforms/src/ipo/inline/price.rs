@@ -1,5 +1,7 @@
 //! What a callee would cost at one call, once it is folded with the arguments that are known.
 
+use std::sync::{Mutex, PoisonError};
+
 use lapidary_analysis::underlying_object;
 use lapidary_ir::{
     Accesses, Block, Body, Call, DomTree, Edge, Intrinsic, OP_COST, Op, Opcode, Symbol, Symbols,
@@ -12,7 +14,7 @@ use smallvec::SmallVec;
 const DIRECT_CALL_BONUS: u32 = 20 * OP_COST;
 
 /// What is known of a value of the callee.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Known {
     Constant(Value),
     /// It is a fixed offset into the caller's stack slot behind the argument at this position.
@@ -45,6 +47,8 @@ pub(super) struct Pricer {
     /// The reachable blocks, each after those that lead to it except around a loop.
     order: Vec<Block>,
     rank: Table<Block, Option<u32>>,
+    /// The prices so far, by arguments and limit. Most calls know as little as an earlier one.
+    prices: Mutex<FxHashMap<(Arguments, u32), Price>>,
 }
 
 impl Pricer {
@@ -55,11 +59,29 @@ impl Pricer {
         };
         let mut rank = Table::default();
         (0..).zip(&order).for_each(|(position, &block)| rank[block] = Some(position));
-        Self { order, rank }
+        Self { order, rank, prices: Mutex::default() }
     }
 
     /// Stops once the cost is past `limit`.
     pub(super) fn price(
+        &self,
+        callee: (Symbol, &Body),
+        symbols: &Symbols,
+        target: &dyn Target,
+        args: Arguments,
+        limit: u32,
+    ) -> Price {
+        let prices = || self.prices.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (args, limit);
+        let known = prices().get(&key).copied();
+        known.unwrap_or_else(|| {
+            let price = self.simulate(callee, symbols, target, &key.0, limit);
+            prices().insert(key, price);
+            price
+        })
+    }
+
+    fn simulate(
         &self,
         (symbol, body): (Symbol, &Body),
         symbols: &Symbols,
@@ -145,19 +167,24 @@ impl Simulation<'_> {
 
     fn add(&mut self, op: Op, cost: u32) {
         let (body, original) = (self.body, self.body.operands(op));
-        let see = |&value: &Value| {
-            if let Some(Known::Constant(it)) = self.see(value) { it } else { value }
-        };
-        let operands: SmallVec<[Value; 4]> = original.iter().map(see).collect();
+        let mut operands: SmallVec<[Value; 4]> = SmallVec::from_slice(original);
+        let (mut slot, mut differs) = (None, false);
+        for (position, operand) in operands.iter_mut().enumerate() {
+            match self.see(*operand) {
+                Some(Known::Constant(constant)) => {
+                    differs |= std::mem::replace(operand, constant) != constant
+                }
+                Some(Known::Slot(index)) => slot = slot.or(Some((position, index))),
+                None => {}
+            }
+        }
         if let Some(way) = body.info(op).taken_edge.and_then(|taken| taken(body, op, &operands)) {
             self.taken[body.edges(op)[way]] = true;
             return;
         }
         body.edges(op).iter().for_each(|&edge| self.taken[edge] = true);
         self.price.branches |= body.has_traits(op, lapidary_ir::Traits::BRANCH);
-        if *operands != *original
-            && let Some(folded) = body.fold_with(self.symbols, op, &operands)
-        {
+        if differs && let Some(folded) = body.fold_with(self.symbols, op, &operands) {
             self.known.extend(self.see(folded).map(|known| (body.result(op), known)));
             return;
         }
@@ -168,17 +195,13 @@ impl Simulation<'_> {
                 self.known.insert(body.result(op), Known::Constant(operands[1].is_const().into()));
             }
         }
-        let slot =
-            original.iter().enumerate().find_map(|(position, &value)| match self.see(value)? {
-                Known::Slot(index) => Some((position, index)),
-                Known::Constant(_) => None,
-            });
-        if slot.is_none_or(|(position, index)| {
-            self.use_slot(op, &operands, position, index, cost).is_none()
-        }) {
+        if let Some((position, index)) = slot {
+            if self.use_slot(op, &operands, position, index, cost).is_some() {
+                return;
+            }
             original.iter().for_each(|&value| self.keep_in_memory(value));
-            self.charge(cost);
         }
+        self.charge(cost);
     }
 
     /// Succeeds if the op, whose operand at `position` is in a slot, goes once that is promoted.

@@ -243,9 +243,9 @@ impl Round<'_> {
             finished.iter().map(|&callee| (symbols.address(callee.0), (callee, 0))).collect();
         let mut calls = Vec::new();
         for op in body.all_ops() {
-            for input in body.inputs(op).filter(|input| input.is_const()) {
-                callees.entry(input).and_modify(|(_, mentions)| *mentions += 1);
-            }
+            body.inputs(op).filter(|input| input.is_const()).for_each(|input| {
+                callees.get_mut(&input).into_iter().for_each(|(_, mentions)| *mentions += 1);
+            });
             let call = body.as_call(symbols, op).filter(|call| callees.contains_key(&call.callee));
             calls.extend(call.map(|call| (op, call.callee, call.has(Name::COLD))));
         }
@@ -297,7 +297,7 @@ impl Round<'_> {
         let price = if surely_fits {
             Price::default()
         } else {
-            pricer().price(site.callee, symbols, cx.target(), &args, most)
+            pricer().price(site.callee, symbols, cx.target(), args, most)
         };
         if price.cost > if price.branches { allowed } else { most }
             || body.op_count() > MAX_CALLER_OPS

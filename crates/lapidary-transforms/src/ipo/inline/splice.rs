@@ -1,14 +1,15 @@
 //! Puts a copy of the callee in the place of one call.
 
 use lapidary_ir::{
-    Attr, Block, Body, Copier, Flags, Name, NewOp, Op, Opcode, Point, PropsData, Symbol, Symbols,
-    Tail, Traits, Type, Value,
+    Attr, Block, Body, Copier, Name, NewOp, Op, Opcode, Point, Symbol, Symbols, Tail, Traits, Type,
+    Value,
 };
 use lapidary_pass::PassContext;
 
 use super::debug::{self, Inlined};
 use super::legality::{Summary, calls_one_of, is_frame_slot};
 use super::{scopes, unwind};
+use crate::edit::builder::allocate_slot;
 use crate::edit::cfg::{Args, append_jump, split_after, takes_branches};
 use crate::edit::intrinsics::{self, Aligned, Site};
 
@@ -23,9 +24,8 @@ pub(super) fn inline_call(
     let (symbols, block) = (cx.symbols(), body.block_of(call));
     let entry = body.entry_of(Body::ROOT).unwrap_or(block);
     let here = Site { at: Point::Before(call), like: call };
-    let args: Args = (0..callee.params().len())
-        .map(|index| pass_argument(body, symbols, here, index, entry))
-        .collect();
+    let args: Args =
+        (0..callee.params().len()).map(|index| pass_argument(body, symbols, here, index)).collect();
     let saved_stack = summary.grows_stack.then(|| intrinsics::stack_save(body, symbols, here));
 
     let is_invoke = body.opcode(call) == Opcode::INVOKE;
@@ -120,13 +120,7 @@ fn enclose(body: &mut Body, op: Op) {
 }
 
 /// What stands for a parameter: the argument, or for `byval`, the address of a copy.
-fn pass_argument(
-    body: &mut Body,
-    symbols: &Symbols,
-    site: Site,
-    index: usize,
-    entry: Block,
-) -> Value {
+fn pass_argument(body: &mut Body, symbols: &Symbols, site: Site, index: usize) -> Value {
     let (cx, arg) = (symbols.cx(), body.operand(site.like, index + 1));
     let attr = |key| body.as_call(symbols, site.like)?.arg_attr(index, key);
     let Some(Attr::Type(ty)) = attr(Name::BYVAL) else { return arg };
@@ -136,11 +130,8 @@ fn pass_argument(
         .and_then(|call| cx.int_attr(call.direct?.1.attrs.param(index), Name::ALIGN));
     let stated = if let Some(Attr::Int(align)) = attr(Name::ALIGN) { align } else { 1 };
     let align = layout.align.max(stated).max(declared.unwrap_or(1));
-    let count = [cx.uint(Type::I32, 1)];
-    let slot = NewOp::new(Opcode::ALLOCA, body.ty(arg), &count)
-        .flags(Flags::NONE.with_align(align))
-        .props(cx.props(PropsData::Type(ty)));
-    let copy = Aligned { address: body.insert_value(Point::Start(entry), slot), align };
+    let address = allocate_slot(body, ty, align).expect("the call stands in a block");
+    let copy = Aligned { address, align };
     intrinsics::memcpy(
         body,
         symbols,

@@ -8,6 +8,7 @@ use lapidary_pass::phase::PhaseAnalysis;
 
 use super::ScalarizeArguments;
 use super::usage::Usage;
+use crate::edit::builder::align_at;
 
 /// No parameter is split if that would give its function more than this many.
 const MAX_PARAMETERS: usize = 64;
@@ -167,7 +168,7 @@ fn pieces(body: &Body, param: Value, attrs: Dict, limit: u32) -> Option<Fate> {
                 Some(position) => pieces[position].loads.push(user),
                 None if pieces.len() >= limit as usize => return None,
                 None => {
-                    let align = 1 << (align | start).trailing_zeros();
+                    let align = align_at(align, start);
                     pieces.push(Piece { offset, ty, align, loads: vec![user] });
                 }
             }

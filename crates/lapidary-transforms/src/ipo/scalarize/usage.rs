@@ -5,12 +5,14 @@
 
 use lapidary_analysis::dataflow::Program;
 use lapidary_ir::{
-    Body, Context, Dict, Intrinsic, Module, Name, Op, Opcode, SignatureAttrs, Spelling, Symbol,
-    Symbols, Table, Tail, Traits, Value,
+    Context, Dict, Intrinsic, Module, Name, Op, Opcode, SignatureAttrs, Spelling, Symbol, Symbols,
+    Table, Value,
 };
 use lapidary_pass::phase::{PhaseAnalysis, Round};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+
+use crate::edit::obstacles::is_must_tail;
 
 /// The attributes and attachments that refer to parameters or results by their positions.
 const POSITIONAL: [&str; 5] = ["allocsize", "allockind", "arg_attrs", "res_attrs", "callback"];
@@ -56,10 +58,6 @@ fn ties_signature(cx: &Context, convention: Name, attrs: &SignatureAttrs) -> boo
     !PLAIN_CONVENTIONS.contains(&cx.bytes(convention))
         || counts_positions(cx, attrs.function)
         || attrs.params.iter().any(ties)
-}
-
-fn is_must_tail(body: &Body, op: Op) -> bool {
-    body.has_traits(op, Traits::CALL) && body.flags(op).tail() == Tail::Must
 }
 
 fn may_change(program: &Program<'_>, symbols: &Symbols, symbol: Symbol, number: usize) -> bool {

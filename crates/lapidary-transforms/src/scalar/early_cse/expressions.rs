@@ -1,10 +1,10 @@
-//! The table of ops seen so far, by what they compute.
+//! The table of ops seen so far, by what they compute, and the reuse of one for another.
 
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use lapidary_ir::{Body, Flags, Op, Opcode, Traits};
+use lapidary_ir::{Body, DomTree, Flags, Op, Opcode, Traits};
 use rustc_hash::FxBuildHasher;
 
 use super::memory::State;
@@ -78,4 +78,36 @@ impl Expressions {
         }
         None
     }
+}
+
+/// Whether `user` can take the place of, or rely on, the op `earlier` that the walk has passed.
+pub(crate) fn is_visible(body: &Body, dominators: &DomTree, earlier: Op, user: Op) -> bool {
+    if !body.is_live(earlier) {
+        return false;
+    }
+    if !body.has_nested_regions() {
+        return dominators.dominates(body.block_of(earlier), body.block_of(user));
+    }
+    let home = body.region_of(body.block_of(earlier));
+    let mut outer = std::iter::successors(Some(user), |&inner| {
+        body.parent_op(inner).filter(|&parent| body.has_traits(parent, Traits::NESTED_EFFECTS))
+    });
+    outer.any(|op| body.region_of(body.block_of(op)) == home)
+        && dominators.is_available(body, body.result(earlier), user)
+}
+
+/// Replaces `op` by the like op `kept`, which then promises only what both did.
+pub(crate) fn merge_into(body: &mut Body, op: Op, kept: Op) {
+    body.set_flags(kept, body.flags(kept).common_promises(body.flags(op)));
+    if body.notes(kept) != body.notes(op) {
+        let theirs = body.cx().entries(body.notes(op));
+        body.set_notes(
+            kept,
+            body.cx().retain_attrs(body.notes(kept), |note| theirs.contains(note)),
+        );
+    }
+    for index in 0..body.further_results(op).len() {
+        body.replace_all_uses(body.further_results(op)[index], body.further_results(kept)[index]);
+    }
+    body.replace_op(op, body.result(kept));
 }

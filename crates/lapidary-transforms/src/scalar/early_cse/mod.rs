@@ -17,7 +17,7 @@ use lapidary_ir::{
 use lapidary_pass::{Pass, PassContext, PassResult, Statistic, pass};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::expressions::Expressions;
+pub(crate) use self::expressions::{Expressions, is_visible, merge_into};
 use self::memory::{Memory, State};
 
 pass! {
@@ -41,7 +41,7 @@ impl Pass for EarlyCse {
             expressions: Expressions::with_capacity(body.op_count() / 2),
             with_regions: FxHashMap::default(),
             memory: Memory::new(body),
-            conditions: Table::default(),
+            conditions: Table::with_len(body.value_capacity()),
             unread_store: None,
         };
         let mut steps = Vec::from_iter(body.entry_of(Body::ROOT).map(Step::Enter));
@@ -71,22 +71,6 @@ struct Walk<'a> {
     conditions: Table<Value, Option<(Block, Value)>>,
     /// The last store of this block, if nothing since could have seen it.
     unread_store: Option<(Op, Location)>,
-}
-
-/// Whether `user` can take the place of, or rely on, the op `earlier` that the walk has passed.
-pub(crate) fn is_visible(body: &Body, dominators: &DomTree, earlier: Op, user: Op) -> bool {
-    if !body.is_live(earlier) {
-        return false;
-    }
-    if !body.has_nested_regions() {
-        return dominators.dominates(body.block_of(earlier), body.block_of(user));
-    }
-    let home = body.region_of(body.block_of(earlier));
-    let mut outer = std::iter::successors(Some(user), |&inner| {
-        body.parent_op(inner).filter(|&parent| body.has_traits(parent, Traits::NESTED_EFFECTS))
-    });
-    outer.any(|op| body.region_of(body.block_of(op)) == home)
-        && dominators.is_available(body, body.result(earlier), user)
 }
 
 impl Walk<'_> {
@@ -273,20 +257,4 @@ impl Walk<'_> {
         body.erase(overwritten.0);
         Some(STORES_ERASED)
     }
-}
-
-/// Replaces `op` by the like op `kept`, which then promises only what both did.
-pub(crate) fn merge_into(body: &mut Body, op: Op, kept: Op) {
-    body.set_flags(kept, body.flags(kept).common_promises(body.flags(op)));
-    if body.notes(kept) != body.notes(op) {
-        let theirs = body.cx().entries(body.notes(op));
-        body.set_notes(
-            kept,
-            body.cx().retain_attrs(body.notes(kept), |note| theirs.contains(note)),
-        );
-    }
-    for index in 0..body.further_results(op).len() {
-        body.replace_all_uses(body.further_results(op)[index], body.further_results(kept)[index]);
-    }
-    body.replace_op(op, body.result(kept));
 }

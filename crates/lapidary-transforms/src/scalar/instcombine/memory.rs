@@ -1,10 +1,11 @@
 //! Addresses, loads and stores.
 
 use lapidary_analysis::is_always_readable;
-use lapidary_ir::{Flags, Int, NewOp, Op, Opcode, Props, Type};
+use lapidary_ir::{Flags, Int, NewOp, Op, Opcode, Type};
 use lapidary_pass::{Rewrite, Rewriter};
 
 use super::{Rule, pair};
+use crate::edit::obstacles::is_volatile_or_atomic;
 
 pub(super) const RULES: &[Rule] = &[
     ("join-offsets", &[Opcode::GEP], join_offsets),
@@ -77,8 +78,7 @@ fn load_either(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
     let (ty, flags) = (r.result_type(op), r.flags(op));
     let [condition, yes, no] = r.operands_of(r.operand(op, 0), Opcode::SELECT)?;
     let (size, align) = (r.cx.layout(ty)?.store_size, flags.align()?);
-    let is_plain =
-        !flags.contains(Flags::VOLATILE) && r.props(op) == Props::NONE && !r.cx.is_aggregate(ty);
+    let is_plain = !is_volatile_or_atomic(r, op) && !r.cx.is_aggregate(ty);
     let attrs = r.cx.entries(r.symbols[r.function].function_attrs());
     // A sanitizer would report the read that the program does not make.
     if !is_plain
@@ -94,8 +94,7 @@ fn load_either(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
 
 /// Whatever memory holds is as good as poison.
 fn store_poison(r: &mut Rewriter<'_>, op: Op) -> Option<Rewrite> {
-    let is_plain = !r.flags(op).contains(Flags::VOLATILE) && r.props(op) == Props::NONE;
-    (is_plain && r.cx.is_poison(r.operand(op, 0))).then(|| {
+    (!is_volatile_or_atomic(r, op) && r.cx.is_poison(r.operand(op, 0))).then(|| {
         r.erase(op);
         Rewrite::Done
     })

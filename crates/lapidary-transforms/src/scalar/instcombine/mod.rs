@@ -83,15 +83,17 @@ pub(crate) fn register_patterns(registry: &mut Registry) {
 }
 
 /// The two operands of an op.
+#[inline]
 fn pair(body: &Body, op: Op) -> Option<(Value, Value)> {
     let &[left, right] = body.operands(op) else { return None };
     Some((left, right))
 }
 
 /// The first operand of an op whose second is an integer constant, and that constant.
+#[inline]
 fn against_constant(body: &Body, op: Op) -> Option<(Value, Int)> {
     let (left, right) = pair(body, op)?;
-    Some((left, body.cx().as_splat_int(right)?))
+    Some((left, body.cx().as_splat_int(Some(right).filter(|it| it.is_const())?)?))
 }
 
 /// The constant `number` in the type of `like`.

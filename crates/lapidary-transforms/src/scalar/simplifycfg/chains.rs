@@ -100,6 +100,7 @@ pub(super) fn gather_cases(body: &mut Body, branch: Op) -> Option<()> {
 
 /// A switch whose cases follow each other and go the same way tests a range.
 pub(super) fn test_range(body: &mut Body, switch: Op) -> Option<()> {
+    (body.opcode(switch) == Opcode::SWITCH).then_some(())?;
     let Choice { selector, cases, .. } =
         Choice::of(body, switch).filter(|it| it.cases.len() > 1)?;
     cases.iter().all(|case| edges_agree(body, case.1, cases[0].1)).then_some(())?;

@@ -109,11 +109,8 @@ fn run_round(body: &mut Body, cx: &mut PassContext, dominators: &DomTree, joins:
             continue;
         }
         neighbours.clear();
-        neighbours.extend(
-            body.successors(block)
-                .take(MAX_NEIGHBOURS)
-                .chain(body.predecessors(block).take(MAX_NEIGHBOURS)),
-        );
+        neighbours.extend(body.successors(block).take(MAX_NEIGHBOURS));
+        neighbours.extend(body.predecessors(block).take(MAX_NEIGHBOURS));
         let is_wide_join = body.edges_in(block).len() > MAX_NARROW_EDGES;
         let arguments_wait = is_wide_join && std::mem::replace(&mut was_wide_join[block], true);
         let is_entered = !body.edges_in(block).is_empty();
@@ -173,6 +170,10 @@ fn simplify(
 
 fn join(body: &mut Body, cx: &PassContext, block: Block) -> Option<Statistic> {
     let branch = body.last_op(block)?;
+    // Only a branch with several ways can be joined, or share work between them.
+    if body.edges(branch).len() < 2 && body.opcode(branch) != Opcode::SWITCH {
+        return shared::sink_stores(body, block).map(|()| SHARED);
+    }
     chains::gather_cases(body, branch)
         .or_else(|| chains::test_range(body, branch))
         .or_else(|| chains::join_conditions(body, cx, branch))

@@ -6,10 +6,11 @@
 //!                                                      join(%v): store %v, %p
 //! ```
 
-use lapidary_ir::{Block, Body, Effects, Flags, Op, Opcode, Point, Props, Spelling};
+use lapidary_ir::{Block, Body, Effects, Flags, Op, Opcode, Point, Spelling};
 use lapidary_pass::PassContext;
 
 use super::chains::private_target;
+use crate::edit::obstacles::is_volatile_or_atomic;
 use crate::scalar::early_cse::merge_into;
 
 /// How many ops at the start of each side are looked at.
@@ -66,8 +67,7 @@ pub(super) fn sink_stores(body: &mut Body, join: Block) -> Option<()> {
     };
     let last_store = |edge| {
         let jump = Some(body.edge_op(edge)).filter(|&end| body.opcode(end) == Opcode::JUMP)?;
-        let is_plain =
-            |&op: &Op| body.props(op) == Props::NONE && !body.flags(op).contains(Flags::VOLATILE);
+        let is_plain = |&op: &Op| !is_volatile_or_atomic(body, op);
         body.prev_op(jump).filter(|&op| body.opcode(op) == Opcode::STORE).filter(is_plain)
     };
     let (ours, theirs) = last_store(left).zip(last_store(right))?;

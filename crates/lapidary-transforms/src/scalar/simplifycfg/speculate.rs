@@ -11,6 +11,7 @@ use lapidary_ir::{
 };
 use lapidary_pass::PassContext;
 
+use super::chains::private_target;
 use super::loop_notes;
 use crate::edit::cfg::{Args, forget_assignments, keep_only_edge};
 
@@ -21,27 +22,46 @@ const BUDGET: u32 = 5 * OP_COST;
 const MAX_OPS: usize = 4;
 
 /// One way from the branch to the join.
+#[derive(Clone, Copy)]
 struct Arm {
     /// The block in between, if there is one.
     side: Option<Block>,
     /// The edge that enters the join.
     edge: Edge,
-    cost: u32,
 }
 
-/// The way through a block that only this edge enters, if all its ops may run in any case.
-fn through_side(body: &Body, cx: &PassContext, edge: Edge) -> Option<Arm> {
-    let side = body.target(edge);
-    let jump = body.last_op(side).filter(|&last| body.opcode(last) == Opcode::JUMP)?;
-    if body.edges_in(side).len() != 1
-        || !body.block_args(side).is_empty()
-        || body.label(side).is_some()
-        || side == body.source(edge)
-    {
-        return None;
+impl Arm {
+    /// The ways along an edge: directly, and through the block that only it enters.
+    fn all(body: &Body, edge: Edge) -> [Option<Self>; 2] {
+        let through = private_target(body, edge).and_then(|side| {
+            let jump = body.last_op(side).filter(|&last| body.opcode(last) == Opcode::JUMP)?;
+            Some(Self { side: Some(side), edge: body.edges(jump)[0] })
+        });
+        [Some(Self { side: None, edge }), through]
     }
-    let cost = cost(body, cx, side).filter(|_| loop_notes::pragmas(body, jump).is_none())?;
-    Some(Arm { side: Some(side), edge: body.edges(jump)[0], cost })
+
+    /// What its ops cost, if they may run in any case.
+    fn cost(self, body: &Body, cx: &PassContext) -> Option<u32> {
+        let Some(side) = self.side else { return Some(0) };
+        cost(body, cx, side)
+            .filter(|_| loop_notes::pragmas(body, body.edge_op(self.edge)).is_none())
+    }
+}
+
+/// The two ways on which the edges of a branch meet again, and what they cost together.
+fn meeting_arms(body: &Body, cx: &PassContext, yes: Edge, no: Edge) -> Option<(Arm, Arm, u32)> {
+    let others = Arm::all(body, no);
+    for yes in Arm::all(body, yes).into_iter().flatten() {
+        for &no in others.iter().flatten() {
+            if body.target(yes.edge) == body.target(no.edge)
+                && let Some(first) = yes.cost(body, cx)
+                && let Some(second) = no.cost(body, cx)
+            {
+                return Some((yes, no, first + second));
+            }
+        }
+    }
+    None
 }
 
 /// What the ops before a block's terminator cost, if they are few and may run in any case.
@@ -73,11 +93,7 @@ pub(super) fn hoist(body: &mut Body, cx: &PassContext, block: Block, branch: Op)
 
 pub(super) fn flatten(body: &mut Body, cx: &PassContext, branch: Op) -> Option<()> {
     let (Opcode::BR, &[yes, no]) = (body.opcode(branch), body.edges(branch)) else { return None };
-    let ways = |edge| [Some(Arm { side: None, edge, cost: 0 }), through_side(body, cx, edge)];
-    let (yes_ways, no_ways) = (ways(yes), ways(no));
-    let mut pairs =
-        yes_ways.iter().flatten().flat_map(|yes| no_ways.iter().flatten().map(move |no| (yes, no)));
-    let (yes, no) = pairs.find(|(yes, no)| body.target(yes.edge) == body.target(no.edge))?;
+    let (yes, no, cost) = meeting_arms(body, cx, yes, no)?;
     let join = body.target(yes.edge);
     let choices: Vec<(Value, Value)> =
         std::iter::zip(body.edge_args(yes.edge), body.edge_args(no.edge))
@@ -86,8 +102,8 @@ pub(super) fn flatten(body: &mut Body, cx: &PassContext, branch: Op) -> Option<(
     let selected = || choices.iter().filter(|(yes, no)| yes != no).map(|&(yes, _)| body.ty(yes));
     let is_selectable = |ty| body.spelling() == Spelling::Mlir || !cx.ir().is_aggregate(ty);
     // A branch that the programmer expects to go one way is cheaper than any work on the other.
-    let is_predictable = cx.ir().has_attr(body.notes(branch), Name::PROF) && yes.cost + no.cost > 0;
-    if yes.cost + no.cost + OP_COST * selected().count() as u32 > BUDGET
+    let is_predictable = cx.ir().has_attr(body.notes(branch), Name::PROF) && cost > 0;
+    if cost + OP_COST * selected().count() as u32 > BUDGET
         || is_predictable
         || !selected().all(is_selectable)
     {
