@@ -3,10 +3,10 @@
 //! Each inlined copy gets scopes of its own, declared where the call stood, since they speak of one
 //! run of the callee.
 
-use lapidary_analysis::{AliasAnalysis, BulkOp, Escape, Loops, Origin};
+use lapidary_analysis::{AliasAnalysis, BulkOp, Escape, Loops, Origin, declared_scopes, scopes_in};
 use lapidary_ir::{
-    Attr, Body, Constant, Context, Def, Intrinsic, Md, MdKind, MdNode, MdOperand, Name, NamedAttr,
-    Op, Spelling, Symbol, Symbols, Type, Value,
+    Attr, Body, Constant, Context, Def, Md, MdKind, MdNode, MdOperand, Name, NamedAttr, Op,
+    Spelling, Symbol, Symbols, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -82,13 +82,6 @@ fn unique(cx: &Context, rest: Option<Md>) -> Md {
     node
 }
 
-fn nodes(cx: &Context, list: Md) -> impl Iterator<Item = Md> {
-    cx.md_operands(list).iter().filter_map(|operand| match *operand {
-        MdOperand::Node(node) => Some(node),
-        _ => None,
-    })
-}
-
 fn list_of(cx: &Context, scopes: &[Md]) -> Md {
     cx.md(MdKind::Tuple(scopes.iter().copied().map(MdOperand::Node).collect()))
 }
@@ -131,10 +124,9 @@ pub(super) fn renew(
     let of_params: Vec<Md> = (0..restrictions.count).map(|_| unique(cx, domain)).collect();
     let mut declared = Vec::new();
     for &(old, new) in copies {
-        if body.intrinsic(symbols, new) == Some(Intrinsic::NoAliasScopeDecl)
-            && let Some(&Constant::Metadata(list)) = cx.as_constant(body.operand(new, 1))
-        {
-            let scopes: Vec<Md> = nodes(cx, list).map(|scope| renewed.scope(cx, scope)).collect();
+        if let Some(list) = declared_scopes(body, symbols, new) {
+            let scopes: Vec<Md> =
+                scopes_in(cx, list).map(|scope| renewed.scope(cx, scope)).collect();
             body.set_operand(
                 new,
                 1,
@@ -145,7 +137,7 @@ pub(super) fn renew(
         let (based_on, apart_from) = restrictions.accesses.get(&old).copied().unwrap_or_default();
         for (key, params) in [(Name::ALIAS_SCOPE, based_on), (Name::NOALIAS, apart_from)] {
             let stated =
-                cx.md_attr(body.notes(new), key).into_iter().flat_map(|list| nodes(cx, list));
+                cx.md_attr(body.notes(new), key).into_iter().flat_map(|list| scopes_in(cx, list));
             let mut scopes: Vec<Md> = stated.map(|scope| renewed.scope(cx, scope)).collect();
             scopes.extend(
                 of_params
