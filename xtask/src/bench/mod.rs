@@ -69,14 +69,13 @@ pub fn run(Arguments { suite, lapidary, filters, rounds, chart }: &Arguments) ->
 
     packages::install_missing()?;
     let lapidary = Lapidary::given_or_built(lapidary.as_deref(), Profile { release: true })?;
-    let (suite_rounds, mut failures) = (rounds.unwrap_or(SUITE_ROUNDS), Failures::default());
+    let suite_rounds = rounds.unwrap_or(SUITE_ROUNDS);
     match suite {
         Some(Suite::Loops(arguments)) => return loops::run(&lapidary, arguments, suite_rounds),
         Some(Suite::Python(arguments)) => return python::run(&lapidary, arguments, suite_rounds),
         None => {}
     }
-    let compared = compare_all(&lapidary, filters, rounds.unwrap_or(COMPARISON_ROUNDS));
-    failures.keep("comparisons", compared);
+    let mut failures = compare_all(&lapidary, filters, rounds.unwrap_or(COMPARISON_ROUNDS))?;
     if filters.is_empty() {
         let all_loops = loops::Arguments::everything(chart.clone());
         failures.keep("loops", loops::run(&lapidary, &all_loops, suite_rounds));
@@ -85,7 +84,7 @@ pub fn run(Arguments { suite, lapidary, filters, rounds, chart }: &Arguments) ->
     failures.finish()
 }
 
-fn compare_all(lapidary: &Lapidary, filters: &[String], rounds: u32) -> Result<()> {
+fn compare_all(lapidary: &Lapidary, filters: &[String], rounds: u32) -> Result<Failures> {
     let (cores, mut failures) = (std::thread::available_parallelism()?, Failures::default());
     println!("{cores} cores; medians of {rounds} rounds, with the range of the ratio");
     for (name, prepare) in COMPARISONS.iter().filter(|it| is_selected(it.0, filters)) {
@@ -94,5 +93,5 @@ fn compare_all(lapidary: &Lapidary, filters: &[String], rounds: u32) -> Result<(
     for (name, compare) in OTHERS.iter().filter(|it| is_selected(it.0, filters)) {
         failures.keep(name, compare(name, lapidary, rounds));
     }
-    failures.finish()
+    Ok(failures)
 }
