@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, ensure};
 use public_api::PublicItem;
+use public_api::tokens::Token;
 
 use super::Promises;
 use super::rustdoc::{Documented, document};
@@ -52,7 +53,7 @@ fn promises_of(documented: &Documented, renames: &Renames) -> Promises {
         documented.api.items().map(|it| (it.id().0, it)).collect();
     let mut found = Promises::new();
     for item in documented.api.items() {
-        let line = renamed(&item.to_string(), renames);
+        let line = renamed(&without_parameter_names(item), renames);
         let parent = item.parent_id().and_then(|id| items.get(&id.0));
         let is_promised = if line.starts_with("impl") {
             let names_ours = paths(&line).any(|path| path.starts_with("lapidary"));
@@ -77,6 +78,26 @@ fn promises_of(documented: &Documented, renames: &Renames) -> Promises {
     found
 }
 
+/// A parameter can be renamed without breaking anything.
+fn without_parameter_names(item: &PublicItem) -> String {
+    let tokens: Vec<&Token> = item.tokens().collect();
+    let (mut text, mut rest) = (String::new(), &tokens[..]);
+    while let [first, after @ ..] = rest {
+        rest = match (first, after) {
+            (Token::Identifier(_), [Token::Symbol(colon), Token::Whitespace, after @ ..])
+                if colon == ":" && text.ends_with(['(', ' ']) && text.contains('(') =>
+            {
+                after
+            }
+            _ => {
+                text += first.text();
+                after
+            }
+        };
+    }
+    text
+}
+
 fn is_in_path(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == ':'
 }
@@ -99,12 +120,13 @@ fn is_nameable(line: &str) -> bool {
 /// The line with each path as users write it. Of another crate's, only the ends are sure to last.
 fn renamed(line: &str, renames: &Renames) -> String {
     let rename = |word: &str| {
-        let mut ends = word
+        let ends = word
             .match_indices(|it| !is_in_path(it) || it == ':')
             .map(|it| it.0)
             .chain([word.len()]);
-        let known =
-            ends.find_map(|end| Some(format!("{}{}", renames.get(&word[..end])?, &word[end..])));
+        let known = ends
+            .rev()
+            .find_map(|end| Some(format!("{}{}", renames.get(&word[..end])?, &word[end..])));
         known.unwrap_or_else(|| match (word.split_once("::"), word.rsplit_once("::")) {
             (Some((first @ ("std" | "core" | "alloc"), _)), Some((_, last))) => {
                 format!("{first}::{last}")

@@ -84,6 +84,7 @@ pub enum Piecewise {
     /// The greater.
     Max(Polynomial, Polynomial),
     /// The first where the condition holds, else the second.
+    #[doc(hidden)]
     Choice(Condition, Polynomial, Polynomial),
 }
 

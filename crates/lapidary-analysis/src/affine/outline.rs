@@ -23,6 +23,7 @@ pub enum Test {
     Among(Value, Vec<Value>, bool),
     /// When a structured loop or a bulk operation has another iteration to run, or the condition
     /// of an `affine.if` holds; with `false`, when not.
+    #[doc(hidden)]
     Enters(Op, bool),
 }
 
