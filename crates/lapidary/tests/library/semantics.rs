@@ -6,8 +6,8 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use lapidary::ir::semantics::{Number, ScalarOp};
 use lapidary::ir::{Flags, FloatKind, FloatPredicate, Int, IntPredicate, Opcode, Registry, Traits};
+use lapidary_ir::semantics::{Number, ScalarOp};
 use lapidary_toolchain::find_llvm_tool;
 
 const TYPES: [(&str, Number); 7] = [
