@@ -16,6 +16,8 @@
 //! A pass gets those that implement [`Analysis`](crate::pass::Analysis) from its context, which keeps
 //! them until an edit outdates them, as the example of [`Ranges`] shows. It makes the others itself.
 
+/// Tells whether two accesses can overlap.
+///
 /// ```
 /// use lapidary::analysis::{Alias, AliasAnalysis, Iteration};
 ///
@@ -39,6 +41,8 @@
 /// ```
 pub use lapidary_analysis::AliasAnalysis;
 
+/// Tells whether other code can reach an object.
+///
 /// ```
 /// use lapidary::analysis::Escape;
 ///
@@ -56,6 +60,8 @@ pub use lapidary_analysis::AliasAnalysis;
 /// ```
 pub use lapidary_analysis::Escape;
 
+/// Tells how values change in loops, and how often those run.
+///
 /// ```
 /// use lapidary::analysis::{Evolution, EvolutionMemo, Interval, LoopGraph, Loops, Sign};
 /// use lapidary::ir::DomTree;
@@ -94,6 +100,8 @@ pub use lapidary_analysis::Escape;
 /// ```
 pub use lapidary_analysis::Evolution;
 
+/// Lets a dialect's condition tell the range analysis about its operands.
+///
 /// ```
 /// use lapidary::analysis::Implies;
 /// use lapidary::ir::{Effects, OpInfo};
@@ -127,6 +135,8 @@ pub use lapidary_analysis::Evolution;
 /// ```
 pub use lapidary_analysis::Implies;
 
+/// Tells which bits of a value are fixed.
+///
 /// ```
 /// use lapidary::analysis::KnownBits;
 ///
@@ -146,6 +156,8 @@ pub use lapidary_analysis::Implies;
 /// ```
 pub use lapidary_analysis::KnownBits;
 
+/// Finds the loops of a function.
+///
 /// ```
 /// use lapidary::analysis::Loops;
 ///
@@ -174,6 +186,8 @@ pub use lapidary_analysis::KnownBits;
 /// ```
 pub use lapidary_analysis::Loops;
 
+/// Tells which write a read sees.
+///
 /// ```
 /// use lapidary::analysis::{AliasAnalysis, MemorySsa, MemoryState};
 /// use lapidary::ir::DomTree;
@@ -199,6 +213,8 @@ pub use lapidary_analysis::Loops;
 /// ```
 pub use lapidary_analysis::MemorySsa;
 
+/// Holds the numbers that a value can be.
+///
 /// ```
 /// use lapidary::analysis::Range;
 /// use lapidary::ir::{Flags, Int, IntPredicate, Opcode};
@@ -210,6 +226,8 @@ pub use lapidary_analysis::MemorySsa;
 /// ```
 pub use lapidary_analysis::Range;
 
+/// Tells which numbers each value can be.
+///
 /// ```
 /// use lapidary::analysis::Ranges;
 /// use lapidary::ir::Body;
@@ -250,6 +268,8 @@ pub use lapidary_analysis::Range;
 /// ```
 pub use lapidary_analysis::Ranges;
 
+/// Tells which global calls or names which.
+///
 /// ```
 /// use lapidary::analysis::SymbolGraph;
 ///
@@ -286,6 +306,8 @@ pub mod affine {
     //! Unlike scalar evolution, it answers on conditions that the caller can test before the loops run:
     //! that a number [fits](Fits) its type, and that nothing writes what an [`Invariant`] loads.
 
+    /// Gives the integers and addresses of a loop nest as polynomials.
+    ///
     /// ```
     /// use lapidary::analysis::Loops;
     /// use lapidary::analysis::affine::{Affine, Atom, Outline, Polynomial};
@@ -334,6 +356,8 @@ pub mod dataflow {
     //! Each follows edges, the regions of ops with [`RegionFlow`](crate::ir::RegionFlow), and the
     //! calls of a [`Program`].
 
+    /// Implement it to find a state at each point of a program.
+    ///
     /// ```
     /// use lapidary::analysis::dataflow::{DenseAnalysis, DenseSolution, Direction, Lattice, Program};
     /// use lapidary::ir::{Body, Op, Opcode};
@@ -384,6 +408,8 @@ pub mod dataflow {
     /// ```
     pub use lapidary_analysis::dataflow::DenseAnalysis;
 
+    /// Implement it to find a fact about each value from those of its operands.
+    ///
     /// ```
     /// use lapidary::analysis::dataflow::{Lattice, SparseForward, solve_forward};
     /// use lapidary::ir::{Body, Op, Value};

@@ -8,6 +8,8 @@
 //! but nested types and constants do: use a thread with [`STACK_SIZE`](crate::ir::STACK_SIZE) for
 //! input that you did not write.
 
+/// Checks that a transformation kept the meaning of a function.
+///
 /// ```
 /// use lapidary::interp::{Comparison, Program, Verdict};
 ///
@@ -28,6 +30,8 @@
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub use lapidary_interp::Comparison;
+/// Holds a value while a program runs.
+///
 /// ```
 /// use lapidary::interp::Datum;
 /// use lapidary::ir::Int;
@@ -37,6 +41,8 @@ pub use lapidary_interp::Comparison;
 /// assert_eq!(first.int().unsigned(), 7);
 /// ```
 pub use lapidary_interp::Datum;
+/// Gives the interpreter the meaning of a dialect's op.
+///
 /// ```
 /// use lapidary::interp::{self, Datum, Ending, Flow, Interpretation, Invocation};
 /// use lapidary::ir::{OpInfo, Registry};
@@ -61,6 +67,8 @@ pub use lapidary_interp::Datum;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub use lapidary_interp::Interpretation;
+/// Interprets a whole program.
+///
 /// ```
 /// use lapidary::interp::{self, Ending, Invocation, Stop};
 ///

@@ -7,6 +7,8 @@
 //! Passes ask interfaces, and not names, about an op: a dialect [adds](Registry::add_op) its ops and
 //! [attaches](Registry::attach) to them such interfaces as [`Accesses`] and [`RegionFlow`].
 
+/// All the globals and functions of one file.
+///
 /// ```
 /// use lapidary::ir::*;
 ///
@@ -31,6 +33,8 @@
 /// ```
 pub use lapidary_ir::Module;
 
+/// The code of one function, and every way to read and edit it.
+///
 /// ```
 /// use lapidary::ir::{NewOp, Opcode, Point, Type};
 ///
@@ -52,6 +56,8 @@ pub use lapidary_ir::Module;
 /// ```
 pub use lapidary_ir::Body;
 
+/// Makes types, constants and attributes, and answers questions about them.
+///
 /// ```
 /// use lapidary::ir::{Context, DataLayout, Type, TypeData};
 ///
@@ -63,6 +69,8 @@ pub use lapidary_ir::Body;
 /// ```
 pub use lapidary_ir::Context;
 
+/// Finds, adds and describes the functions and variables of a module.
+///
 /// ```
 /// let module = lapidary::llvm::read(b"@answer = constant i32 42", Default::default())?;
 /// let (cx, symbols) = (module.cx(), module.symbols());
@@ -72,6 +80,8 @@ pub use lapidary_ir::Context;
 /// ```
 pub use lapidary_ir::Symbols;
 
+/// Where a dialect adds its ops and their interfaces.
+///
 /// ```
 /// use lapidary::ir::{Cost, Effects, OP_COST, OpInfo, Registry};
 ///
@@ -88,6 +98,8 @@ pub use lapidary_ir::Symbols;
 /// ```
 pub use lapidary_ir::Registry;
 
+/// Implement it to tell passes about your machine.
+///
 /// ```
 /// use lapidary::ir::{Context, Dict, Target, VectorShape};
 ///
@@ -110,6 +122,8 @@ pub use lapidary_ir::Registry;
 /// ```
 pub use lapidary_ir::Target;
 
+/// Computes with integer constants.
+///
 /// ```
 /// use lapidary::ir::Int;
 ///
@@ -120,6 +134,8 @@ pub use lapidary_ir::Target;
 /// ```
 pub use lapidary_ir::Int;
 
+/// An error that points into the input.
+///
 /// ```
 /// let text = b"define void @f() {\n  ret i32 %nothing\n}";
 /// let error = lapidary::llvm::read(text, Default::default()).err().ok_or("it was accepted")?;
@@ -128,6 +144,8 @@ pub use lapidary_ir::Int;
 /// ```
 pub use lapidary_ir::Diagnostic;
 
+/// Links modules by LLVM's rules.
+///
 /// ```
 /// use lapidary::ir::{LinkInput, internalize, link};
 ///

@@ -4,6 +4,8 @@
 //! number of threads. For deeply nested input, those threads and the calling one need stacks of
 //! [`STACK_SIZE`](crate::ir::STACK_SIZE).
 
+/// Why a module could not be written.
+///
 /// ```
 /// use lapidary::llvm::{self, WriteError};
 ///
@@ -14,6 +16,8 @@
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub use lapidary_llvm::WriteError;
+/// Turns text into a module.
+///
 /// ```
 /// let text = b"define i8 @same(i8 %x) {\n  ret i8 %x\n}";
 /// let module = lapidary::llvm::read(text, Default::default())?;
@@ -26,6 +30,8 @@ pub use lapidary_llvm::WriteError;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub use lapidary_llvm::read;
+/// Turns a module into text.
+///
 /// ```
 /// let module = lapidary::llvm::read(b"@answer = global i8 u0x2A", Default::default())?;
 /// let mut text = Vec::new();
@@ -34,6 +40,8 @@ pub use lapidary_llvm::read;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub use lapidary_llvm::write;
+/// Turns one function into text.
+///
 /// ```
 /// let module = lapidary::llvm::read(b"define void @f() { ret void }", Default::default())?;
 /// let (symbol, body) = module.bodies().next().unwrap();

@@ -6,6 +6,8 @@
 //! Function bodies are read and written on the current rayon pool. For deeply nested input, its
 //! threads and the calling one need stacks of [`STACK_SIZE`](crate::ir::STACK_SIZE).
 
+/// Turns text into a module.
+///
 /// ```
 /// let text = b"func.func @id(%x: i32) -> i32 { return %x : i32 }";
 /// let module = lapidary::mlir::read(text, Default::default())?;
@@ -14,6 +16,8 @@
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub use lapidary_mlir::read;
+/// Turns text into a module, with options.
+///
 /// ```
 /// use lapidary::mlir::{self, ReadOptions, WriteOptions};
 ///
@@ -28,6 +32,8 @@ pub use lapidary_mlir::read;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub use lapidary_mlir::read_with;
+/// Turns a module into text.
+///
 /// ```
 /// let module = lapidary::mlir::read(b"func.func private @f(i32)", Default::default())?;
 /// let mut text = Vec::new();
@@ -36,6 +42,8 @@ pub use lapidary_mlir::read_with;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub use lapidary_mlir::write;
+/// Turns one function into text.
+///
 /// ```
 /// let module = lapidary::mlir::read(b"func.func @f() { return }", Default::default())?;
 /// let (symbol, body) = module.bodies().next().unwrap();

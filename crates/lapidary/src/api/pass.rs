@@ -5,6 +5,8 @@
 //! takes functions through its passes on all cores. No pass says what it changed: the IR records
 //! that, which tells when an [`Analysis`] is stale and when a pass has nothing new to look at.
 
+/// Implement it to write a pass.
+///
 /// ```
 /// use lapidary::ir::{Body, Opcode};
 /// use lapidary::pass::{Log, Pass, PassContext, PassResult, Passes, Settings, pass};
@@ -41,6 +43,8 @@
 /// ```
 pub use lapidary_pass::Pass;
 
+/// A sequence of passes, ready to run.
+///
 /// ```
 /// use lapidary::pass::Pipeline;
 ///
@@ -51,6 +55,8 @@ pub use lapidary_pass::Pass;
 /// ```
 pub use lapidary_pass::Pipeline;
 
+/// Turns text into pipelines.
+///
 /// ```
 /// use lapidary::pass::Pipeline;
 ///
@@ -64,6 +70,8 @@ pub use lapidary_pass::Pipeline;
 /// ```
 pub use lapidary_pass::Passes;
 
+/// Implement it to have facts about a function cached for you.
+///
 /// ```
 /// use lapidary::ir::Body;
 /// use lapidary::pass::{Analysis, AnalysisContext, Log, Passes, Printable, Settings};
@@ -95,6 +103,8 @@ pub use lapidary_pass::Passes;
 /// ```
 pub use lapidary_pass::Analysis;
 
+/// Lets the order of passes be checked before they run.
+///
 /// ```
 /// use lapidary::ir::{Body, Module};
 /// use lapidary::pass::{Pass, PassContext, PassResult, Passes, Property, pass};
@@ -118,6 +128,8 @@ pub use lapidary_pass::Analysis;
 /// ```
 pub use lapidary_pass::Property;
 
+/// A peephole rule, which `instcombine` and `canonicalize` apply once it is attached to an op.
+///
 /// ```
 /// use lapidary::ir::Opcode;
 /// use lapidary::pass::{Log, Pattern, Rewrite, Settings};
@@ -146,6 +158,8 @@ pub use lapidary_pass::Property;
 /// ```
 pub use lapidary_pass::Pattern;
 
+/// Implement it to be called around each pass.
+///
 /// ```
 /// use lapidary::pass::{Instrument, Ir, Kept, Log, PassInfo, Settings};
 ///
@@ -169,6 +183,8 @@ pub use lapidary_pass::Pattern;
 /// ```
 pub use lapidary_pass::Instrument;
 
+/// A message from a pass to the user.
+///
 /// ```
 /// use lapidary::ir::Module;
 /// use lapidary::pass::{Log, Pass, PassContext, PassResult, Pipeline, Settings, pass};

@@ -4,6 +4,8 @@
 //! statements, ask whether a loop is parallel, and give the statements a new order, which `codegen`
 //! then writes. Sets and maps are text in [isl](https://libisl.sourceforge.io)'s notation.
 
+/// The loop nest that a pass inside `scop(...)` runs on.
+///
 /// This pass tries to run a loop backwards, which the loop's dependence forbids.
 ///
 /// ```
@@ -54,6 +56,8 @@
 /// ```
 pub use lapidary_poly::ScopUnit;
 
+/// Implement it to have facts about a loop nest cached for you.
+///
 /// ```
 /// use lapidary::pass::{Log, Pass, PassResult, Settings, pass};
 /// use lapidary::poly::{Parallelism, ScopAnalysis, ScopContext, ScopUnit};

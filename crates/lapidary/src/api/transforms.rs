@@ -40,6 +40,8 @@ pub mod ipo {
 
 /// Passes on loops, and the unit on which to write your own.
 pub mod loops {
+    /// The loop that a pass inside `loop(...)` runs on.
+    ///
     /// ```
     /// use lapidary::pass::{Log, Pass, PassResult, Settings, pass};
     /// use lapidary::transforms::loops::{LoopContext, LoopUnit};
