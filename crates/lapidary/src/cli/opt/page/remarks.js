@@ -2,10 +2,8 @@
 
 const placeOf = ({ file, line, column }) => file && faint(`${file.name}:${line}:${column}`);
 
-function functionLink({ subject, step }, mode = 'diff') {
-  const route = ['function', subject.id, mode === 'diff' ? step + 1 : step, mode];
-  return subject.steps ? link(route, false, subject.name) : faint(subject.name);
-}
+const functionLink = ({ subject, step }) =>
+  subject.steps ? link(['function', subject.id, step + 1, 'diff'], false, subject.name) : faint(subject.name);
 
 const remarkLine = (remark, after) =>
   html('div', { class: 'remark' }, html('b', {}, remark.pass), ' ', remark.message, ' ', after);
