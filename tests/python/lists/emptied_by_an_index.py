@@ -33,3 +33,11 @@ for make in (list, bytearray, lambda items: array("i", items), deque):
             print(use(items, Emptying(items)), list(items))
         except IndexError:
             print("IndexError", list(items))
+
+# The index empties what is assigned, which may be the list itself.
+for make in (list, bytearray, lambda items: array("i", items)):
+    items, source = make(range(40)), make(range(4))
+    items[Emptying(source) : 34] = source
+    print(list(items))
+    items[Emptying(items) :] = items
+    print(list(items))

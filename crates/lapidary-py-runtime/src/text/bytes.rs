@@ -253,6 +253,8 @@ pub const MUTABLE: Methods = &[
             let (byte, at) = (byte(a[2])?, position(a[1], a[0], "bytearray")?);
             return ok(contents(a)[at] = byte);
         };
+        // `__index__` may change the source, and going through the source may change the length.
+        let slice = slice.converted()?;
         let (new, span) = (bytes_from(a[2])?, slice.span_in(a[0])?);
         span.check_fits(new.len(), "bytes")?;
         match span.range() {

@@ -202,13 +202,16 @@ pub fn get_slice(sequence: Value, slice: &Slice) -> Outcome {
 
 #[inline(always)]
 pub fn set_slice(list: Ref<List>, slice: &Slice, value: Value) -> Outcome<()> {
-    let items = match value {
-        _ if value == list.value() => List::from_slice(list.slice()).slice(),
-        _ if is_plain_sequence(value) => value.sequence(),
-        _ if is_iterable(value) => items_of(value)?,
+    let source = match value {
+        _ if value == list.value() || is_plain_sequence(value) => value,
+        _ if is_iterable(value) => collect(value)?.value(),
         _ => return fail!(TypeError, "can only assign an iterable"),
     };
-    let span = slice.span_in(list.value())?;
+    // In this order, since `__index__` may change the source.
+    let (span, mut items) = (slice.span_in(list.value())?, source.sequence());
+    if source == list.value() {
+        items = List::from_slice(items).slice();
+    }
     span.check_fits(items.len(), "sequence")?;
     match span.range() {
         Some(range) if range.len() != items.len() || items.len() > SHORT => {

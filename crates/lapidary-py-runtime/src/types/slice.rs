@@ -90,6 +90,13 @@ impl Slice {
         Self { shape: Type::Slice.shape(), bounds }
     }
 
+    /// The same slice, with bounds that run no more Python code.
+    pub fn converted(&self) -> Outcome<Self> {
+        let convert = |at: usize| Ok(bound(self.bounds[at])?.map_or(NONE, Value::from));
+        let step = convert(2)?;
+        Ok(Self::of([convert(0)?, convert(1)?, step]))
+    }
+
     /// The positions in a built-in sequence, whose length `__index__` may yet change.
     #[inline(always)]
     pub fn span_in(&self, sequence: Value) -> Outcome<Span> {
