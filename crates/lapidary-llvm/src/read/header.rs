@@ -67,6 +67,9 @@ impl Parser<'_, '_> {
             self.expect(b'!')?;
             self.list(*b"{}", |parser| parser.node().map(|node| nodes.push(node)))?;
         } else if self.peek() == b'^' {
+            // Without its label, it would be written back as the tail of the item before it.
+            self.expect_id(b'^', "the number of a summary entry")?;
+            self.expect(b'=')?;
             let end = self.skip_item()?;
             header.verbatim.push(self.cx.name(&self.text[start..end]));
         } else if self.eat_word("source_filename") {

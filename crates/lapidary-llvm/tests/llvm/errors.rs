@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::{llvm_reading, load};
 
 const MODULES: &[(&str, &str)] = &[
+    ("^0 »junk\n@a = global i8 0", "expected '='"),
     ("»junk", "expected a definition"),
     ("@a = global»\u{a0}i8 0", "character U+00A0"),
     ("@caf»é = global i8 0", "character U+00E9"),
