@@ -63,7 +63,7 @@ pub fn run<T: Send>(
     let pool = ThreadPoolBuilder::new().num_threads(size).spawn_handler(keep).build();
     let pool = pool.map_err(io::Error::other)?;
     // Workers steal their work, so none waits for one that never starts.
-    let mut workers = workers.into_iter().take(most_stacks(stack_size));
+    let mut workers = workers.into_iter().take(most_threads(address_space_cap(), stack_size));
     let start = move |worker: ThreadBuilder| {
         let builder = thread::Builder::new().name("worker".into()).stack_size(stack_size);
         builder.spawn(|| worker.run()).map(drop)
@@ -94,22 +94,33 @@ pub fn run<T: Send>(
     })
 }
 
-/// Under a cap on address space, stacks get a quarter of it.
-#[cfg(unix)]
-fn most_stacks(size: usize) -> usize {
-    let cap = rustix::process::getrlimit(rustix::process::Resource::As).current;
+/// Under a cap on address space, threads get a quarter of it.
+fn most_threads(cap: Option<u64>, stack_size: usize) -> usize {
+    // What glibc reserves for the heap of each thread. Short of that, it maps each block by itself.
+    const ARENA: usize = 64 << 20;
     let cap = cap.and_then(|cap| usize::try_from(cap).ok()).unwrap_or(usize::MAX);
-    (cap / 4 / size).max(1)
+    (cap / 4 / (stack_size + ARENA)).max(1)
+}
+
+#[cfg(unix)]
+fn address_space_cap() -> Option<u64> {
+    rustix::process::getrlimit(rustix::process::Resource::As).current
 }
 
 #[cfg(not(unix))]
-fn most_stacks(_: usize) -> usize {
-    usize::MAX
+fn address_space_cap() -> Option<u64> {
+    None
 }
 
 #[cfg(test)]
 mod tests {
-    use super::is_parallel;
+    use super::*;
+
+    #[test]
+    fn a_cap_on_address_space_leaves_room_for_the_heaps_of_threads() {
+        assert_eq!(most_threads(Some(2 << 30), 32 << 20), 5);
+        assert_eq!(most_threads(Some(100 << 20), 32 << 20), 1);
+    }
 
     #[test]
     fn only_makes_own_flags_say_that_it_is_parallel() {
