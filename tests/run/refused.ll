@@ -33,10 +33,8 @@ define void @other_widths() {
 ; CHECK: does not support the external function `llvm.vector.reduce.add`
 ; CHECK: status 1
 
-declare ptr @llvm.stacksave.p0()
-
 define void @other_signature() {
-  %callee = freeze ptr @llvm.stacksave.p0
+  %callee = freeze ptr @other_widths
   %mark = call i256 %callee()
   ret void
 }

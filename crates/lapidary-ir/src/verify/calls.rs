@@ -4,7 +4,7 @@ use super::typing::is_pointer;
 use super::{Verdict, require};
 use crate::{
     Attr, Body, Call, Context, Dict, FunctionType, Intrinsic, Name, Op, Opcode, SignatureAttrs,
-    Symbols, Tail, Type,
+    Symbols, Tail, Traits, Type,
 };
 
 /// `types` are those of the operands.
@@ -37,6 +37,18 @@ pub(super) fn call(body: &Body, symbols: &Symbols, op: Op, types: &[Type]) -> Ve
         Some(Intrinsic::Other) | None => Ok(()),
         Some(known) => intrinsic_call(body, &call, known),
     }
+}
+
+/// Whether an operand is an intrinsic where one may stand: anywhere in a call but among the
+/// arguments of an ordinary function.
+pub(super) fn names_intrinsic(body: &Body, symbols: &Symbols, op: Op, position: usize) -> bool {
+    let is_intrinsic =
+        |value| body.cx().as_symbol(value).and_then(|it| symbols.intrinsic(it)).is_some();
+    body.has_traits(op, Traits::CALL)
+        && is_intrinsic(body.operands(op)[position])
+        && body
+            .as_call(symbols, op)
+            .is_none_or(|call| is_intrinsic(call.callee) || position > call.args.len())
 }
 
 fn intrinsic_call(body: &Body, call: &Call<'_>, intrinsic: Intrinsic) -> Verdict {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::typing::{Typed, is_sized};
+use super::typing::{Typed, is_pointer, is_sized};
 use super::{Verdict, calls, require};
 use crate::{
     Constant, Function, Global, GlobalKind, Linkage, Module, Name, Symbol, Symbols, Table, Type,
@@ -22,6 +22,12 @@ fn stored_constant(symbols: &Symbols, value: Value, stored: &Constant) -> Result
     match stored {
         &Constant::Symbol(symbol) if symbols.is_removed(symbol) => {
             return Err(format!("'{}' was removed", symbols.display_name(symbol)));
+        }
+        &Constant::Symbol(symbol)
+            if symbols.intrinsic(symbol).is_some() && is_pointer(cx, type_of(value)) =>
+        {
+            let name = symbols.display_name(symbol);
+            return Err(format!("'@{name}' is an intrinsic, and so has no address"));
         }
         Constant::Expr(expr) => {
             let types: SmallVec<[Type; 4]> =

@@ -81,7 +81,10 @@ impl Checker<'_> {
             return Err(format!("'{}' must be the last op of its block", info.name));
         }
         let reachable = self.dominators.is_reachable(block);
-        for &operand in body.operands(op) {
+        for (position, &operand) in body.operands(op).iter().enumerate() {
+            if operand.is_const() && calls::names_intrinsic(body, self.symbols, op, position) {
+                continue;
+            }
             self.input(operand, op, || {
                 !reachable || self.dominators.is_available(body, operand, op)
             })?;
