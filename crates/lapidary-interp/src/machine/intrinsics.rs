@@ -174,6 +174,7 @@ impl<'a> Machine<'a> {
                 return self.copy_varargs(to, from).map(|()| Reply::NOTHING);
             }
             ["va_end" | "dbg" | "donothing" | "sideeffect" | "prefetch" | "pseudoprobe", ..]
+            | ["localescape"]
             | ["fake", "use", ..]
             | ["var", "annotation", ..] => return Ok(Reply::NOTHING),
             ["invariant", "start" | "end", ..] => {
