@@ -26,6 +26,7 @@ const DEBIAN_PACKAGES: &[(&str, Probe)] = &[
     ("flang-22", Probe::LlvmTool("flang")),
     ("libclang-rt-22-dev", Probe::Links("-fsanitize=address")),
     ("libomp-22-dev", Probe::Links("-fopenmp")),
+    ("libopenblas-dev", Probe::Links("-lopenblas")),
     ("csmith", Probe::Program("csmith")),
     ("libcsmith-dev", Probe::CsmithHeaders),
     ("ccache", Probe::Program("ccache")),
