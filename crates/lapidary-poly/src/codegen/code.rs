@@ -3,8 +3,8 @@
 
 use lapidary_analysis::LoopHints;
 use lapidary_ir::{
-    Attr, Block, Body, CallProps, Context, Flags, Int, IntPredicate, Name, NamedAttr, NewOp, Op,
-    Opcode, Point, PropsData, Symbols, Type, Value,
+    AtomicOrdering, AtomicProps, Attr, Block, Body, CallProps, Context, Flags, Int, IntPredicate,
+    Name, NamedAttr, NewOp, Op, Opcode, Point, PropsData, Symbols, Type, Value,
 };
 use lapidary_isl::{Binary, Expr};
 use lapidary_transforms::edit::intrinsics::{self, Aligned, Site};
@@ -208,6 +208,24 @@ impl<'a> Code<'a> {
     pub(crate) fn store(&mut self, value: Value, to: Aligned) {
         let flags = Flags::NONE.with_align(to.align);
         self.build(NewOp::new(Opcode::STORE, Type::VOID, &[value, to.address]).flags(flags));
+    }
+
+    /// Accesses eight aligned bytes.
+    fn atomic(&mut self, new: NewOp<'_>, ordering: AtomicOrdering) -> Value {
+        let props = AtomicProps { ordering, failure_ordering: None, scope: None, operation: None };
+        let props = self.cx.props(PropsData::Atomic(props));
+        self.build(new.flags(Flags::NONE.with_align(8)).props(props))
+    }
+
+    /// Reads a counter that another thread writes.
+    pub(crate) fn acquire(&mut self, address: Value) -> Value {
+        self.atomic(NewOp::new(Opcode::LOAD, self.int, &[address]), AtomicOrdering::Acquire)
+    }
+
+    /// Writes a counter. A thread that reads it also sees all that this one did before.
+    pub(crate) fn release(&mut self, value: Value, address: Value) {
+        let operands = [value, address];
+        self.atomic(NewOp::new(Opcode::STORE, Type::VOID, &operands), AtomicOrdering::Release);
     }
 
     /// A place in the frame for `count` values of a type.

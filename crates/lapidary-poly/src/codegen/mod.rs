@@ -11,6 +11,7 @@ mod structured;
 mod temporaries;
 mod threads;
 mod values;
+mod wavefront;
 
 use lapidary_ir::Type;
 use lapidary_isl::{Binary, Expr};

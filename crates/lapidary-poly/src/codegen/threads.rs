@@ -5,6 +5,7 @@
 use lapidary_ir::{IntPredicate, Opcode, Type, Value};
 
 use super::emitter::Emitter;
+use super::wavefront;
 use crate::program::{Loop, Sharing, Step};
 
 /// The most threads that are started.
@@ -12,10 +13,9 @@ const MOST_THREADS: i128 = 1024;
 
 /// The one that runs the code, and how many there are.
 #[derive(Clone, Copy)]
-struct Team {
-    own: Value,
-    size: Value,
-    is_alone: Value,
+pub(super) struct Team {
+    pub(super) own: Value,
+    pub(super) size: Value,
 }
 
 impl Emitter<'_> {
@@ -72,12 +72,16 @@ impl Emitter<'_> {
         let is_alone = self.code.op(Opcode::OR, Type::I1, &[is_small, has_one]);
         let runs = self.code.compare(IntPredicate::Sle, bounds[0], bounds[1]);
         self.when(runs, |emitter| {
-            let passed = [bounds[0], bounds[1], is_alone];
+            let (mut passed, mut threads) = (vec![bounds[0], bounds[1], is_alone], threads);
+            if sharing == Sharing::Wavefront {
+                threads = emitter.code.with_number(Opcode::SMIN, threads, wavefront::MOST_THREADS);
+                passed.push(emitter.new_board(it, bounds[0], threads));
+            }
             let [worker, frame] = emitter.outline("threads", &passed, |emitter, passed| {
                 let (team, bounds) = (emitter.join(passed[2]), [passed[0], passed[1]]);
                 match (sharing, &it.body[..]) {
                     (Sharing::Wavefront, [Step::Loop(inner)]) => {
-                        emitter.wavefront(it, inner, bounds, team)
+                        emitter.wavefront([it, inner], bounds, team, passed[3])
                     }
                     _ => emitter.take_share(it, bounds, sharing, team),
                 }
@@ -112,7 +116,7 @@ impl Emitter<'_> {
             buffer.origin = self.code.binary(Opcode::GEP, buffer.origin, skipped);
         }
         self.threads = None;
-        Team { own, size, is_alone }
+        Team { own, size }
     }
 
     /// Runs this thread's pieces of a parallel loop.
@@ -136,58 +140,5 @@ impl Emitter<'_> {
             emitter.range(it, [open.counter, end], gait, None);
             emitter.code.close_loop(open, true);
         });
-    }
-
-    /// Runs two loops diagonal by diagonal, in batches of one row for each thread. So a thread
-    /// finds what it last touched still in its cache.
-    fn wavefront(&mut self, it: &Loop, inner: &Loop, [first, last]: [Value; 2], team: Team) {
-        let [skipped, round] =
-            [team.own, team.size].map(|n| self.code.with_number(Opcode::MUL, n, it.step));
-        let batches = self.code.open_loop([first, last], round);
-        let first = batches.counter;
-        // A diagonal is known by where it meets the first row.
-        let row = |emitter: &mut Self, counter| {
-            let code = &mut emitter.code;
-            code.names.insert(it.iterator.clone(), counter);
-            let offset = code.binary(Opcode::SUB, counter, first);
-            let number = code.with_number(Opcode::UDIV, offset, it.step);
-            let lag = code.with_number(Opcode::MUL, number, inner.step);
-            (lag, [&inner.first, &inner.last].map(|bound| code.expr(bound)))
-        };
-        let past = self.code.binary(Opcode::ADD, first, round);
-        let end = self.code.with_number(Opcode::SUB, past, 1);
-        let last = self.code.binary(Opcode::SMIN, end, last);
-        let ends = [1 << 62, -1 << 62].map(|it| self.code.variable(self.code.number(it)));
-        let rows = self.code.open_loop([first, last], self.code.number(it.step));
-        let (lag, bounds) = row(self, rows.counter);
-        for ((end, bound), opcode) in ends.into_iter().zip(bounds).zip([Opcode::SMIN, Opcode::SMAX])
-        {
-            let (old, new) =
-                (self.code.load(Type::I64, end), self.code.binary(Opcode::ADD, bound, lag));
-            let extreme = self.code.binary(opcode, old, new);
-            self.code.store(extreme, end);
-        }
-        self.code.close_loop(rows, true);
-        let ends = ends.map(|end| self.code.load(Type::I64, end));
-        let diagonals = self.code.open_loop(ends, self.code.number(inner.step));
-        let own = self.code.binary(Opcode::ADD, first, skipped);
-        let (lag, [low, high]) = row(self, own);
-        let code = &mut self.code;
-        let counter = code.binary(Opcode::SUB, diagonals.counter, lag);
-        let is_inside = [(own, last), (low, counter), (counter, high)].into_iter().fold(
-            Value::TRUE,
-            |all, it| {
-                let holds = code.compare(IntPredicate::Sle, it.0, it.1);
-                code.op(Opcode::AND, Type::I1, &[all, holds])
-            },
-        );
-        code.names.insert(inner.iterator.clone(), counter);
-        self.when(is_inside, |emitter| emitter.iteration(inner, |it| it.steps(&inner.body)));
-        let open = self.code.open_if(team.is_alone);
-        let open = self.code.open_else(open);
-        self.code.call("GOMP_barrier", Type::VOID, &[]);
-        self.code.close_if(open);
-        self.code.close_loop(diagonals, true);
-        self.code.close_loop(batches, true);
     }
 }

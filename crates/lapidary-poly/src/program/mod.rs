@@ -132,7 +132,7 @@ pub(crate) enum Sharing {
     /// It is parallel, its iterations differ in size, and threads take them in turns.
     Turns,
     /// Its body is one loop with bounds of its own, and an iteration of the two depends only on
-    /// those that are later in neither. Threads share each diagonal.
+    /// those that are later in neither. Threads take the rows in turn.
     Wavefront,
 }
 
