@@ -14,6 +14,9 @@ use crate::debugging::{MAX_LINES, Miscompiled};
 use crate::process::llvm;
 use crate::workspace::Lapidary;
 
+/// Csmith's first seeds whose programs end soon on the interpreter, and suffer from the wrong pass.
+const SEEDS: [u32; 3] = [1, 2, 3];
+
 const POLL: Duration = Duration::from_millis(50);
 
 /// `llvm-reduce` is stopped once it has taken so many times as long.
@@ -68,10 +71,10 @@ fn race(case: &Miscompiled, mut command: Command, output: &Path, limit: f64) -> 
     Ok(standing)
 }
 
-/// Each round takes the program of another seed.
+/// Each round takes the program of another seed, as far as there are any.
 pub fn compare(name: &str, lapidary: &Lapidary, rounds: u32) -> Result<()> {
     println!("\n{name}");
-    for seed in 1..=rounds {
+    for &seed in SEEDS.iter().take(rounds as usize) {
         let case = Miscompiled::new(lapidary, seed)?;
         let outputs = ["ours.ll", "theirs.ll"].map(|name| case.file(name));
         let mut rival = llvm("llvm-reduce")?;

@@ -81,9 +81,9 @@ pub fn sweep(timer: &mut Timer, kernels: &[Kernel]) -> Option<Target> {
         let mut cells = String::new();
         for size in &sizes {
             let problem = Problem::at_runtime(size);
-            timer.settle(kernel, &problem);
-            let [clang, ours] = [Contender::Clang, Contender::Lapidary]
-                .map(|who| timer.seconds(kernel, who, &problem));
+            let sides = [Contender::Clang, Contender::Lapidary];
+            timer.settle(kernel, sides, &problem);
+            let [clang, ours] = sides.map(|who| timer.seconds(kernel, who, &problem));
             let speed = clang.zip(ours).map(|(clang, ours)| clang / ours);
             cells += &ratio(speed);
             speeds.extend(speed.map(|speed| (format!("{} at {size}", kernel.name), speed)));
@@ -118,8 +118,9 @@ pub fn parallel(timer: &mut Timer, kernels: &[Kernel]) -> Vec<Target> {
     let mut speeds = Vec::new();
     for kernel in kernels {
         let problem = timer.large(kernel);
-        let mut time = |who| timer.seconds_by(Clock::Wall, kernel, who, &problem);
-        let (one, two) = (time(Contender::Lapidary), time(Contender::LapidaryOnTwoCores));
+        let sides = [Contender::Lapidary, Contender::LapidaryOnTwoCores];
+        timer.settle(kernel, sides, &problem);
+        let [one, two] = sides.map(|who| timer.seconds_by(Clock::Wall, kernel, who, &problem));
         let speed = one.zip(two).map(|(one, two)| one / two);
         let counts = one > Some(WORTH_THREADS);
         let note = if counts { "" } else { "  too short to count" };

@@ -149,19 +149,26 @@ impl<'a> Timer<'a> {
         })
     }
 
-    /// Has clang and Lapidary take more turns while they are too close to tell apart from the drift
-    /// of the machine. Each keeps its best time.
-    pub fn settle(&mut self, kernel: &Kernel, problem: &Problem) {
-        let outcome = self.take_turns(kernel, problem);
+    /// Times a rival and its challenger afresh, and has them take more turns while they are too close
+    /// to tell apart from the drift of the machine. Each keeps its best time.
+    pub fn settle(&mut self, kernel: &Kernel, sides: [Contender; 2], problem: &Problem) {
+        for key in sides.iter().flat_map(|&who| key_of(kernel, who, problem)) {
+            self.timings.remove(&key);
+        }
+        let outcome = self.take_turns(kernel, sides, problem);
         self.failures.keep(&format!("{} at {}", kernel.name, problem.1), outcome);
     }
 
-    fn take_turns(&mut self, kernel: &Kernel, problem: &Problem) -> Result<()> {
+    fn take_turns(
+        &mut self,
+        kernel: &Kernel,
+        sides: [Contender; 2],
+        problem: &Problem,
+    ) -> Result<()> {
         for _ in 0..MORE_TURNS {
-            let sides = [Contender::Clang, Contender::Lapidary];
-            let [clang, ours] = sides.map(|who| self.timing(kernel, who, problem));
-            let (clang, ours) = (clang?.wall, ours?.wall);
-            if clang > LONG_CALL || !CLOSE.contains(&(clang / ours)) {
+            let [rival, ours] = sides.map(|who| self.timing(kernel, who, problem));
+            let (rival, ours) = (rival?.wall, ours?.wall);
+            if rival > LONG_CALL || !CLOSE.contains(&(rival / ours)) {
                 break;
             }
             for who in sides {
