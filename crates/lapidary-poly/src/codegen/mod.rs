@@ -132,7 +132,7 @@ fn generate(unit: &mut ScopUnit, cx: &mut ScopContext, program: &Program) -> Res
     if (is_threaded || program.is_wide) && !operations.scop.invariants.iter().all(has_size) {
         return Err("it uses a value whose size is not fixed".to_owned());
     }
-    let versioned = unit.version(cx, program.pays_if.as_ref())?;
+    let versioned = unit.version(cx, program)?;
     let mut code = Code::before(unit.body.take(), symbols, versioned.end);
     let parameters = operations.scop.parameters.iter();
     code.names = parameters.map(|it| (it.name.clone(), versioned.invariants[it.value.0])).collect();

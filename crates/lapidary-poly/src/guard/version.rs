@@ -5,7 +5,6 @@ use lapidary_analysis::{LoopHints, underlying_object};
 use lapidary_ir::{
     Attr, Block, Body, Intrinsic, Name, NamedAttr, NewOp, Op, Opcode, Point, Symbols, Type, Value,
 };
-use lapidary_isl::Expr;
 use lapidary_transforms::edit::cfg::{append_jump, split_edge};
 use lapidary_transforms::edit::intrinsics::Aligned;
 
@@ -13,16 +12,17 @@ use super::emit::write_test;
 use super::{FALLBACK_HINT, Last};
 use crate::codegen::code::Code;
 use crate::detect::{Region, Stretch};
+use crate::program::Program;
 use crate::unit::Versioned;
 use crate::{ScopContext, ScopUnit};
 
 impl ScopUnit {
     /// Puts the entry test before the old loops, and makes room for new ones. The test also fails
-    /// unless `pays_if` holds. After an error the body is as it was.
+    /// unless the program pays. After an error the body is as it was.
     pub(crate) fn version(
         &mut self,
         cx: &mut ScopContext,
-        pays_if: Option<&Expr>,
+        program: &Program,
     ) -> Result<Versioned, String> {
         let (symbols, Region::Blocks(region)) = (cx.symbols(), &self.region) else {
             return Err("it has no blocks".to_owned());
@@ -33,7 +33,7 @@ impl ScopUnit {
         }
         let mut body = self.body.take();
         erase_lifetimes(&mut body, symbols, region);
-        mark_loops(&mut body, region);
+        mark_loops(&mut body, region, program.leaves_tiny);
         let mut branch = body.edge_op(region.entries[0]);
         if body.edges(branch).len() > region.entries.len() || body.opcode(branch) == Opcode::INVOKE
         {
@@ -49,7 +49,8 @@ impl ScopUnit {
             code.call("abort", Type::VOID, &[]);
         }
         code.go_before(end);
-        let (_, invariants) = write_test(&mut code, &self.entry, pays_if, Some(fallback));
+        let (_, invariants) =
+            write_test(&mut code, &self.entry, program.pays_if.as_ref(), Some(fallback));
 
         let (mut results, mut passed) = (Vec::new(), Vec::new());
         for ((value, users), &last) in std::iter::zip(escaping, &self.entry.escaping) {
@@ -114,7 +115,10 @@ fn erase_lifetimes(body: &mut Body, symbols: &Symbols, region: &Stretch) {
     }
 }
 
-fn mark_loops(body: &mut Body, region: &Stretch) {
+/// Unrolling loops that are left only tiny sizes would cost more to set up than it saves.
+fn mark_loops(body: &mut Body, region: &Stretch, are_tiny: bool) {
+    let mut added = vec![(FALLBACK_HINT, None)];
+    added.extend(are_tiny.then_some(("unroll.runtime.disable", None)));
     for (position, &block) in region.blocks.iter().enumerate() {
         let is_earlier = |next: Block| region.blocks[..=position].contains(&next);
         let Some(latch) = body.last_op(block).filter(|_| body.successors(block).any(is_earlier))
@@ -122,7 +126,7 @@ fn mark_loops(body: &mut Body, region: &Stretch) {
             continue;
         };
         let cx = body.cx();
-        let hints = LoopHints::on(body, latch).edited(cx, &[], &[(FALLBACK_HINT, None)]);
+        let hints = LoopHints::on(body, latch).edited(cx, &[], &added);
         let notes = hints.0.map(|it| {
             cx.with_entry(body.notes(latch), NamedAttr::new(Name::LOOP, Attr::Metadata(it)))
         });

@@ -137,7 +137,8 @@ impl PlanLoops {
                 Program { changes, .. } if changes.is_empty() && !small.has_parallel_core => {
                     program.pays_if = Some(is_large)
                 }
-                Program { steps, pays_if, .. } => {
+                Program { steps, pays_if, leaves_tiny, .. } => {
+                    program.leaves_tiny = leaves_tiny;
                     (program.otherwise, program.pays_if) = (Some((is_large, steps)), pays_if)
                 }
             },
@@ -229,7 +230,9 @@ impl Planner<'_> {
             Size::Large => {}
             Size::Small if keeps_old => program.changes.clear(),
             Size::Small => program.steps = plain.steps,
-            Size::LargeIf(is_light) if keeps_old => program.pays_if = Some(is_light),
+            Size::LargeIf(is_light) if keeps_old => {
+                (program.pays_if, program.leaves_tiny) = (Some(is_light), true)
+            }
             Size::LargeIf(is_light) => {
                 program.steps = vec![Step::If(is_light, program.steps, plain.steps)]
             }

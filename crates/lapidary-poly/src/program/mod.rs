@@ -31,6 +31,8 @@ pub(crate) struct Program {
     pub(crate) is_wide: bool,
     /// A condition on the parameters. Where it fails, the old loops are at least as fast.
     pub(crate) pays_if: Option<Expr>,
+    /// Whether that fails only where every loop runs a few times.
+    pub(crate) leaves_tiny: bool,
     /// A condition on the parameters, and the steps to take in place of the others where it fails.
     /// They need no threads, no wide vectors and no temporaries.
     pub(crate) otherwise: Option<(Expr, Vec<Step>)>,
