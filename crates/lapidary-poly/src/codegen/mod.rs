@@ -121,7 +121,8 @@ fn generate(unit: &mut ScopUnit, cx: &mut ScopContext, program: &Program) -> Res
     if all_runs(&program.steps).any(|run| operations.branches(run) > MOST_BRANCHES) {
         return Err("a statement in it has too many conditions".to_owned());
     }
-    if !machine.is_hosted && (is_threaded || !program.temporaries.is_empty()) {
+    if is_threaded && !machine.has_threads || !program.temporaries.is_empty() && !machine.is_hosted
+    {
         return Err("it would need memory or threads, and has no C library".to_owned());
     }
     if let Region::Ops(ops) = unit.region.clone() {

@@ -69,7 +69,9 @@ impl Emitter<'_> {
         let is_small =
             self.code.compare(IntPredicate::Slt, work, self.code.number(self.shared_work));
         let has_one = self.code.compare(IntPredicate::Sle, threads, self.code.number(1));
-        let is_alone = self.code.op(Opcode::OR, Type::I1, &[is_small, has_one]);
+        let runs_once = self.code.compare(IntPredicate::Eq, bounds[0], bounds[1]);
+        let is_short = self.code.op(Opcode::OR, Type::I1, &[is_small, runs_once]);
+        let is_alone = self.code.op(Opcode::OR, Type::I1, &[is_short, has_one]);
         let runs = self.code.compare(IntPredicate::Sle, bounds[0], bounds[1]);
         self.when(runs, |emitter| {
             let (mut passed, mut threads) = (vec![bounds[0], bounds[1], is_alone], threads);

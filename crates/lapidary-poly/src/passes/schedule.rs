@@ -69,7 +69,7 @@ impl Pass<ScopUnit> for Reschedule {
             }
         };
         let (scop, strip) = (unit.scop(), self.strip(unit.scop(), cx));
-        let wants_threads = self.parallel && Machine::of(cx, &unit.body).is_hosted;
+        let wants_threads = self.parallel && Machine::of(cx, &unit.body).has_threads;
         let outcome = scop.isl.within(self.budget, || {
             let with_effects =
                 scop.statements.iter().filter(|it| it.has_effects(&unit.body, cx.symbols()));

@@ -107,7 +107,7 @@ impl PlanLoops {
             has_rounds: false,
             has_pivot: false,
             has_parallel_core: false,
-            may_share: self.parallel && machine.is_hosted,
+            may_share: self.parallel && machine.has_threads,
             is_shared: false,
             known,
             iterators: Vec::new(),
