@@ -7,8 +7,8 @@ use super::emitter::{Emitter, Together, Vector};
 use crate::machine::LINE;
 use crate::program::{Jam, Loop, Step, Walk, Widening, all_runs};
 
-/// How many vectors make a loop worth aligning.
-const LEAST_ALIGNED: i128 = 6;
+/// How many vectors make a loop worth aligning. Its masked first one waits for the row before.
+const LEAST_ALIGNED: i128 = 12;
 
 /// The largest body of a vector loop that is unrolled, and the fewest iterations.
 const MOST_UNROLLED_NODES: usize = 8;
