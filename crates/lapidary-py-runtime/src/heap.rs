@@ -20,7 +20,8 @@ const MIN_BUDGET: usize = 3 << 20;
 /// The most that is allocated between two collections, beyond a share of what is alive.
 const MAX_SLACK: usize = 8 << 20;
 /// Past this the heap asks for huge pages, since following references mostly waits for the TLB.
-const SMALL_PAGES: usize = 1 << 20;
+/// A smaller heap gains less from them than they cost where a hypervisor must supply each one.
+const SMALL_PAGES: usize = 128 << 20;
 /// A dead object this large goes back to the system.
 const RELEASED_SIZE: usize = 8 << 20;
 
@@ -130,10 +131,10 @@ pub fn initialize(stack_base: usize, is_stressed: bool) {
     let found = sizes.find_map(|size| Some((reserve(size)?, size)));
     (heap.base, heap.reserved) = found.unwrap_or_else(|| out_of_memory());
     #[cfg(target_os = "linux")]
-    // SAFETY: it is only advice. Short programs stay in the part before it.
-    unsafe {
+    if let Some(rest) = heap.reserved.checked_sub(SMALL_PAGES) {
         let start = (heap.base + SMALL_PAGES) as *mut libc::c_void;
-        libc::madvise(start, heap.reserved - SMALL_PAGES, libc::MADV_HUGEPAGE);
+        // SAFETY: it is only advice.
+        unsafe { libc::madvise(start, rest, libc::MADV_HUGEPAGE) };
     }
     heap.stack_base = stack_base;
     heap.stressed = is_stressed.then(Vec::new);
