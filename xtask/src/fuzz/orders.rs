@@ -22,6 +22,8 @@ impl<'a> Orders<'a> {
             .iter()
             .filter(|entry| entry["kind"] == "pass")
             .filter_map(|pass| Some(pass["name"].as_str()?.to_owned()))
+            // It rightly refuses a file that was exported before other passes changed the model.
+            .filter(|name| name != "import-jscop")
             .collect();
         ensure!(!passes.is_empty(), "the listing names no pass");
         Ok(Self { lapidary, passes })
