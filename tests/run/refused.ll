@@ -40,3 +40,12 @@ define void @other_signature() {
 }
 ; CHECK: undefined behaviour: a call of a function of another type
 ; CHECK: status 1
+
+declare void @llvm.donothing()
+
+define void @other_intrinsic_signature() {
+  %mark = call i256 @llvm.donothing()
+  ret void
+}
+; CHECK: undefined behaviour: a call of a function of another type
+; CHECK: status 1
